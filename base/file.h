@@ -1,0 +1,19 @@
+/* Whole-file and directory chores. These block, so they belong to start-up or to a worker. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/* Appends a file's contents. -EFBIG if it is longer than `limit`. `directory` as in openat. */
+int file_read(int directory, const char *path, size_t limit, struct buffer *contents);
+/* Writes text to a file that exists, as one does in /proc and /sys. */
+int file_put(int directory, const char *path, const char *text);
+/* Writes everything, waiting if it has to. */
+int file_write_all(int fd, struct bytes bytes);
+
+/* Makes a directory with `mode` and any that are missing above it. One that exists will do. */
+int file_make_directories(const char *path, mode_t mode, struct error *error);
+/* The path of `name` in the running program's own directory, for the caller to free. */
+char *file_beside_program(const char *name);

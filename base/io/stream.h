@@ -1,0 +1,42 @@
+/*
+ * A reliable stream of bytes to a peer: what a transport provides. Writing never blocks and never
+ * fails; a broken stream says so through `end`. Protocols bound what they queue.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/io/loop.h"
+
+struct stream;
+
+struct stream_ops {
+	void (*flush)(struct stream *stream);
+	void (*close)(struct stream *stream);
+};
+
+struct stream {
+	const struct stream_ops *ops;
+	struct loop *loop;
+	struct buffer input;  /* the owner consumes from it, but only within `readable` */
+	struct buffer output; /* the owner appends to it, then calls stream_flush */
+	size_t in_flight;     /* taken from `output`, and not yet sent */
+
+	/* The owner sets these before the loop next runs. It may close the stream in any. */
+	void (*readable)(void *owner);
+	void (*drained)(void *owner);	     /* optional: all output has been sent */
+	void (*end)(void *owner, int error); /* a negative errno, or 0 if the peer closed */
+	void *owner;
+};
+
+/* Sends the output. All that is written during one turn of the loop leaves together. */
+static inline void stream_flush(struct stream *stream)
+{
+	stream->ops->flush(stream);
+}
+
+/* Sends what can be sent without waiting, and frees the stream. Accepts NULL. */
+static inline void stream_close(struct stream *stream)
+{
+	if (stream)
+		stream->ops->close(stream);
+}

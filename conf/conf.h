@@ -1,0 +1,105 @@
+/* slurm.conf, parsed whole before anything uses it. Loading asks neither DNS nor NSS. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/set/bitmap.h"
+
+enum { CONF_MAX_NODES = 1 << 20 };
+#define CONF_UNLIMITED UINT32_MAX
+
+struct conf_node {
+	char *name, *hostname, *address; /* each defaults to the one before */
+	uint32_t port;
+	uint32_t cpus, sockets, cores_per_socket, threads_per_core;
+	uint32_t memory; /* MB */
+	uint32_t weight;
+	bool down; /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
+	char *reason;
+};
+
+enum partition_state { PARTITION_UP, PARTITION_DOWN, PARTITION_DRAIN, PARTITION_INACTIVE };
+
+struct conf_partition {
+	char *name;
+	struct bitmap *nodes; /* by index in conf.nodes */
+	enum partition_state state;
+	bool is_default, hidden, root_only, disable_root_jobs;
+	bool exclusive;			 /* OverSubscribe=EXCLUSIVE */
+	uint32_t max_time, default_time; /* seconds; default_time is 0 if unset */
+	uint32_t min_nodes, max_nodes;
+	char *allow_groups; /* comma-separated, or NULL for all */
+};
+
+struct conf {
+	char *path; /* absolute */
+	uid_t owner; /* of the file */
+	char *cluster_name;
+
+	char *controller_host, *controller_address;
+	uint32_t controller_port;
+	char *controller_user; /* SlurmUser, or NULL */
+	char *node_user;       /* SlurmdUser: "root" by default */
+	char *munge_socket;    /* AuthInfo's socket, or NULL for munge's own default */
+	uint32_t credential_lifetime; /* AuthInfo's cred_expire, in seconds: 120 */
+	bool controller_binds_address, node_binds_address; /* NoCtldInAddrAny, NoInAddrAny */
+
+	char *state_directory, *controller_pid_file, *controller_log_file;
+	char *spool_directory, *node_pid_file, *node_log_file; /* see conf_node_path */
+	uint32_t controller_log_level, node_log_level;
+
+	/* Seconds. A node_timeout of 0 means that silent nodes are never set DOWN. */
+	uint32_t message_timeout, controller_timeout, node_timeout, kill_wait, min_job_age;
+	uint32_t tree_width, max_tasks_per_node, first_job_id, max_job_count;
+	bool whole_nodes;	/* SelectType=select/linear */
+	bool consumable_memory; /* jobs on a node may not ask for more than it has between them */
+
+	struct conf_node *nodes; /* in the order of host lists: by prefix, then by number */
+	uint32_t node_count;
+	struct conf_partition *partitions;
+	uint32_t partition_count;
+
+	struct conf_private *private;
+};
+
+enum conf_scope {
+	CONF_COMMAND, /* skips nodes, partitions and all that a command has no use for */
+	CONF_WHOLE,
+};
+
+enum conf_severity { CONF_NOTE, CONF_WARNING, CONF_ERROR };
+
+/* Hears of each problem. The message starts with "FILE:LINE: " where there is such a place. */
+struct conf_listener {
+	void (*hear)(void *owner, enum conf_severity severity, const char *message);
+	void *owner;
+};
+
+/*
+ * Loads `path`, or if that is NULL $SLURM_CONF, or else /etc/slurm/slurm.conf. It reads on after
+ * an error, so that `listener` (which may be NULL) hears of all; `error` gets the first.
+ */
+int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
+	      struct conf **conf, struct error *error);
+void conf_destroy(struct conf *conf);
+DEFINE_AUTO(conf)
+
+/* Each returns an index, or -ENOENT. A NULL partition name stands for the default partition. */
+int conf_find_node(const struct conf *conf, const char *name);
+int conf_find_partition(const struct conf *conf, const char *name);
+
+/* Between host list expressions and sets of nodes. An unknown name is an error that gives it. */
+int conf_parse_nodes(const struct conf *conf, const char *expression, struct bitmap **nodes,
+		     struct error *error);
+char *conf_format_nodes(const struct conf *conf, const struct bitmap *nodes);
+
+/* `pattern` with %n and %h replaced by a node's name and host name; NULL for NULL. */
+char *conf_node_path(const struct conf_node *node, const char *pattern);
+
+/*
+ * Whom the daemons run as. These may ask NSS. Without SlurmUser the controller's user is the
+ * file's owner: callers must know beforehand whom to trust, and they trust that user already.
+ */
+int conf_controller_uid(const struct conf *conf, uid_t *uid, struct error *error);
+int conf_node_uid(const struct conf *conf, uid_t *uid, struct error *error);

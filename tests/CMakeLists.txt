@@ -1,0 +1,16 @@
+find_library(CMOCKA_LIBRARY cmocka REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+
+# unit/FOLDER/test_X.c becomes the test FOLDER_X. It links FOLDER's library and the other files
+# of unit/FOLDER, which hold what its tests share.
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/test_*.c)
+foreach(test ${tests})
+  string(REGEX MATCH "unit/(.*)/test_(.*)\\.c" matched ${test})
+  set(folder ${CMAKE_MATCH_1})
+  set(name ${folder}_${CMAKE_MATCH_2})
+  file(GLOB shared CONFIGURE_DEPENDS unit/${folder}/*.c)
+  list(FILTER shared EXCLUDE REGEX "/test_[^/]*$")
+  add_executable(${name} ${test} ${shared})
+  target_link_libraries(${name} ${folder} ${CMOCKA_LIBRARY})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

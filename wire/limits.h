@@ -1,0 +1,18 @@
+/* How large a frame's message may be. A longer one is refused on sight of its header. */
+#pragma once
+
+#include "base/util.h"
+
+/* Before the peer has proved who it is. An opening holds a step's node list. */
+#define RPC_HELLO_LIMIT (4 * KIB)
+#define TREE_OPENING_LIMIT (2 * MIB)
+#define TREE_ANSWER_LIMIT (4 * KIB)
+
+#define RPC_REQUEST_LIMIT (4 * MIB)
+#define RPC_REPLY_LIMIT (64 * MIB)
+#define TREE_FRAME_LIMIT (16 * MIB)
+
+/* Arguments and environment together. */
+#define LAUNCH_LIMIT (8 * MIB)
+
+#define RPC_TOKEN_SIZE 16
