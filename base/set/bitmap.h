@@ -12,6 +12,7 @@ DEFINE_AUTO(bitmap)
 
 uint32_t bitmap_size(const struct bitmap *bitmap);
 void bitmap_set(struct bitmap *bitmap, uint32_t bit);
+void bitmap_set_range(struct bitmap *bitmap, uint32_t first, uint32_t count);
 void bitmap_clear(struct bitmap *bitmap, uint32_t bit);
 bool bitmap_test(const struct bitmap *bitmap, uint32_t bit);
 uint32_t bitmap_count(const struct bitmap *bitmap);
@@ -20,6 +21,8 @@ uint32_t bitmap_count(const struct bitmap *bitmap);
 int bitmap_next(const struct bitmap *bitmap, uint32_t from);
 #define BITMAP_FOR_EACH(bit, bitmap) \
 	for (int(bit) = bitmap_next(bitmap, 0); (bit) >= 0; (bit) = bitmap_next(bitmap, (bit) + 1))
+/* The first clear bit at or after `from`, or the size. */
+uint32_t bitmap_next_clear(const struct bitmap *bitmap, uint32_t from);
 
 void bitmap_or(struct bitmap *into, const struct bitmap *other);
 void bitmap_and(struct bitmap *into, const struct bitmap *other);

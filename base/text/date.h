@@ -5,9 +5,16 @@
 
 #include "base/error.h"
 
-enum { DATE_TEXT_SIZE = 64 };
+enum {
+	DATE_TEXT_SIZE = 64
+};
 
-/* YYYY-MM-DD[THH:MM[:SS]], MM/DD[/YY], HH:MM[:SS], now[+N[unit]], today, noon, teatime... */
+/*
+ * now[{+|-}N[unit]], or a day, a time of day or both, parted by T, '-' or a space:
+ *   days    YYYY-MM-DD, MM/DD[/YY], MM.DD[.YY], MMDD[YY], today, tomorrow
+ *   times   HH:MM[:SS][AM|PM], HH{AM|PM}, midnight, elevenses, noon, fika, teatime
+ * A time without a day, or a day without a year, is the next one to come.
+ */
 int date_parse(const char *text, time_t now, time_t *moment, struct error *error);
 
 /* YYYY-MM-DDTHH:MM:SS, or as SLURM_TIME_FORMAT says. Returns `text`. */
