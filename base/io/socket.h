@@ -30,6 +30,10 @@ struct stream *socket_stream(struct loop *loop, int socket);
 struct stream *socket_dial(struct loop *loop, const union address *address);
 /* The socket under a stream that one of the two above made. */
 int socket_of(const struct stream *stream);
+/* From within `readable`: frees the stream, and returns its socket and appends its input. */
+int socket_detach(struct stream *stream, struct buffer *unread);
+/* A stream that carries on from there, perhaps in another process. */
+struct stream *socket_resume(struct loop *loop, int socket, struct bytes unread);
 
 /* Accepts connections for as long as it lives, and rides out a shortage of descriptors. */
 struct acceptor;

@@ -20,6 +20,7 @@ struct stream {
 	struct buffer input;  /* the owner consumes from it, but only within `readable` */
 	struct buffer output; /* the owner appends to it, then calls stream_flush */
 	size_t in_flight;     /* taken from `output`, and not yet sent */
+	bool closed;
 
 	/* The owner sets these before the loop next runs. It may close the stream in any. */
 	void (*readable)(void *owner);
@@ -32,6 +33,16 @@ struct stream {
 static inline void stream_flush(struct stream *stream)
 {
 	stream->ops->flush(stream);
+}
+
+/* For transports: calls `readable`, and again if that gives the rest of the input a new owner. */
+static inline void stream_deliver(struct stream *stream)
+{
+	for (void *told = NULL;
+	     !stream->closed && stream->owner != told && buffer_size(&stream->input);) {
+		told = stream->owner;
+		stream->readable(told);
+	}
 }
 
 /* Sends what can be sent without waiting, and frees the stream. Accepts NULL. */

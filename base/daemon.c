@@ -1,0 +1,93 @@
+/* Going into the background, and holding a pid file. */
+#include "base/daemon.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+enum { LOCK_ATTEMPTS = 25 };
+#define LOCK_PAUSE (20 * MILLISECOND)
+
+/* Returns only in the child. The parent succeeds if it hears a byte, and fails on silence. */
+static int detach(struct daemon *daemon, struct error *error)
+{
+	int ends[2];
+
+	if (pipe2(ends, O_CLOEXEC) < 0)
+		return FAIL_ERRNO(error, "cannot go into the background");
+	AUTO_CLOSE int heard = ends[0];
+	pid_t child = fork();
+
+	daemon->ready_pipe = ends[1];
+	if (child < 0)
+		return FAIL_ERRNO(error, "cannot go into the background");
+	if (child > 0) {
+		char byte;
+
+		close_fd(&daemon->ready_pipe);
+		_exit(read(heard, &byte, 1) == 1 ? EXIT_SUCCESS : EXIT_FAILURE);
+	}
+	setsid();
+	return 0;
+}
+
+static int hold_pid_file(struct daemon *daemon, const char *path, struct error *error)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0644);
+
+	if (fd < 0)
+		return FAIL_ERRNO(error, "cannot write the pid file %s", path);
+	/* A daemon that was just killed may still be on its way out. */
+	for (int attempt = 1; flock(fd, LOCK_EX | LOCK_NB) < 0; attempt++) {
+		if (errno != EWOULDBLOCK)
+			return FAIL_ERRNO(error, "cannot lock the pid file %s", path);
+		if (attempt == LOCK_ATTEMPTS)
+			return FAIL(error, EBUSY, "already running: its pid is in %s", path);
+		usleep(LOCK_PAUSE);
+	}
+	if (ftruncate(fd, 0) < 0 || dprintf(fd, "%d\n", getpid()) < 0)
+		return FAIL_ERRNO(error, "cannot write the pid file %s", path);
+	daemon->pid_fd = take_fd(&fd);
+	daemon->pid_file = realpath(path, NULL);
+	return 0;
+}
+
+int daemon_start(struct daemon *daemon, bool foreground, const char *pid_file, struct error *error)
+{
+	struct rlimit files;
+	int result = foreground ? 0 : detach(daemon, error);
+
+	if (result < 0)
+		return result;
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
+	return hold_pid_file(daemon, pid_file, error);
+}
+
+void daemon_ready(struct daemon *daemon)
+{
+	if (daemon->ready_pipe < 0)
+		return;
+	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);
+
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		dup2(null, fd);
+	/* If nobody waits for the byte any more, there is nobody to tell. */
+	ssize_t ignored UNUSED = write(daemon->ready_pipe, "", 1);
+
+	close_fd(&daemon->ready_pipe);
+}
+
+void daemon_finish(struct daemon *daemon)
+{
+	if (daemon->pid_file)
+		unlink(daemon->pid_file);
+	free(TAKE(daemon->pid_file));
+	close_fd(&daemon->pid_fd);
+}

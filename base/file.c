@@ -1,0 +1,80 @@
+/* Whole-file and directory chores. */
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int file_read(int directory, const char *path, size_t limit, struct buffer *contents)
+{
+	AUTO_CLOSE int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	for (size_t total = 0; total <= limit;) {
+		size_t room = MAX(total, 4 * KIB);
+		ssize_t got = read(fd, buffer_reserve(contents, room), room);
+
+		if (got <= 0)
+			return got < 0 ? -errno : 0;
+		buffer_commit(contents, got);
+		total += got;
+	}
+	return -EFBIG;
+}
+
+int file_put(int directory, const char *path, const char *text)
+{
+	AUTO_CLOSE int fd = openat(directory, path, O_WRONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -errno;
+	return file_write_all(fd, (struct bytes){(const uint8_t *)text, strlen(text)});
+}
+
+int file_write_all(int fd, struct bytes bytes)
+{
+	for (size_t done = 0; done < bytes.size;) {
+		ssize_t written = write(fd, bytes.data + done, bytes.size - done);
+
+		if (written >= 0)
+			done += written;
+		else if (errno == EAGAIN)
+			poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, -1);
+		else if (errno != EINTR)
+			return -errno;
+	}
+	return 0;
+}
+
+int file_make_directories(const char *path, mode_t mode, struct error *error)
+{
+	AUTO_FREE char *part = xstrdup(path);
+	struct stat status;
+
+	for (char *slash = part; *slash && (slash = strchr(slash + 1, '/')) && slash[1];) {
+		*slash = '\0';
+		if (mkdir(part, 0755) < 0 && errno != EEXIST && stat(part, &status) < 0)
+			break; /* the last mkdir fails too, and says why */
+		*slash = '/';
+	}
+	if (mkdir(path, mode) == 0)
+		return 0;
+	if (errno != EEXIST)
+		return FAIL_ERRNO(error, "cannot make the directory %s", path);
+	if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
+		return FAIL(error, ENOTDIR, "%s is not a directory", path);
+	return 0;
+}
+
+char *file_beside_program(const char *name)
+{
+	char program[PATH_MAX];
+	ssize_t length = readlink("/proc/self/exe", program, sizeof(program));
+	const char *slash = length > 0 ? memrchr(program, '/', length) : NULL;
+
+	return xasprintf("%.*s%s", slash ? (int)(slash + 1 - program) : 0, program, name);
+}

@@ -1,0 +1,39 @@
+/* Conveniences over protobuf-c. */
+#include "wire/message.h"
+
+#include <assert.h>
+
+void message_pack(const void *message, struct buffer *packed)
+{
+	uint8_t *room = buffer_reserve(packed, protobuf_c_message_get_packed_size(message));
+
+	buffer_commit(packed, protobuf_c_message_pack(message, room));
+}
+
+void *message_unpack(const ProtobufCMessageDescriptor *type, struct bytes packed)
+{
+	return protobuf_c_message_unpack(type, NULL, packed.size, packed.data);
+}
+
+void *message_copy(const void *message)
+{
+	AUTO_BUFFER struct buffer packed = {0};
+
+	message_pack(message, &packed);
+	void *copy = message_unpack(((const ProtobufCMessage *)message)->descriptor,
+				    buffer_bytes(&packed));
+
+	assert(copy);
+	return copy;
+}
+
+void message_free(void *message)
+{
+	if (message)
+		protobuf_c_message_free_unpacked(message, NULL);
+}
+
+void message_free_pointer(void *address_of_pointer)
+{
+	message_free(*(void **)address_of_pointer);
+}

@@ -1,0 +1,285 @@
+/* The controller's end of its callers' connections. */
+#include "wire/rpc/server.h"
+
+#include <string.h>
+
+#include "base/io/worker.h"
+#include "base/log.h"
+#include "wire/frame.h"
+#include "wire/rpc/auth.h"
+
+/* A caller that asks on without reading its replies is dropped at this backlog. */
+#define BACKLOG_LIMIT (2 * RPC_REPLY_LIMIT)
+
+struct rpc_server {
+	struct loop *loop;
+	struct rpc_server_options options;
+	const struct rpc_server_handlers *handlers;
+	void *owner;
+	struct acceptor *acceptor;
+	struct worker *munge;
+	struct list sessions;
+};
+
+enum phase { AWAITING_HELLO, DECODING, SERVING, CLOSED };
+
+struct rpc_session {
+	struct list_item item;
+	struct rpc_server *server;
+	enum phase phase;
+	struct stream *stream;
+	struct loop_timer deadline;
+	struct rpc_caller caller;
+	struct auth_seals seals;
+	struct buffer early; /* requests that came while the hello was being decoded */
+	void *slot;
+};
+
+/* A hello on its way through munged. */
+struct decoding {
+	struct worker_task task;
+	struct rpc_session *session;
+	const char *munge_socket;
+	Yh__Hello *hello;
+	struct key key;
+	uid_t uid;
+	gid_t gid;
+	int result;
+	struct error error;
+};
+
+static void close_session(struct rpc_session *session)
+{
+	struct rpc_server *server = session->server;
+	enum phase phase = session->phase;
+
+	session->phase = CLOSED;
+	if (phase == SERVING)
+		server->handlers->closed(server->owner, session);
+	list_remove(&server->sessions, &session->item);
+	loop_timer_stop(server->loop, &session->deadline);
+	stream_close(TAKE(session->stream));
+	loop_free_later(server->loop, session->early.memory);
+	if (phase != DECODING) /* or else when the decoding comes back */
+		loop_free_later(server->loop, session);
+}
+
+static void refuse(struct rpc_session *session, int code, const char *text)
+{
+	Yh__Failure failure = YH__FAILURE__INIT;
+	char address[ADDRESS_TEXT_SIZE];
+
+	log_error("refused a caller at %s: %s", address_format(&session->caller.address, address),
+		  text);
+	failure.code = code;
+	failure.text = (char *)text;
+	frame_send(session->stream, NULL, &failure);
+	close_session(session);
+}
+
+static void serve_frame(struct rpc_session *session, const struct frame *frame)
+{
+	struct rpc_server *server = session->server;
+	AUTO_MESSAGE Yh__Request *request =
+		frame_open(frame, &session->seals.requests, &yh__request__descriptor);
+
+	if (!request || request->token.len != RPC_TOKEN_SIZE)
+		refuse(session, EBADMSG, "The request is damaged, or is not the caller's");
+	else if (buffer_size(&session->stream->output) > BACKLOG_LIMIT)
+		refuse(session, ENOBUFS, "The caller does not read its replies");
+	else
+		server->handlers->request(server->owner, session, request);
+}
+
+/* Takes a frame, or refuses the caller if the next is too long. */
+static bool take_frame(struct rpc_session *session, struct buffer *input, size_t limit,
+		       struct frame *frame)
+{
+	int taken = frame_take(input, limit, frame);
+	struct error error;
+
+	if (taken < 0) {
+		error_set(&error, "The request is longer than the limit of %zu KiB", limit / KIB);
+		refuse(session, EMSGSIZE, error.text);
+	}
+	return taken > 0;
+}
+
+static void serve(struct rpc_session *session, struct buffer *input)
+{
+	struct frame frame;
+
+	while (session->phase == SERVING && take_frame(session, input, RPC_REQUEST_LIMIT, &frame))
+		serve_frame(session, &frame);
+}
+
+static void decode(struct worker_task *task)
+{
+	struct decoding *decoding = CONTAINER_OF(task, struct decoding, task);
+
+	decoding->result = auth_decode(decoding->munge_socket, decoding->hello->munge,
+				       &decoding->key, &decoding->uid, &decoding->gid,
+				       &decoding->error);
+}
+
+static void turn_away(struct rpc_session *session, struct decoding *decoding)
+{
+	struct rpc_server *server = session->server;
+
+	if (decoding->result == -EACCES && decoding->hello->node)
+		server->handlers->node_refused(server->owner, decoding->hello->node,
+					       decoding->error.text);
+	error_prefix(&decoding->error, "Authentication failed at the controller");
+	refuse(session, EACCES, decoding->error.text);
+}
+
+static void on_decoded(struct worker_task *task)
+{
+	AUTO_FREE struct decoding *decoding = CONTAINER_OF(task, struct decoding, task);
+	AUTO_MESSAGE Yh__Hello *hello UNUSED = decoding->hello;
+	struct rpc_session *session = decoding->session;
+
+	if (session->phase == CLOSED) {
+		loop_free_later(session->server->loop, session);
+		return;
+	}
+	session->phase = AWAITING_HELLO;
+	if (decoding->result < 0) {
+		turn_away(session, decoding);
+		return;
+	}
+	loop_timer_stop(session->server->loop, &session->deadline);
+	session->caller.uid = decoding->uid;
+	session->caller.gid = decoding->gid;
+	session->seals = auth_seals(&decoding->key);
+	session->phase = SERVING;
+	serve(session, &session->early);
+}
+
+static void take_hello(struct rpc_session *session, const struct frame *frame)
+{
+	AUTO_MESSAGE Yh__Hello *hello = frame_open(frame, NULL, &yh__hello__descriptor);
+	struct error error;
+
+	if (!hello) {
+		refuse(session, EBADMSG, "The caller does not speak yhrm's protocol");
+		return;
+	}
+	if (hello->version != WIRE_VERSION) {
+		error_set(&error, "The caller speaks protocol version %u, and the controller %u",
+			  hello->version, WIRE_VERSION);
+		refuse(session, EPROTONOSUPPORT, error.text);
+		return;
+	}
+	struct decoding *decoding = NEW(struct decoding);
+
+	decoding->task = (struct worker_task){.work = decode, .done = on_decoded};
+	decoding->session = session;
+	decoding->munge_socket = session->server->options.munge_socket;
+	decoding->hello = TAKE(hello);
+	session->phase = DECODING;
+	worker_submit(session->server->munge, &decoding->task);
+}
+
+static void on_readable(void *owner)
+{
+	struct rpc_session *session = owner;
+	struct buffer *input = &session->stream->input;
+	struct frame frame;
+
+	if (session->phase == AWAITING_HELLO && take_frame(session, input, RPC_HELLO_LIMIT, &frame))
+		take_hello(session, &frame);
+	if (session->phase != DECODING && session->phase != SERVING)
+		return;
+	/* The stream's own input may be touched only here, so what has to wait moves out of it. */
+	if (session->phase == DECODING || buffer_size(&session->early)) {
+		buffer_append(&session->early, buffer_data(input), buffer_size(input));
+		buffer_clear(input);
+		input = &session->early;
+	}
+	if (session->phase == DECODING && buffer_size(input) > 2 * RPC_REQUEST_LIMIT)
+		refuse(session, EMSGSIZE, "The caller sent too much before it was authenticated");
+	serve(session, input);
+}
+
+static void on_drained(void *owner)
+{
+	struct rpc_session *session = owner;
+
+	if (session->phase == SERVING)
+		session->server->handlers->drained(session->server->owner, session);
+}
+
+static void on_end(void *owner, int error UNUSED)
+{
+	close_session(owner);
+}
+
+static void on_deadline(void *owner)
+{
+	struct rpc_session *session = owner;
+
+	refuse(session, ETIMEDOUT,
+	       session->phase == DECODING
+		       ? "Authentication failed at the controller: its munged does not answer"
+		       : "The caller did not say who it is in time");
+}
+
+static void on_accepted(void *owner, int socket)
+{
+	struct rpc_server *server = owner;
+	struct rpc_session *session = NEW(struct rpc_session);
+
+	getpeername(socket, &session->caller.address.any, &(socklen_t){sizeof(union address)});
+	session->server = server;
+	session->stream = socket_stream(server->loop, socket);
+	session->stream->readable = on_readable;
+	session->stream->drained = on_drained;
+	session->stream->end = on_end;
+	session->stream->owner = session;
+	list_append(&server->sessions, &session->item);
+	loop_timer_start(server->loop, &session->deadline, server->options.timeout, on_deadline,
+			 session);
+}
+
+struct rpc_server *rpc_server_create(struct loop *loop, const struct rpc_server_options *options,
+				     const struct rpc_server_handlers *handlers, void *owner)
+{
+	struct rpc_server *server = NEW(struct rpc_server);
+
+	server->loop = loop;
+	server->options = *options;
+	server->handlers = handlers;
+	server->owner = owner;
+	server->munge = worker_create(loop);
+	socket_keep_alive(options->listener, options->keep_alive); /* its sockets inherit that */
+	server->acceptor = acceptor_create(loop, options->listener, on_accepted, server);
+	return server;
+}
+
+void rpc_server_destroy(struct rpc_server *server)
+{
+	if (!server)
+		return;
+	acceptor_destroy(server->acceptor);
+	LIST_FOR_EACH(struct rpc_session, session, &server->sessions, item)
+		close_session(session);
+	worker_destroy(server->munge);
+	free(server);
+}
+
+const struct rpc_caller *rpc_session_caller(const struct rpc_session *session)
+{
+	return &session->caller;
+}
+
+void **rpc_session_slot(struct rpc_session *session)
+{
+	return &session->slot;
+}
+
+void rpc_session_reply(struct rpc_session *session, const Yh__Reply *reply)
+{
+	if (session->phase == SERVING)
+		frame_send(session->stream, &session->seals.replies, reply);
+}
