@@ -1,0 +1,1 @@
+yh_library(pmi SOURCES *.c USES base)
