@@ -1,0 +1,1 @@
+yh_library(conf SOURCES *.c syntax/*.c USES base)

@@ -1,12 +1,16 @@
-/* slurm.conf, parsed whole before anything uses it. Loading asks neither DNS nor NSS. */
+/*
+ * slurm.conf, parsed whole before anything uses it. Loading asks neither DNS nor NSS. Strings
+ * belong to the struct conf and may be shared between fields: do not free or alter them.
+ */
 #pragma once
 
 #include <sys/types.h>
 
 #include "base/error.h"
 #include "base/set/bitmap.h"
+#include "conf/syntax/listener.h"
 
-enum { CONF_MAX_NODES = 1 << 20 };
+enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
 #define CONF_UNLIMITED UINT32_MAX
 
 struct conf_node {
@@ -17,6 +21,7 @@ struct conf_node {
 	uint32_t weight;
 	bool down; /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
 	char *reason;
+	char *features; /* comma-separated, or NULL */
 };
 
 enum partition_state { PARTITION_UP, PARTITION_DOWN, PARTITION_DRAIN, PARTITION_INACTIVE };
@@ -39,6 +44,7 @@ struct conf {
 
 	char *controller_host, *controller_address;
 	uint32_t controller_port;
+	uint32_t node_port; /* SlurmdPort: for nodes with no Port of their own */
 	char *controller_user; /* SlurmUser, or NULL */
 	char *node_user;       /* SlurmdUser: "root" by default */
 	char *munge_socket;    /* AuthInfo's socket, or NULL for munge's own default */
@@ -54,6 +60,7 @@ struct conf {
 	uint32_t tree_width, max_tasks_per_node, first_job_id, max_job_count;
 	bool whole_nodes;	/* SelectType=select/linear */
 	bool consumable_memory; /* jobs on a node may not ask for more than it has between them */
+	bool disable_root_jobs; /* for partitions that do not say */
 
 	struct conf_node *nodes; /* in the order of host lists: by prefix, then by number */
 	uint32_t node_count;
@@ -66,14 +73,6 @@ struct conf {
 enum conf_scope {
 	CONF_COMMAND, /* skips nodes, partitions and all that a command has no use for */
 	CONF_WHOLE,
-};
-
-enum conf_severity { CONF_NOTE, CONF_WARNING, CONF_ERROR };
-
-/* Hears of each problem. The message starts with "FILE:LINE: " where there is such a place. */
-struct conf_listener {
-	void (*hear)(void *owner, enum conf_severity severity, const char *message);
-	void *owner;
 };
 
 /*

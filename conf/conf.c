@@ -1,0 +1,77 @@
+/* Questions that a loaded configuration answers about its nodes and partitions. */
+#include "conf/conf.h"
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "conf/private.h"
+
+void conf_destroy(struct conf *conf)
+{
+	if (!conf)
+		return;
+	for (uint32_t i = 0; i < conf->partition_count; i++)
+		bitmap_destroy(conf->partitions[i].nodes);
+	free(conf->partitions);
+	free(conf->nodes);
+	hostlist_destroy(conf->private->node_names);
+	pool_release(&conf->private->strings);
+	free(conf->private);
+}
+
+int conf_find_node(const struct conf *conf, const char *name)
+{
+	return hostlist_find(conf->private->node_names, name);
+}
+
+int conf_find_partition(const struct conf *conf, const char *name)
+{
+	for (uint32_t i = 0; i < conf->partition_count; i++) {
+		const struct conf_partition *partition = &conf->partitions[i];
+
+		if (name ? strcmp(partition->name, name) == 0 : partition->is_default)
+			return (int)i;
+	}
+	return -ENOENT;
+}
+
+int conf_parse_nodes(const struct conf *conf, const char *expression, struct bitmap **nodes,
+		     struct error *error)
+{
+	AUTO(hostlist) names = NULL;
+	int result = hostlist_parse(expression, &names, error);
+
+	if (result < 0)
+		return result;
+	AUTO(bitmap) found = bitmap_create(conf->node_count);
+	uint32_t unknown = hostlist_mark(conf->private->node_names, names, found);
+	char name[HOST_NAME_SIZE];
+
+	if (unknown < hostlist_count(names))
+		return FAIL(error, ENOENT, "there is no node named %s",
+			    hostlist_name(names, unknown, name));
+	*nodes = TAKE(found);
+	return 0;
+}
+
+char *conf_format_nodes(const struct conf *conf, const struct bitmap *nodes)
+{
+	AUTO(hostlist) names = hostlist_select(conf->private->node_names, nodes);
+
+	return hostlist_format(names);
+}
+
+char *conf_node_path(const struct conf_node *node, const char *pattern)
+{
+	struct buffer path = {0};
+
+	if (!pattern)
+		return NULL;
+	for (; *pattern; pattern++) {
+		if (pattern[0] == '%' && (pattern[1] == 'n' || pattern[1] == 'h'))
+			buffer_append_text(&path, *++pattern == 'n' ? node->name : node->hostname);
+		else
+			buffer_append(&path, pattern, 1);
+	}
+	return buffer_take_text(&path);
+}

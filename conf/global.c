@@ -1,0 +1,199 @@
+/* Reads the cluster-wide values that are more than a number or a word. */
+#include "conf/global.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/log.h"
+#include "base/text/number.h"
+#include "conf/syntax/values.h"
+
+static struct conf *conf_of(const struct setting *setting)
+{
+	return &((struct conf_private *)setting->record)->conf;
+}
+
+/* What follows `prefix` in the value, or NULL if it does not start so. */
+static const char *after_prefix(const struct setting *setting, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return strncasecmp(setting->value, prefix, length) == 0 ? setting->value + length : NULL;
+}
+
+/* NAME or NAME(ADDRESS). All but the first are backups. */
+static int parse_one_controller(const struct setting *item, struct error *error)
+{
+	struct conf *conf = conf_of(item);
+	char *host = pool_copy(item->line->pool, item->value);
+	char *address = host + strcspn(host, "()");
+
+	if (*address) {
+		size_t length = strcspn(address + 1, "()");
+
+		if (address == host || *address != '(' || !length ||
+		    strcmp(address + 1 + length, ")"))
+			return FAIL(error, EINVAL, "\"%.64s\" is neither NAME nor NAME(ADDRESS)",
+				    host);
+		*address++ = '\0';
+		address[length] = '\0';
+	}
+	if (conf->controller_host) {
+		report_at(item->line->report, CONF_WARNING, item->line->place,
+			  "backup controllers are not implemented: %s is not used", host);
+		return 0;
+	}
+	conf->controller_host = host;
+	conf->controller_address = *address ? address : NULL;
+	return 0;
+}
+
+int global_parse_controller(const struct setting *setting, struct error *error)
+{
+	return value_each_item(setting, parse_one_controller, error);
+}
+
+/* PORT or FIRST-LAST. */
+int global_parse_controller_port(const struct setting *setting, struct error *error)
+{
+	AUTO_FREE char *ports = xstrdup(setting->value);
+	char *last = ports;
+	struct setting first = *setting;
+	uint64_t number;
+
+	first.value = strsep(&last, "-");
+	int result = value_number(&first, error);
+
+	if (result < 0 || !last)
+		return result;
+	result = number_parse(last, conf_of(setting)->controller_port, UINT16_MAX, &number, error);
+	if (result == 0)
+		report_at(setting->line->report, CONF_NOTE, setting->line->place,
+			  "a range of ports has no meaning here: the controller needs only %s",
+			  first.value);
+	return result;
+}
+
+int global_parse_log_level(const struct setting *setting, struct error *error)
+{
+	static const char *const names[LOG_LEVEL_LAST + 1] = {
+		"quiet", "fatal",  "error",  "info",   "verbose",
+		"debug", "debug2", "debug3", "debug4", "debug5",
+	};
+	uint64_t level = 0;
+
+	while (level <= LOG_LEVEL_LAST && strcasecmp(setting->value, names[level]) != 0)
+		level++;
+	if (level > LOG_LEVEL_LAST &&
+	    number_parse(setting->value, 0, LOG_LEVEL_LAST, &level, NULL) < 0)
+		return FAIL(error, EINVAL,
+			    "\"%.64s\" is not quiet, fatal, error, info, verbose, debug, debug2 to "
+			    "debug5, or a number from 0 to %d",
+			    setting->value, LOG_LEVEL_LAST);
+	*(uint32_t *)setting->field = level;
+	return 0;
+}
+
+/* Old files give the socket's path alone. */
+static int parse_auth_item(const struct setting *item, struct error *error)
+{
+	const char *socket = *item->value == '/' ? item->value : after_prefix(item, "socket=");
+	const char *lifetime = after_prefix(item, "cred_expire=");
+	uint64_t seconds;
+
+	if (socket) {
+		conf_of(item)->munge_socket = *socket ? pool_copy(item->line->pool, socket) : NULL;
+	} else if (lifetime) {
+		if (number_parse(lifetime, 1, INT32_MAX, &seconds, error) < 0)
+			return -EINVAL;
+		conf_of(item)->credential_lifetime = seconds;
+	} else {
+		setting_unimplemented(item, item->value);
+	}
+	return 0;
+}
+
+int global_parse_auth_info(const struct setting *setting, struct error *error)
+{
+	return value_each_item(setting, parse_auth_item, error);
+}
+
+static int parse_communication_item(const struct setting *item, struct error *error UNUSED)
+{
+	if (strcasecmp(item->value, "NoCtldInAddrAny") == 0)
+		conf_of(item)->controller_binds_address = true;
+	else if (strcasecmp(item->value, "NoInAddrAny") == 0)
+		conf_of(item)->node_binds_address = true;
+	else
+		setting_unimplemented(item, item->value);
+	return 0;
+}
+
+int global_parse_communication(const struct setting *setting, struct error *error)
+{
+	return value_each_item(setting, parse_communication_item, error);
+}
+
+static int parse_select_item(const struct setting *item, struct error *error UNUSED)
+{
+	bool has_memory = strcasestr(item->value, "_Memory");
+
+	conf_of(item)->consumable_memory |= has_memory;
+	if (!strcasecmp(item->value, "CR_CPU") || !strcasecmp(item->value, "CR_CPU_Memory"))
+		return 0;
+	if (has_memory)
+		report_at(item->line->report, CONF_WARNING, item->line->place,
+			  "%s=%.64s is not implemented; it acts as CR_CPU_Memory", item->name,
+			  item->value);
+	else
+		setting_unimplemented(item, item->value);
+	return 0;
+}
+
+int global_parse_select_parameters(const struct setting *setting, struct error *error)
+{
+	conf_of(setting)->consumable_memory = !*setting->value;
+	return value_each_item(setting, parse_select_item, error);
+}
+
+int global_refuse_midline(const struct setting *setting UNUSED, struct error *error)
+{
+	return FAIL(error, EINVAL, "it must be the first key on its line");
+}
+
+static void settle_controller(struct conf_private *private, struct report *report)
+{
+	struct conf *conf = &private->conf;
+	struct place file = {conf->path, 0};
+
+	if (!conf->controller_host)
+		conf->controller_host = private->control_machine;
+	else if (private->control_machine)
+		report_at(report, CONF_WARNING, file,
+			  "ControlMachine is ignored, since SlurmctldHost is given too");
+	if (!conf->controller_host)
+		report_at(report, CONF_ERROR, file,
+			  "no controller is named: add SlurmctldHost=NAME");
+
+	if (!conf->controller_address)
+		conf->controller_address = private->control_address;
+	else if (private->control_address)
+		report_at(report, CONF_WARNING, file,
+			  "ControlAddr is ignored, since SlurmctldHost gives an address");
+	if (private->service_address)
+		conf->controller_address = private->service_address;
+	if (!conf->controller_address)
+		conf->controller_address = conf->controller_host;
+}
+
+void global_finish(struct conf_private *private, struct report *report)
+{
+	struct conf *conf = &private->conf;
+
+	settle_controller(private, report);
+	if (!conf->cluster_name) {
+		conf->cluster_name = pool_copy(&private->strings, "cluster");
+		report_at(report, CONF_WARNING, (struct place){conf->path, 0},
+			  "there is no ClusterName, so it is \"%s\"", conf->cluster_name);
+	}
+}

@@ -1,0 +1,19 @@
+/* The keys that hold for the whole cluster. Their record is a struct conf_private. */
+#pragma once
+
+#include "conf/private.h"
+#include "conf/syntax/keys.h"
+
+extern const struct key_table global_keys;
+
+/* Parsers for the keys whose values have a syntax of their own. */
+int global_parse_controller(const struct setting *setting, struct error *error);
+int global_parse_controller_port(const struct setting *setting, struct error *error);
+int global_parse_log_level(const struct setting *setting, struct error *error);
+int global_parse_auth_info(const struct setting *setting, struct error *error);
+int global_parse_communication(const struct setting *setting, struct error *error);
+int global_parse_select_parameters(const struct setting *setting, struct error *error);
+int global_refuse_midline(const struct setting *setting, struct error *error);
+
+/* Settles what depends on several keys, once all are read. */
+void global_finish(struct conf_private *private, struct report *report);

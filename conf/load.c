@@ -1,0 +1,149 @@
+/*
+ * Loads slurm.conf in two passes. The first sorts lines by kind and reads their keys; the second
+ * settles what they say of each other, so that their order does not matter.
+ */
+#include "conf/conf.h"
+
+#include <unistd.h>
+
+#include "conf/global.h"
+#include "conf/nodes.h"
+#include "conf/partitions.h"
+#include "conf/syntax/reader.h"
+
+#define DEFAULT_PATH "/etc/slurm/slurm.conf"
+
+struct loader {
+	enum conf_scope scope;
+	struct conf_private *private;
+	struct report report;
+	enum key_use *global_uses;
+	struct node_lines *nodes;
+	struct node_sets *sets;
+	struct partition_lines *partitions;
+};
+
+static void take_node(struct loader *loader, struct line *line)
+{
+	node_lines_take(loader->nodes, line);
+}
+
+static void take_partition(struct loader *loader, struct line *line)
+{
+	partition_lines_take(loader->partitions, line);
+}
+
+static void take_node_set(struct loader *loader, struct line *line)
+{
+	node_sets_take_set(loader->sets, line);
+}
+
+static void take_down_nodes(struct loader *loader, struct line *line)
+{
+	node_sets_take_down(loader->sets, line);
+}
+
+static void take_frontend(struct loader *loader, struct line *line)
+{
+	report_once(&loader->report, CONF_NOTE, line->place,
+		    "FrontendName has no meaning here: every node runs its own daemon");
+}
+
+/* The lines that describe something other than the cluster as a whole, by their first key. */
+static const struct {
+	const char *key;
+	void (*take)(struct loader *loader, struct line *line);
+} line_kinds[] = {
+	{"NodeName", take_node},	 {"PartitionName", take_partition},
+	{"NodeSet", take_node_set},	 {"DownNodes", take_down_nodes},
+	{"FrontendName", take_frontend},
+};
+
+static void take_line(void *owner, struct line *line)
+{
+	struct loader *loader = owner;
+
+	for (size_t i = 0; i < ARRAY_SIZE(line_kinds); i++) {
+		if (!line_starts_with(line, line_kinds[i].key))
+			continue;
+		if (loader->scope == CONF_WHOLE)
+			line_kinds[i].take(loader, line);
+		return;
+	}
+	keys_apply(&global_keys, line, loader->private, loader->global_uses);
+}
+
+/* Absolute, since daemons change directory; but links are kept, as Include is relative to it. */
+static char *choose_path(const char *path)
+{
+	if (!path)
+		path = getenv("SLURM_CONF");
+	if (!path || !*path)
+		path = DEFAULT_PATH;
+	AUTO_FREE char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+
+	return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", directory ? directory : ".", path);
+}
+
+static struct conf_private *create_conf(const char *path)
+{
+	struct conf_private *private = NEW(struct conf_private);
+
+	private->conf.private = private;
+	private->conf.path = pool_adopt(&private->strings, choose_path(path));
+	private->node_names = hostlist_create();
+	keys_initialize(&global_keys, private, &private->strings);
+	return private;
+}
+
+static int load(struct loader *loader)
+{
+	struct conf *conf = &loader->private->conf;
+	struct report *report = &loader->report;
+	struct reader reader = {
+		.take = take_line,
+		.owner = loader,
+		.report = report,
+		.pool = &loader->private->strings,
+		.cluster_name = &conf->cluster_name,
+	};
+	int result = reader_read(&reader, conf->path);
+
+	/* With part of the text unread, what seems to be missing may not be. */
+	if (result < 0)
+		return result;
+	conf->owner = reader.file_owner;
+	global_finish(loader->private, report);
+	if (loader->scope == CONF_WHOLE) {
+		node_lines_finish(loader->nodes, loader->private, report);
+		node_sets_finish(loader->sets, conf, report);
+		partition_lines_finish(loader->partitions, loader->sets, conf, report);
+	}
+	return report->counts[CONF_ERROR] ? -EINVAL : 0;
+}
+
+int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
+	      struct conf **conf, struct error *error)
+{
+	struct conf_private *private = create_conf(path);
+	AUTO(conf) loaded = &private->conf;
+	struct loader loader = {
+		.scope = scope,
+		.private = private,
+		.report = {listener, error, .brief = scope == CONF_COMMAND},
+		.global_uses = xcalloc(global_keys.count, sizeof(enum key_use)),
+		.nodes = node_lines_create(&private->strings),
+		.sets = node_sets_create(),
+		.partitions = partition_lines_create(&private->strings),
+	};
+	int result = load(&loader);
+
+	partition_lines_destroy(loader.partitions);
+	node_sets_destroy(loader.sets);
+	node_lines_destroy(loader.nodes);
+	free(loader.global_uses);
+	report_release(&loader.report);
+	if (result == 0)
+		*conf = TAKE(loaded);
+	return result;
+}

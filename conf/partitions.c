@@ -1,0 +1,207 @@
+/* Reads PartitionName lines, and builds the table of partitions in the order of the file. */
+#include "conf/partitions.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "conf/syntax/values.h"
+
+enum {
+	AS_THE_CLUSTER = 2
+}; /* neither YES nor NO */
+
+struct partition_line {
+	struct conf_partition partition;
+	char *nodes;
+	uint32_t disable_root_jobs;
+	struct place place;
+};
+
+struct partition_lines {
+	struct partition_line defaults;
+	struct partition_line *items;
+	size_t count, capacity;
+};
+
+static const struct choice states[] = {
+	{"UP", .value = PARTITION_UP},
+	{"DOWN", .value = PARTITION_DOWN},
+	{"DRAIN", .value = PARTITION_DRAIN},
+	{"INACTIVE", .value = PARTITION_INACTIVE},
+	{0},
+};
+
+static const struct choice sharing[] = {
+	{"NO", .value = false},
+	{"EXCLUSIVE", .value = true},
+	{"YES", .unimplemented = true},
+	{"FORCE", .unimplemented = true},
+	{0},
+};
+
+static int parse_default_time(const struct setting *setting, struct error *error)
+{
+	if (strcasecmp(setting->value, "NONE") != 0)
+		return value_time_limit(setting, error);
+	*(uint32_t *)setting->field = 0;
+	return 0;
+}
+
+static int parse_groups(const struct setting *setting, struct error *error)
+{
+	if (strcasecmp(setting->value, "ALL") != 0)
+		return value_text(setting, error);
+	*(char **)setting->field = NULL;
+	return 0;
+}
+
+#define RECORD struct partition_line
+static const struct key keys[] = {
+	{"PartitionName", TEXT(partition.name)},
+	{"Nodes", TEXT(nodes)},
+	{"State", CHOICE(partition.state, enum partition_state, states)},
+	{"Default", FLAG(partition.is_default)},
+	{"Hidden", FLAG(partition.hidden)},
+	{"RootOnly", FLAG(partition.root_only)},
+	{"DisableRootJobs", CHOICE(disable_root_jobs, uint32_t, value_yes_or_no)},
+	{"OverSubscribe", "Shared", CHOICE(partition.exclusive, bool, sharing)},
+	{"MaxTime", TIME_LIMIT(partition.max_time), .initial = "UNLIMITED"},
+	{"DefaultTime", .parse = parse_default_time, FIELD(partition.default_time, uint32_t)},
+	{"MinNodes", NUMBER(partition.min_nodes, 0, CONF_MAX_NODES)},
+	{"MaxNodes", LIMIT(partition.max_nodes), .initial = "UNLIMITED"},
+	{"AllowGroups", .parse = parse_groups, FIELD(partition.allow_groups, char *)},
+
+	{"AllocNodes", UNIMPLEMENTED, .honoured = "ALL"},
+	{"AllowAccounts", UNIMPLEMENTED, .honoured = "ALL"},
+	{"AllowQos", UNIMPLEMENTED, .honoured = "ALL"},
+	{"Alternate", UNIMPLEMENTED},
+	{"CpuBind", UNIMPLEMENTED, .honoured = "none"},
+	{"DefCpuPerGPU", UNIMPLEMENTED},
+	{"DefMemPerCPU", UNIMPLEMENTED},
+	{"DefMemPerGPU", UNIMPLEMENTED},
+	{"DefMemPerNode", UNIMPLEMENTED},
+	{"DenyAccounts", UNIMPLEMENTED},
+	{"DenyQos", UNIMPLEMENTED},
+	{"Exclusive", UNIMPLEMENTED, .honoured = "NO"},
+	{"ExclusiveTopo", UNIMPLEMENTED, .honoured = "NO"},
+	{"ExclusiveUser", UNIMPLEMENTED, .honoured = "NO"},
+	{"GraceTime", UNIMPLEMENTED},
+	{"LLN", UNIMPLEMENTED, .honoured = "NO"},
+	{"MaxCPUsPerNode", UNIMPLEMENTED},
+	{"MaxCPUsPerSocket", UNIMPLEMENTED},
+	{"MaxMemPerCPU", UNIMPLEMENTED},
+	{"MaxMemPerNode", UNIMPLEMENTED},
+	{"OverTimeLimit", UNIMPLEMENTED},
+	{"PowerDownOnIdle", UNIMPLEMENTED, .honoured = "NO"},
+	{"PreemptMode", UNIMPLEMENTED, .honoured = "OFF"},
+	{"Priority", UNIMPLEMENTED},
+	{"PriorityJobFactor", UNIMPLEMENTED},
+	{"PriorityTier", UNIMPLEMENTED},
+	{"QOS", UNIMPLEMENTED},
+	{"ReqResv", UNIMPLEMENTED, .honoured = "NO"},
+	{"ResumeTimeout", UNIMPLEMENTED},
+	{"SelectTypeParameters", UNIMPLEMENTED},
+	{"SuspendTime", UNIMPLEMENTED},
+	{"SuspendTimeout", UNIMPLEMENTED},
+	{"Topology", UNIMPLEMENTED},
+	{"TRESBillingWeights", UNIMPLEMENTED},
+};
+static const struct key_table table = {keys, ARRAY_SIZE(keys)};
+
+struct partition_lines *partition_lines_create(struct pool *pool)
+{
+	struct partition_lines *lines = NEW(struct partition_lines);
+
+	keys_initialize(&table, &lines->defaults, pool);
+	lines->defaults.disable_root_jobs = AS_THE_CLUSTER;
+	return lines;
+}
+
+void partition_lines_destroy(struct partition_lines *lines)
+{
+	if (!lines)
+		return;
+	free(lines->items);
+	free(lines);
+}
+
+static int add(struct partition_lines *lines, const struct partition_line *item,
+	       struct error *error)
+{
+	const char *name = item->partition.name;
+
+	if (!name || strchr(name, ','))
+		return FAIL(error, EINVAL, "PartitionName needs one name, with no comma in it");
+	for (size_t i = 0; i < lines->count; i++) {
+		const struct partition_line *earlier = &lines->items[i];
+
+		if (strcmp(earlier->partition.name, name) == 0)
+			return FAIL(error, EEXIST, "partition %s is already defined at %s:%u", name,
+				    earlier->place.file, earlier->place.line);
+	}
+	if (lines->count == CONF_MAX_PARTITIONS)
+		return FAIL(error, E2BIG, "there are more than %d partitions", CONF_MAX_PARTITIONS);
+	RESERVE(lines->items, lines->capacity, lines->count + 1);
+	lines->items[lines->count++] = *item;
+	return 0;
+}
+
+void partition_lines_take(struct partition_lines *lines, struct line *line)
+{
+	struct partition_line item = lines->defaults;
+	enum key_use uses[ARRAY_SIZE(keys)] = {0};
+	struct error error;
+
+	item.partition.name = NULL;
+	item.place = line->place;
+	keys_apply(&table, line, &item, uses);
+	if (item.partition.name && strcasecmp(item.partition.name, "DEFAULT") == 0)
+		lines->defaults = item;
+	else if (add(lines, &item, &error) < 0)
+		report_at(line->report, CONF_ERROR, line->place, "%s", error.text);
+}
+
+static void check_limits(const struct partition_line *item, struct report *report)
+{
+	if (item->partition.default_time > item->partition.max_time)
+		report_at(report, CONF_WARNING, item->place, "DefaultTime is longer than MaxTime");
+	if (item->partition.min_nodes > item->partition.max_nodes)
+		report_at(report, CONF_WARNING, item->place,
+			  "MinNodes is more than MaxNodes, so no job can run here");
+}
+
+/* Of several default partitions, the last stays so. */
+static void displace_default(const struct partition_line *item, struct conf *conf,
+			     struct report *report)
+{
+	int earlier = conf_find_partition(conf, NULL);
+
+	if (earlier < 0)
+		return;
+	conf->partitions[earlier].is_default = false;
+	report_at(report, CONF_WARNING, item->place, "%s replaces %s as the default partition",
+		  item->partition.name, conf->partitions[earlier].name);
+}
+
+void partition_lines_finish(const struct partition_lines *lines, const struct node_sets *sets,
+			    struct conf *conf, struct report *report)
+{
+	conf->partitions = xcalloc(lines->count, sizeof(*conf->partitions));
+	for (size_t i = 0; i < lines->count; i++) {
+		const struct partition_line *item = &lines->items[i];
+		struct conf_partition partition = item->partition;
+
+		check_limits(item, report);
+		if (partition.is_default)
+			displace_default(item, conf, report);
+		partition.nodes = node_sets_resolve(sets, conf, item->nodes, item->place, report);
+		partition.disable_root_jobs = item->disable_root_jobs == AS_THE_CLUSTER
+						      ? conf->disable_root_jobs
+						      : item->disable_root_jobs;
+		conf->partitions[conf->partition_count++] = partition;
+	}
+	if (conf_find_partition(conf, NULL) < 0)
+		report_at(report, CONF_WARNING, (struct place){conf->path, 0}, "%s",
+			  lines->count ? "no partition has Default=YES, so every job must name one"
+				       : "no partitions are defined, so no job can run");
+}
