@@ -10,7 +10,11 @@
 #include "base/set/bitmap.h"
 #include "conf/syntax/listener.h"
 
-enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
+enum {
+	CONF_MAX_NODES = 1 << 20,
+	CONF_MAX_PARTITIONS = 4096,
+	CONF_MAX_NODE_SETS = 1024
+};
 #define CONF_UNLIMITED UINT32_MAX
 
 struct conf_node {
@@ -24,7 +28,12 @@ struct conf_node {
 	char *features; /* comma-separated, or NULL */
 };
 
-enum partition_state { PARTITION_UP, PARTITION_DOWN, PARTITION_DRAIN, PARTITION_INACTIVE };
+enum partition_state {
+	PARTITION_UP,
+	PARTITION_DOWN,
+	PARTITION_DRAIN,
+	PARTITION_INACTIVE
+};
 
 struct conf_partition {
 	char *name;
@@ -38,16 +47,16 @@ struct conf_partition {
 };
 
 struct conf {
-	char *path; /* absolute */
+	char *path;  /* absolute */
 	uid_t owner; /* of the file */
 	char *cluster_name;
 
 	char *controller_host, *controller_address;
 	uint32_t controller_port;
-	uint32_t node_port; /* SlurmdPort: for nodes with no Port of their own */
-	char *controller_user; /* SlurmUser, or NULL */
-	char *node_user;       /* SlurmdUser: "root" by default */
-	char *munge_socket;    /* AuthInfo's socket, or NULL for munge's own default */
+	uint32_t node_port;	      /* SlurmdPort: for nodes with no Port of their own */
+	char *controller_user;	      /* SlurmUser, or NULL */
+	char *node_user;	      /* SlurmdUser: "root" by default */
+	char *munge_socket;	      /* AuthInfo's socket, or NULL for munge's own default */
 	uint32_t credential_lifetime; /* AuthInfo's cred_expire, in seconds: 120 */
 	bool controller_binds_address, node_binds_address; /* NoCtldInAddrAny, NoInAddrAny */
 

@@ -11,6 +11,9 @@ enum {
 	MAX_CPUS = UINT16_MAX
 };
 
+/* Names end up in paths and in the environment of jobs. */
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+
 struct node_line {
 	struct conf_node node; /* what its nodes have in common; counts not given are 0 */
 	uint32_t boards;
@@ -129,8 +132,12 @@ static int add_names(struct node_lines *lines, struct node_line *item, struct er
 		return FAIL(error, EINVAL, "it names no node");
 	if (count > CONF_MAX_NODES - hostlist_count(lines->names))
 		return FAIL(error, E2BIG, "there are more than %d nodes", CONF_MAX_NODES);
-	if (strchr(item->names, '/') || hostlist_find(names, "ALL") >= 0)
-		return FAIL(error, EINVAL, "a node cannot be named ALL or have a / in its name");
+	if (item->names[strspn(item->names, NAME_CHARACTERS "[], ")])
+		return FAIL(error, EINVAL,
+			    "\"%.64s\" has more than letters, digits, '-', '_' and '.'",
+			    item->names);
+	if (hostlist_find(names, "ALL") >= 0)
+		return FAIL(error, EINVAL, "ALL stands for every node, so it cannot name one");
 	for (uint32_t i = 0; i < count; i++)
 		hostlist_append(lines->names, hostlist_name(names, i, name));
 	item->name_list = TAKE(names);

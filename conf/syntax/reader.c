@@ -68,19 +68,21 @@ static int stop_unless_absent(const char *directory UNUSED, int code)
 	return code != ENOENT && code != ENOTDIR;
 }
 
-static int include_matches(const struct source *source, const char *pattern, struct error *error)
+/* `pattern` is `name` made absolute. */
+static int include_matches(const struct source *source, const char *name, const char *pattern,
+			   struct error *error)
 {
 	struct reader *reader = source->reader;
 	glob_t matches = {0};
 	int result = glob(pattern, 0, stop_unless_absent, &matches);
 
 	if (result == GLOB_NOMATCH)
-		report_at(reader->report, CONF_NOTE, source->place, "no file matches %s", pattern);
+		report_at(reader->report, CONF_NOTE, source->place, "no file matches %s", name);
 	for (size_t i = 0; result == 0 && i < matches.gl_pathc; i++)
 		read_file(reader, source, matches.gl_pathv[i]);
 	globfree(&matches);
 	if (result != 0 && result != GLOB_NOMATCH)
-		return FAIL(error, EACCES, "cannot list the files that match %s", pattern);
+		return FAIL(error, EACCES, "cannot list the files that match %s", name);
 	return 0;
 }
 
@@ -104,7 +106,7 @@ static int include(const struct source *source, struct line *line, struct error 
 	if (result < 0)
 		return result;
 	if (is_pattern)
-		return include_matches(source, buffer_text(&path), error);
+		return include_matches(source, name, buffer_text(&path), error);
 	read_file(source->reader, source, buffer_text(&path));
 	return 0;
 }
@@ -215,6 +217,8 @@ static int read_chunk(int fd, struct buffer *pending, struct error *error)
 		return FAIL_ERRNO(error, "cannot read the file");
 	if (memchr(chunk, '\0', size))
 		return FAIL(error, EILSEQ, "the file holds zero bytes: save it as text in UTF-8");
+	if (size && !memchr(chunk, '\n', size) && memchr(chunk, '\r', size - 1))
+		return FAIL(error, EILSEQ, "lines end in CR alone: save the file with LF or CRLF");
 	buffer_commit(pending, size);
 	return (int)size;
 }
