@@ -1,0 +1,1 @@
+yh_library(fanout SOURCES *.c tree/*.c USES wire)

@@ -1,0 +1,349 @@
+/*
+ * The links downward: calling children, watching them, and adopting the children of one that is
+ * dead or slow. A subtree never changes, whoever calls its head. A node that two ancestors call
+ * keeps the one nearer the root, so bypassing a child that was only slow does no harm.
+ */
+#include <string.h>
+
+#include "fanout/shape.h"
+#include "fanout/tree/state.h"
+#include "wire/limits.h"
+
+/* A call that fails is repeated after pauses that double, for about a second and a half. */
+#define FIRST_PAUSE (50 * MILLISECOND)
+#define LONGEST_PAUSE (800 * MILLISECOND)
+enum {
+	BYPASS_FRACTION = 5, /* of the patience: how long a subtree waits for its head to answer */
+	PROBES_PER_PATIENCE = 3,
+};
+
+static void adopt(struct tree *tree, struct range subtree);
+
+static void adopt_below(struct tree *tree, struct range below)
+{
+	for (uint32_t i = 0; i < shape_child_count(below, tree->width); i++)
+		adopt(tree, shape_child(below, tree->width, i));
+}
+
+static void bypass(struct child *child)
+{
+	if (child->bypassed)
+		return;
+	child->bypassed = true;
+	adopt_below(child->tree, (struct range){child->subtree.first + 1, child->subtree.end});
+}
+
+static void hang_up(struct child *child)
+{
+	child->phase = CHILD_GONE;
+	link_close(&child->link);
+	loop_timer_stop(child->tree->setup.loop, &child->retry);
+	loop_timer_stop(child->tree->setup.loop, &child->deadline);
+}
+
+static void lose(struct child *child, const char *cause)
+{
+	struct range head = {child->subtree.first, child->subtree.first + 1};
+
+	if (child->phase != CHILD_CALLING)
+		link_signal_down(&child->link, YH__DOWN__BODY_DISMISS);
+	hang_up(child);
+	bypass(child);
+	tree_contribute(child->tree, TREE_LOST, TREE_URGENT,
+			(struct bytes){(const uint8_t *)cause, strlen(cause)},
+			&(struct rangeset){.ranges = &head, .count = 1});
+}
+
+static void lose_to_silence(struct child *child, int64_t patience)
+{
+	struct error cause;
+
+	error_set(&cause, "no answer in %g s", (double)patience / SECOND);
+	lose(child, cause.text);
+}
+
+static void dial(void *owner);
+
+static void try_again(struct child *child, const char *cause)
+{
+	link_close(&child->link);
+	if (child->pause > LONGEST_PAUSE) {
+		lose(child, cause);
+		return;
+	}
+	loop_timer_start(child->tree->setup.loop, &child->retry, child->pause, dial, child);
+	child->pause *= 2;
+	bypass(child);
+}
+
+static void on_end(void *owner, int error)
+{
+	struct child *child = owner;
+	const char *cause = error ? strerror(-error) : "it closed the connection";
+
+	if (child->phase == CHILD_CALLING)
+		try_again(child, cause);
+	else
+		lose(child, error == -ECONNRESET || error == -EPIPE ? "it closed the connection"
+								      : cause);
+}
+
+static void on_probing(void *owner)
+{
+	struct tree *tree = owner;
+	bool any = false;
+
+	/* Counting probes rather than time, a parent that was itself stopped blames nobody. */
+	LIST_FOR_EACH(struct child, child, &tree->children, item) {
+		if (child->phase == CHILD_CALLING || child->phase == CHILD_GONE)
+			continue;
+		if (++child->probes == PROBES_PER_PATIENCE)
+			lose_to_silence(child, tree->patience);
+		else
+			link_signal_down(&child->link, YH__DOWN__BODY_PROBE);
+		any = true;
+	}
+	if (any)
+		loop_timer_start(tree->setup.loop, &tree->probing,
+				 tree->patience / PROBES_PER_PATIENCE, on_probing, tree);
+}
+
+static void start_probing(struct tree *tree)
+{
+	loop_timer_start(tree->setup.loop, &tree->probing, tree->patience / PROBES_PER_PATIENCE,
+			 on_probing, tree);
+}
+
+void children_set_patience(struct tree *tree, int64_t patience)
+{
+	if (patience == tree->patience)
+		return;
+	tree->patience = patience;
+	if (loop_timer_is_active(&tree->probing))
+		start_probing(tree);
+}
+
+static int take_answer(struct child *child, const struct frame *frame)
+{
+	AUTO_MESSAGE Yh__Answer *answer = frame_open(frame, NULL, &yh__answer__descriptor);
+	struct tree *tree = child->tree;
+
+	if (answer && answer->body_case == YH__ANSWER__BODY_REFUSAL) {
+		(answer->refusal->transient ? try_again : lose)(child, answer->refusal->text);
+		return 0;
+	}
+	if (!answer || answer->body_case != YH__ANSWER__BODY_RANDOM ||
+	    answer->random.len != OPENING_RANDOM_SIZE)
+		return -EBADMSG;
+	link_key(&child->link, &tree->setup.key, answer->random.data);
+	child->phase = CHILD_ANSWERED;
+	loop_timer_stop(tree->setup.loop, &child->deadline);
+	if (!loop_timer_is_active(&tree->probing))
+		start_probing(tree);
+	if (tree->setup.handlers->answered)
+		tree->setup.handlers->answered(tree->setup.owner, child->subtree.first,
+					       loop_now(tree->setup.loop) - child->called);
+	return 0;
+}
+
+static int take_leaving(struct child *child)
+{
+	if (child->tree->is_root) /* which has no ancestor */
+		return -EBADMSG;
+	hang_up(child);
+	child->departed = true;
+	gather_excuse(child->tree, child->subtree);
+	return 0;
+}
+
+/* The ancestor that took it may have died since. If not, the subtree's head will decline. */
+static int take_departure(struct child *child, const Yh__Up__Subtree *subtree)
+{
+	if (subtree->first <= child->subtree.first || subtree->first >= subtree->end ||
+	    subtree->end > child->subtree.end)
+		return -EBADMSG;
+	adopt(child->tree, (struct range){subtree->first, subtree->end});
+	return 0;
+}
+
+static int take_up(struct child *child, const struct frame *frame)
+{
+	AUTO_MESSAGE Yh__Up *up = frame_open(frame, &child->link.up, &yh__up__descriptor);
+
+	if (!up)
+		return -EBADMSG;
+	switch (up->body_case) {
+	case YH__UP__BODY_READY:
+		child->phase = CHILD_READY;
+		return downward_take_ready(child, up->ready);
+	case YH__UP__BODY_ACK:
+		return downward_take_ack(child, up->ack);
+	case YH__UP__BODY_RECORD:
+		return upward_take_record(child, up->record, frame->body);
+	case YH__UP__BODY_REPORT:
+		return gather_take_report(child->tree, up->report);
+	case YH__UP__BODY_LEAVING:
+		return take_leaving(child);
+	case YH__UP__BODY_DEPARTED:
+		return take_departure(child, up->departed);
+	case YH__UP__BODY_JOINING:
+		link_signal_down(&child->link, YH__DOWN__BODY_PROBE);
+		return 0;
+	default: /* a sign of life, or something from a later release */
+		return 0;
+	}
+}
+
+static void on_readable(void *owner)
+{
+	struct child *child = owner;
+	struct stream *stream = child->link.stream;
+	struct frame frame;
+
+	tree_wake(child->tree);
+	child->probes = 0; /* a long frame on a slow network is not silence */
+	while (!stream->closed) {
+		bool calling = child->phase == CHILD_CALLING;
+		int result = frame_take(&stream->input, calling ? TREE_ANSWER_LIMIT : TREE_FRAME_LIMIT,
+					&frame);
+
+		if (result == 0)
+			return;
+		if (result > 0)
+			result = calling ? take_answer(child, &frame) : take_up(child, &frame);
+		if (result < 0)
+			lose(child, result == -ENODATA ? "it came back too late"
+						       : "it sent a damaged or forged frame");
+	}
+}
+
+static void send_start(struct child *child, char *name)
+{
+	struct tree *tree = child->tree;
+	struct link *link = &child->link;
+	Yh__Opening opening = YH__OPENING__INIT;
+	Yh__Start start = YH__START__INIT;
+
+	seal_random(link->parent_random, OPENING_RANDOM_SIZE);
+	opening.version = WIRE_VERSION;
+	opening.node = name;
+	opening.cipher = tree->setup.cipher;
+	opening.random = (ProtobufCBinaryData){OPENING_RANDOM_SIZE, link->parent_random};
+	opening.credential = (Yh__SignedCredential *)tree->setup.credential;
+	struct key proof = opening_proof(&opening, &tree->setup.key);
+
+	opening.proof = (ProtobufCBinaryData){KEY_SIZE, proof.bytes};
+	frame_send(link->stream, NULL, &opening);
+
+	start.nodes = tree->expression;
+	start.first = child->subtree.first;
+	start.end = child->subtree.end;
+	start.width = tree->width;
+	start.sender = tree->is_root ? 0 : tree->subtree.first + 1;
+	start.patience = tree->first_patience;
+	start.payload = bytes_field(buffer_bytes(&tree->payload));
+	link_key_early(link, &tree->setup.key, tree->setup.cipher);
+	frame_send(link->stream, &link->down, &start);
+}
+
+static void dial(void *owner)
+{
+	struct child *child = owner;
+	struct tree *tree = child->tree;
+	char name[HOST_NAME_SIZE];
+	struct stream *stream;
+
+	hostlist_name(tree->nodes, child->subtree.first, name);
+	int result = tree->setup.handlers->dial(tree->setup.owner, name, &stream);
+
+	if (result == -EAGAIN) {
+		loop_timer_start(tree->setup.loop, &child->retry, FIRST_PAUSE, dial, child);
+		return;
+	}
+	if (result < 0) {
+		lose(child, "its address is unknown");
+		return;
+	}
+	child->link.stream = stream;
+	stream->readable = on_readable;
+	stream->end = on_end;
+	stream->owner = child;
+	send_start(child, name);
+}
+
+static void on_given_up(void *owner)
+{
+	struct child *child = owner;
+
+	lose_to_silence(child, child->tree->first_patience);
+}
+
+static void on_slow(void *owner)
+{
+	struct child *child = owner;
+	int64_t patience = child->tree->first_patience;
+
+	loop_timer_start(child->tree->setup.loop, &child->deadline,
+			 patience - patience / BYPASS_FRACTION, on_given_up, child);
+	bypass(child);
+}
+
+static void adopt(struct tree *tree, struct range subtree)
+{
+	LIST_FOR_EACH(struct child, known, &tree->children, item) {
+		if (known->subtree.first == subtree.first)
+			return;
+	}
+	struct child *child = NEW(struct child);
+	const struct tree_gather *lost = tree_gather(tree, TREE_LOST);
+
+	child->tree = tree;
+	child->subtree = subtree;
+	child->called = loop_now(tree->setup.loop);
+	child->pause = FIRST_PAUSE;
+	list_append(&tree->children, &child->item);
+	for (size_t i = 0; lost && i < lost->fact_count; i++) {
+		if (rangeset_contains(&lost->facts[i].members, subtree.first)) {
+			hang_up(child);
+			bypass(child);
+			return;
+		}
+	}
+	loop_timer_start(tree->setup.loop, &child->deadline, tree->first_patience / BYPASS_FRACTION,
+			 on_slow, child);
+	dial(child);
+}
+
+void children_call(struct tree *tree)
+{
+	adopt_below(tree, (struct range){tree->subtree.first + !tree->is_root, tree->subtree.end});
+}
+
+void children_tell_departures(struct tree *tree)
+{
+	LIST_FOR_EACH(struct child, child, &tree->children, item) {
+		Yh__Up__Subtree subtree = YH__UP__SUBTREE__INIT;
+		Yh__Up up = YH__UP__INIT;
+
+		if (!tree->parent || !child->departed || child->departure_told)
+			continue;
+		child->departure_told = true;
+		subtree.first = child->subtree.first;
+		subtree.end = child->subtree.end;
+		up.body_case = YH__UP__BODY_DEPARTED;
+		up.departed = &subtree;
+		link_send_up(&tree->parent->link, &up, (struct bytes){0});
+	}
+}
+
+void children_release(struct tree *tree)
+{
+	LIST_FOR_EACH(struct child, child, &tree->children, item) {
+		if (tree->closing && (child->phase == CHILD_ANSWERED || child->phase == CHILD_READY))
+			link_signal_down(&child->link, YH__DOWN__BODY_CLOSE);
+		hang_up(child);
+		loop_free_later(tree->setup.loop, child);
+	}
+	tree->children = (struct list){0};
+	loop_timer_stop(tree->setup.loop, &tree->probing);
+}
