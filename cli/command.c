@@ -1,0 +1,112 @@
+/* The options that all programs share, and their common start and end. */
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "cli/options/help.h"
+
+/* MPI launchers read this from `srun --version`, and choose their options by it. */
+#define SLURM_VERSION "24.05.0"
+
+struct standard {
+	int verbosity;
+	bool help, usage, version;
+};
+
+static int raise_verbosity(void *field, const char *value UNUSED, struct error *error UNUSED)
+{
+	++*(int *)field;
+	return 0;
+}
+
+static int silence(void *field, const char *value UNUSED, struct error *error UNUSED)
+{
+	*(int *)field = LOG_LEVEL_ERROR - LOG_LEVEL_INFO;
+	return 0;
+}
+
+static const struct option_spec standard_options[] = {
+	{"verbose", 'v', NULL, "say more; repeat it for still more",
+	 SETS(raise_verbosity, struct standard, verbosity)},
+	{"quiet", 'Q', NULL, "report only errors and warnings",
+	 SETS(silence, struct standard, verbosity)},
+	{"help", 'h', NULL, "show this help", SETS(option_set_flag, struct standard, help)},
+	{"usage", 0, NULL, "list the options briefly",
+	 SETS(option_set_flag, struct standard, usage)},
+	{"version", 'V', NULL, "show the version", SETS(option_set_flag, struct standard, version)},
+	{0},
+};
+
+static const struct option_group standard_group = {"General", standard_options, OPTIONS_OBEYED};
+
+/* Our own names start with "yh", and all of Slurm's with 's'. */
+static const char *version_line(const char *name)
+{
+	return name[0] == 's' ? "slurm " SLURM_VERSION " (yhrm " YH_VERSION ")\n"
+			      : "yhrm " YH_VERSION "\n";
+}
+
+static void explain(const struct command *command, const struct option_binding *bindings,
+		    const struct standard *asked)
+{
+	const char *name = program_invocation_short_name;
+	AUTO_BUFFER struct buffer text = {0};
+
+	if (asked->help) {
+		buffer_printf(&text, "Usage: %s [OPTION]...%s%s\n%s", name,
+			      command->operands ? " " : "", command->operands ?: "",
+			      command->description);
+		help_describe(bindings, &text);
+	} else if (asked->usage) {
+		help_summarize(bindings, name, command->operands, &text);
+	} else {
+		buffer_append_text(&text, version_line(name));
+	}
+	fputs(buffer_text(&text), stdout);
+}
+
+struct command_line command_start(const struct command *command, char **argv)
+{
+	struct option_binding bindings[COMMAND_MAX_GROUPS + 2] = {0};
+	char **words = argv[0] ? argv + 1 : argv;
+	struct standard standard = {0};
+	struct error error;
+	size_t count = 0;
+
+	for (; count < COMMAND_MAX_GROUPS && command->groups[count].group; count++)
+		bindings[count] = command->groups[count];
+	bindings[count] = (struct option_binding){&standard_group, &standard};
+
+	int result = options_parse(bindings, command->order, words, &error);
+
+	if (result == 0 && words[0] && !command->operands)
+		result = FAIL(&error, EINVAL, "unexpected argument '%s'; see --help", words[0]);
+	if (result < 0)
+		exit(command_finish(result, &error));
+	if (standard.help || standard.usage || standard.version) {
+		explain(command, bindings, &standard);
+		exit(command_finish(0, NULL));
+	}
+	log_set_level(MIN(LOG_LEVEL_INFO + standard.verbosity, LOG_LEVEL_LAST));
+	return (struct command_line){words, standard.verbosity};
+}
+
+int command_finish(int result, const struct error *error)
+{
+	bool written = fflush(stdout) == 0 && !ferror(stdout);
+
+	if (!written)
+		log_error("cannot write the output: %m");
+	if (result < 0)
+		log_error("%s", error->text);
+	return written && result >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+char *command_shell(void)
+{
+	char *shell = getenv("SHELL");
+
+	return shell && *shell ? shell : "/bin/sh";
+}

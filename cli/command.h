@@ -1,0 +1,33 @@
+/* What every program does as it starts and ends. */
+#pragma once
+
+#include "cli/options/values.h"
+
+enum {
+	COMMAND_MAX_GROUPS = 12
+};
+
+struct command {
+	const char *operands;	 /* as the help shows them, or NULL if it takes none */
+	const char *description; /* for the help: whole lines */
+	enum option_order order;
+	/* Without -v, -Q, --help, --usage and --version, which all programs have. */
+	struct option_binding groups[COMMAND_MAX_GROUPS];
+};
+
+struct command_line {
+	char **operands; /* ends with NULL */
+	int verbosity;	 /* a step up for each -v; -1 for -Q */
+};
+
+/*
+ * Reads the words after argv[0] and sets the log level. It does not return after a bad option,
+ * --help, --usage or --version.
+ */
+struct command_line command_start(const struct command *command, char **argv);
+
+/* The exit code for a result. It reports a failure, and also output that could not be written. */
+int command_finish(int result, const struct error *error);
+
+/* The program to run when the user names none. */
+char *command_shell(void);

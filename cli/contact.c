@@ -1,0 +1,89 @@
+/* From slurm.conf to a client of the controller, and whole answers from that. */
+#include "cli/contact.h"
+
+#include <stdio.h>
+
+#include "wire/message.h"
+#include "wire/seal.h"
+
+void contact_release(struct contact *contact)
+{
+	rpc_client_destroy(contact->client);
+	loop_destroy(contact->loop);
+	conf_destroy(contact->conf);
+	*contact = (struct contact){0};
+}
+
+int contact_configure(struct contact *contact, const char *path, struct error *error)
+{
+	int result = conf_load(path, CONF_COMMAND, NULL, &contact->conf, error);
+
+	if (result < 0)
+		return result;
+	seal_init();
+	contact->target = (struct rpc_target){
+		.host = contact->conf->controller_address,
+		.port = contact->conf->controller_port,
+		.munge_socket = contact->conf->munge_socket,
+		.timeout = contact->conf->message_timeout * SECOND,
+	};
+	return conf_controller_uid(contact->conf, &contact->target.uid, error);
+}
+
+int contact_connect(struct contact *contact, struct error *error)
+{
+	int result = loop_create(&contact->loop, error);
+
+	if (result == 0)
+		contact->client = rpc_client_create(contact->loop, &contact->target);
+	return result;
+}
+
+int contact_open(struct contact *contact, struct error *error)
+{
+	return contact_configure(contact, NULL, error) ?: contact_connect(contact, error);
+}
+
+void replies_release(struct replies *replies)
+{
+	for (size_t i = 0; i < replies->count; i++)
+		message_free(replies->items[i]);
+	free(replies->items);
+	*replies = (struct replies){0};
+}
+
+static void keep_reply(void *owner, const Yh__Reply *reply)
+{
+	struct replies *replies = owner;
+
+	RESERVE(replies->items, replies->capacity, replies->count + 1);
+	replies->items[replies->count++] = message_copy(reply);
+}
+
+int contact_fetch(struct contact *contact, const Yh__Request *request, Yh__Reply__BodyCase expected,
+		  struct replies *replies, struct error *error)
+{
+	int result = rpc_client_call(contact->client, request, keep_reply, replies, error);
+
+	for (size_t i = 0; result == 0 && i < replies->count; i++)
+		if (replies->items[i]->body_case != expected)
+			result =
+				FAIL(error, EPROTO, "the controller's answer is of the wrong kind");
+	return result;
+}
+
+int contact_ping(struct contact *contact, struct error *error)
+{
+	Yh__Ping ping = YH__PING__INIT;
+	Yh__Request request = YH__REQUEST__INIT;
+
+	request.body_case = YH__REQUEST__BODY_PING;
+	request.ping = &ping;
+	return rpc_client_call(contact->client, &request, NULL, NULL, error);
+}
+
+int contact_complain(const char *words, const struct error *error)
+{
+	fprintf(stderr, "%s: %s\n", words, error->text);
+	return EXIT_FAILURE;
+}

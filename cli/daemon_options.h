@@ -1,0 +1,8 @@
+/* The options that yhctld and yhd share. */
+#pragma once
+
+#include "base/daemon.h"
+#include "cli/options/parser.h"
+
+/* Fills a struct daemon_options, but for its verbosity. */
+extern const struct option_group daemon_group;

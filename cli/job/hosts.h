@@ -1,0 +1,7 @@
+/* Host lists as commands take them. */
+#pragma once
+
+#include "base/set/hostlist.h"
+
+/* An expression, or if it has a '/' in it a file of them, where '#' starts a comment. */
+int hosts_read(const char *text, struct hostlist **hosts, struct error *error);

@@ -1,0 +1,31 @@
+/* Parses the ids of jobs and steps. */
+#include "cli/job/id.h"
+
+#include <string.h>
+
+#include "base/text/number.h"
+
+static bool parse_part(const char *text, uint32_t least, uint32_t *part)
+{
+	uint64_t number = 0;
+	int result = number_parse(text, least, UINT32_MAX - 1, &number, NULL);
+
+	*part = number;
+	return result == 0;
+}
+
+int job_id_parse(const char *text, uint32_t *job, struct error *error)
+{
+	return parse_part(text, 1, job) ? 0 : FAIL(error, EINVAL, "Invalid job id: %s", text);
+}
+
+int job_id_parse_with_step(const char *text, struct job_id *id, struct error *error)
+{
+	const char *dot = strchrnul(text, '.');
+	AUTO_FREE char *job = xstrndup(text, dot - text);
+
+	*id = (struct job_id){.has_step = *dot};
+	if (parse_part(job, 1, &id->job) && (!id->has_step || parse_part(dot + 1, 0, &id->step)))
+		return 0;
+	return FAIL(error, EINVAL, "Invalid job id: %s", text);
+}

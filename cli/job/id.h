@@ -1,0 +1,14 @@
+/* The ids of jobs and steps, as people write them. */
+#pragma once
+
+#include "base/error.h"
+
+struct job_id {
+	uint32_t job, step;
+	bool has_step;
+};
+
+/* "7". */
+int job_id_parse(const char *text, uint32_t *job, struct error *error);
+/* "7" or "7.0". */
+int job_id_parse_with_step(const char *text, struct job_id *id, struct error *error);

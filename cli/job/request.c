@@ -1,0 +1,150 @@
+/* The table of job options, and how their values are read. */
+#include "cli/job/request.h"
+
+#include <string.h>
+
+#include "base/text/duration.h"
+#include "base/text/number.h"
+#include "cli/job/hosts.h"
+#include "cli/options/values.h"
+#include "wire/message.h"
+
+void job_request_release(struct job_request *request)
+{
+	free(request->launch.demand.include_nodes);
+	free(request->launch.demand.exclude_nodes);
+	contact_release(&request->contact);
+}
+
+static int set_nodes(void *field, const char *value, struct error *error)
+{
+	Yh__Demand *demand = field;
+	const char *dash = *value ? strchr(value + 1, '-') : NULL;
+	AUTO_FREE char *least = xstrndup(value, dash ? (size_t)(dash - value) : strlen(value));
+	int result =
+		option_set_count(&demand->min_nodes, least, error)
+			?: option_set_count(&demand->max_nodes, dash ? dash + 1 : least, error);
+
+	if (result == 0 && demand->max_nodes < demand->min_nodes)
+		return FAIL(error, EINVAL, "in '%s' the most is below the least", value);
+	demand->has_min_nodes = demand->has_max_nodes = true;
+	return result;
+}
+
+static int set_tasks(void *field, const char *value, struct error *error)
+{
+	Yh__Demand *demand = field;
+
+	demand->has_tasks = true;
+	return option_set_count(&demand->tasks, value, error);
+}
+
+static int set_tasks_per_node(void *field, const char *value, struct error *error)
+{
+	Yh__Demand *demand = field;
+
+	demand->has_tasks_per_node = true;
+	return option_set_count(&demand->tasks_per_node, value, error);
+}
+
+static int set_cpus_per_task(void *field, const char *value, struct error *error)
+{
+	Yh__Demand *demand = field;
+
+	demand->has_cpus_per_task = true;
+	return option_set_count(&demand->cpus_per_task, value, error);
+}
+
+static int set_memory(void *field, const char *value, struct error *error)
+{
+	uint64_t megabytes;
+	int result = number_parse_megabytes(value, &megabytes, error);
+
+	if (result < 0)
+		return result;
+	if (megabytes > UINT32_MAX)
+		return FAIL(error, ERANGE, "'%s' is more than any node can have", value);
+	MESSAGE_SET((Yh__Demand *)field, memory_per_node, megabytes);
+	return 0;
+}
+
+static int set_time(void *field, const char *value, struct error *error)
+{
+	uint32_t seconds;
+	int result = duration_parse(value, &seconds, error);
+
+	if (result == 0)
+		MESSAGE_SET((Yh__Demand *)field, time_limit, seconds ?: DURATION_UNLIMITED);
+	return result;
+}
+
+static int set_exclusive(void *field, const char *value UNUSED, struct error *error UNUSED)
+{
+	MESSAGE_SET((Yh__Demand *)field, exclusive, true);
+	return 0;
+}
+
+static int set_overcommit(void *field, const char *value UNUSED, struct error *error UNUSED)
+{
+	MESSAGE_SET((Yh__Demand *)field, overcommit, true);
+	return 0;
+}
+
+static int set_hosts(void *field, const char *value, struct error *error)
+{
+	AUTO(hostlist) hosts = NULL;
+	char **expression = field;
+	int result = hosts_read(value, &hosts, error);
+
+	if (result < 0)
+		return result;
+	free(*expression);
+	/* Scripts pass lists that may be empty, as in --exclude="$BAD_NODES". */
+	*expression = hostlist_count(hosts) ? hostlist_format(hosts) : NULL;
+	return 0;
+}
+
+#define SETS_LAUNCH(setter, member) SETS(setter, struct launch_options, member)
+
+static const struct option_spec job_options[] = {
+	{"nodes", 'N', "MIN[-MAX]", "how many nodes", SETS_LAUNCH(set_nodes, demand)},
+	{"ntasks", 'n', "COUNT", "how many tasks", SETS_LAUNCH(set_tasks, demand)},
+	{"ntasks-per-node", 0, "COUNT", "how many tasks on each node",
+	 SETS_LAUNCH(set_tasks_per_node, demand), .aliases = {"tasks-per-node"}},
+	{"cpus-per-task", 'c', "COUNT", "how many CPUs for each task",
+	 SETS_LAUNCH(set_cpus_per_task, demand)},
+	{"mem", 0, "SIZE", "memory per node (MB, or K, M, G, T); 0 for all",
+	 SETS_LAUNCH(set_memory, demand)},
+	{"overcommit", 'O', NULL, "allow more tasks than CPUs",
+	 SETS_LAUNCH(set_overcommit, demand)},
+	{"exclusive", 0, NULL, "share no node, or in a step no CPU",
+	 SETS_LAUNCH(set_exclusive, demand)},
+	{"nodelist", 'w', "NODES", "use these nodes: a list, or a file with a '/'",
+	 SETS_LAUNCH(set_hosts, demand.include_nodes)},
+	{"exclude", 'x', "NODES", "avoid these nodes: a list, or a file with a '/'",
+	 SETS_LAUNCH(set_hosts, demand.exclude_nodes)},
+	{"partition", 'p', "NAME", "the partition to run in",
+	 SETS_LAUNCH(option_set_text, partition)},
+	{"time", 't', "TIME", "time limit: minutes, or [D-]H:M:S; 0 for none",
+	 SETS_LAUNCH(set_time, demand)},
+	{"job-name", 'J', "NAME", "the name, by default the program's",
+	 SETS_LAUNCH(option_set_text, demand.name)},
+	{"chdir", 'D', "DIRECTORY", "the working directory",
+	 SETS_LAUNCH(option_set_text, directory), .aliases = {"workdir", "work-dir"}},
+	{0},
+};
+
+const struct option_group job_group = {"The job", job_options, OPTIONS_OBEYED};
+
+int job_request_complete(struct job_request *request, char **arguments, struct error *error)
+{
+	struct launch_options *launch = &request->launch;
+	int result = contact_configure(&request->contact, NULL, error);
+
+	launch->conf = request->contact.conf;
+	launch->controller = request->contact.target;
+	launch->arguments = arguments;
+	if (!launch->demand.name)
+		launch->demand.name = arguments ? basename(arguments[0]) : "no-shell";
+	return result;
+}

@@ -1,0 +1,203 @@
+/* yhcancel: ends jobs or steps, chosen by id, by filter, or by both. */
+#include <string.h>
+
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/job/id.h"
+#include "cli/lacking.h"
+#include "cli/view/jobs.h"
+#include "wire/message.h"
+
+/* Requests in flight. The controller commits them together, so many cost little more than one. */
+enum {
+	WINDOW = 256
+};
+#define DENIED "Access/permission denied"
+
+struct target {
+	struct job_id id;
+	struct round *round;
+};
+
+struct round {
+	struct contact contact;
+	struct target *targets;
+	size_t count, capacity, asked, answered;
+	bool sweeping; /* neither ids nor users were named, so it means "all that I may" */
+	bool failed;
+};
+
+static void round_release(struct round *round)
+{
+	contact_release(&round->contact);
+	free(round->targets);
+}
+
+static void add_target(struct round *round, struct job_id id)
+{
+	RESERVE(round->targets, round->capacity, round->count + 1);
+	round->targets[round->count++] = (struct target){id, round};
+}
+
+static int add_operand(struct round *round, const char *operand, struct error *error)
+{
+	AUTO_WORDS struct words words = {0};
+
+	words_split(&words, operand);
+	if (words.count == 0)
+		return FAIL(error, EINVAL, "Invalid job id: %s", operand);
+	for (size_t i = 0; i < words.count; i++) {
+		struct job_id id;
+		int result = job_id_parse_with_step(words.items[i], &id, error);
+
+		if (result < 0)
+			return result;
+		add_target(round, id);
+	}
+	return 0;
+}
+
+static void keep_matching(struct round *round, const struct job_view *view)
+{
+	AUTO_RANGESET struct rangeset matching = {0};
+	size_t kept = 0;
+
+	for (size_t i = 0; i < view->count; i++)
+		rangeset_add(&matching, view->rows[i].job->id);
+	for (size_t i = 0; i < round->count; i++)
+		if (rangeset_contains(&matching, round->targets[i].id.job))
+			round->targets[kept++] = round->targets[i];
+	round->count = kept;
+}
+
+static void add_jobs(struct round *round, const struct job_view *view, bool pending)
+{
+	for (size_t i = 0; i < view->count; i++)
+		if ((view->rows[i].job->state == YH__JOB_STATE__JOB_PENDING) == pending)
+			add_target(round, (struct job_id){.job = view->rows[i].job->id});
+}
+
+static int apply_filter(struct round *round, const struct job_filter *filter, struct error *error)
+{
+	AUTO_RANGESET struct rangeset ids = {0};
+	AUTO_JOB_VIEW struct job_view view = {0};
+
+	for (size_t i = 0; i < round->count; i++)
+		rangeset_add(&ids, round->targets[i].id.job);
+
+	int result = job_view_fetch(&view, &round->contact, &ids, filter, error);
+
+	if (result < 0)
+		error_prefix(error, "slurm_load_jobs error");
+	else
+		result = job_view_filter(&view, filter, error);
+	if (result < 0)
+		return result;
+	if (round->count) {
+		keep_matching(round, &view);
+		return 0;
+	}
+	/* Those that wait go first, or they would start on the nodes that the others give up. */
+	add_jobs(round, &view, true);
+	add_jobs(round, &view, false);
+	round->sweeping = filter->users.count == 0;
+	return 0;
+}
+
+static void report(const struct target *target, const Yh__Failure *failure)
+{
+	struct round *round = target->round;
+	const struct job_id *id = &target->id;
+	AUTO_FREE char *name = id->has_step ? xasprintf("job step id %u.%u", id->job, id->step)
+					    : xasprintf("job id %u", id->job);
+
+	if (!failure) {
+		log_verbose("cancelled %s", name);
+	} else if (round->sweeping && strncmp(failure->text, DENIED, strlen(DENIED)) == 0) {
+		log_verbose("left %s alone: %s", name, failure->text);
+	} else if (failure->code == ENOENT && round->count > 1) {
+		/* Clients cancel all that they ever submitted, and take a failure badly. */
+		log_warning("%s: %s", name, failure->text);
+	} else {
+		log_error("Kill job error on %s: %s", name, failure->text);
+		round->failed = true;
+	}
+}
+
+static void ask_next(struct round *round);
+
+static void on_answer(void *owner, const Yh__Reply *reply)
+{
+	const struct target *target = owner;
+	struct round *round = target->round;
+	const Yh__Failure *failure =
+		reply->body_case == YH__REPLY__BODY_FAILURE ? reply->failure : NULL;
+
+	if (round->answered == round->count)
+		return;
+	report(target, failure);
+	/* One line will do for a controller that does not answer. */
+	round->answered =
+		failure && failure->code == ETIMEDOUT ? round->count : round->answered + 1;
+	if (round->answered == round->count)
+		loop_stop(round->contact.loop);
+	else if (round->asked < round->count)
+		ask_next(round);
+}
+
+static void ask_next(struct round *round)
+{
+	struct target *target = &round->targets[round->asked++];
+	Yh__Cancel cancel = YH__CANCEL__INIT;
+	Yh__Request request = YH__REQUEST__INIT;
+
+	cancel.job = target->id.job;
+	if (target->id.has_step)
+		MESSAGE_SET(&cancel, step, target->id.step);
+	request.body_case = YH__REQUEST__BODY_CANCEL;
+	request.cancel = &cancel;
+	rpc_client_ask(round->contact.client, &request, on_answer, target);
+}
+
+static int cancel(struct round *round, char **operands, const struct job_filter *filter,
+		  struct error *error)
+{
+	int result = 0;
+
+	if (!operands[0] && job_filter_is_empty(filter))
+		return FAIL(error, EINVAL, "No job identification provided");
+	for (; result == 0 && *operands; operands++)
+		result = add_operand(round, *operands, error);
+	if (result == 0)
+		result = contact_open(&round->contact, error);
+	if (result == 0 && !job_filter_is_empty(filter))
+		result = apply_filter(round, filter, error);
+	if (result < 0 || round->count == 0)
+		return result;
+	while (round->asked < MIN(round->count, WINDOW))
+		ask_next(round);
+	loop_run(round->contact.loop);
+	return 0;
+}
+
+int main(int argc UNUSED, char **argv)
+{
+	struct job_filter filter = {0};
+	struct round round = {0};
+	const struct command command = {
+		.operands = "[JOB[.STEP]]...",
+		.description = "Cancel jobs or steps. Filters narrow the ids, or else choose among "
+			       "all jobs.\n",
+		.groups = {{&job_filter_group, &filter},
+			   {&cancel_ignored, NULL},
+			   {&cancel_refused, NULL}},
+	};
+	char **operands = command_start(&command, argv).operands;
+	struct error error;
+	int code =
+		command_finish(cancel(&round, operands, &filter, &error), &error) ?: round.failed;
+
+	round_release(&round);
+	job_filter_release(&filter);
+	return code;
+}

@@ -1,0 +1,85 @@
+/* yhctld: the controller, and the check of its configuration. */
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "cli/daemon_options.h"
+#include "cli/lacking.h"
+#include "cli/table/text.h"
+#include "conf/conf.h"
+#include "ctl/controller.h"
+#include "wire/seal.h"
+
+struct settings {
+	bool forget, check;
+};
+
+static const struct option_spec options[] = {
+	{"clear", 'c', NULL, "start without the stored jobs",
+	 SETS(option_set_flag, struct settings, forget)},
+	{"check", 0, NULL, "report on the configuration, and start nothing",
+	 SETS(option_set_flag, struct settings, check)},
+	{0},
+};
+
+static const struct option_group group = {NULL, options, OPTIONS_OBEYED};
+
+static const char *const severities[] = {
+	[CONF_NOTE] = "note",
+	[CONF_WARNING] = "warning",
+	[CONF_ERROR] = "error",
+};
+
+static void print_problem(void *owner, enum conf_severity severity, const char *message)
+{
+	AUTO_BUFFER struct buffer printable = {0};
+	size_t *counts = owner;
+
+	counts[severity]++;
+	text_append_printable(&printable, message, SIZE_MAX);
+	printf("%s: %s\n", severities[severity], buffer_text(&printable));
+}
+
+static void print_count(size_t count, const char *noun, const char *after)
+{
+	printf("%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
+}
+
+static int check(const char *path)
+{
+	size_t counts[ARRAY_SIZE(severities)] = {0};
+	const struct conf_listener listener = {print_problem, counts};
+	AUTO(conf) conf = NULL;
+	struct error error;
+	int result = conf_load(path, CONF_WHOLE, &listener, &conf, &error);
+
+	if (result < 0 && counts[CONF_ERROR] == 0)
+		print_problem(counts, CONF_ERROR, error.text);
+	if (result == 0) {
+		printf("%s: ", conf->path);
+		print_count(conf->node_count, "node", ", ");
+		print_count(conf->partition_count, "partition", "; ");
+	}
+	print_count(counts[CONF_ERROR], "error", ", ");
+	print_count(counts[CONF_WARNING], "warning", ", ");
+	print_count(counts[CONF_NOTE], "note", "\n");
+	return command_finish(0, NULL) ?: result < 0;
+}
+
+int main(int argc UNUSED, char **argv)
+{
+	struct daemon_options daemon = {0};
+	struct settings settings = {0};
+	const struct command command = {
+		.description = "Run the cluster's controller.\n",
+		.groups = {{&daemon_group, &daemon},
+			   {&group, &settings},
+			   {&controller_refused, NULL}},
+	};
+	struct error error;
+
+	daemon.verbosity = command_start(&command, argv).verbosity;
+	if (settings.check)
+		return check(daemon.conf_path);
+	seal_init();
+	return command_finish(controller_run(&daemon, settings.forget, &error), &error);
+}

@@ -1,0 +1,11 @@
+/* --help and --usage, written from the tables of options. Only obeyed options appear. */
+#pragma once
+
+#include "base/buffer.h"
+#include "cli/options/parser.h"
+
+/* Each group under its title, an option to a line. */
+void help_describe(const struct option_binding *bindings, struct buffer *text);
+/* "Usage: NAME [-l] [-N MIN] ... OPERANDS", folded into lines. */
+void help_summarize(const struct option_binding *bindings, const char *name, const char *operands,
+		    struct buffer *text);

@@ -1,0 +1,60 @@
+/*
+ * Reading options, driven by tables. An option is declared once, in a group, with its help and the
+ * field that it sets. A command is a list of groups, each bound to the struct that it fills.
+ */
+#pragma once
+
+#include "base/error.h"
+
+/* Stores `value`, which is NULL for a flag, and outlives the field. */
+typedef int option_setter(void *field, const char *value, struct error *error);
+
+struct option_spec {
+	const char *name; /* NULL ends a table */
+	char letter;	  /* or 0 */
+	/* How help shows the value: "FILE", or "[FILE]" if it may be left out. NULL for a flag. */
+	const char *value;
+	const char *help;
+	option_setter *set;
+	size_t offset;		/* of the field in the group's struct */
+	const char *aliases[2]; /* other long names */
+};
+
+enum option_support {
+	OPTIONS_OBEYED,
+	/* Slurm's options that we lack. These need only a name, a letter and the kind of value. */
+	OPTIONS_IGNORED, /* with a warning, since the command still does its job */
+	OPTIONS_REFUSED,
+};
+
+struct option_group {
+	const char *title; /* its heading in the help */
+	const struct option_spec *options;
+	enum option_support support;
+};
+
+/* A list of these ends with a NULL group. Where two share a name or letter, the first has it. */
+struct option_binding {
+	const struct option_group *group;
+	void *target;
+};
+
+enum option_order {
+	OPTIONS_ANYWHERE,
+	OPTIONS_FIRST, /* the first operand ends them: the rest is another program's */
+};
+
+/*
+ * Applies the options among `words`, which ends with NULL, and leaves only the operands there.
+ * Long names may be cut to any unique prefix, and '_' stands for '-' in them.
+ */
+int options_parse(const struct option_binding *bindings, enum option_order order, char **words,
+		  struct error *error);
+
+/* The option that a letter stands for, or NULL. */
+const struct option_spec *options_find_letter(const struct option_binding *bindings, char letter);
+
+static inline bool option_needs_value(const struct option_spec *option)
+{
+	return option->value && option->value[0] != '[';
+}

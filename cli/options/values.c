@@ -1,0 +1,72 @@
+/* Setters for the common kinds of value. */
+#include "cli/options/values.h"
+
+#include <string.h>
+
+#include "base/text/number.h"
+
+void words_release(struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++)
+		free(words->items[i]);
+	free(words->items);
+	*words = (struct words){0};
+}
+
+void words_append(struct words *words, char *word)
+{
+	RESERVE(words->items, words->capacity, words->count + 1);
+	words->items[words->count++] = word;
+}
+
+void words_split(struct words *words, const char *list)
+{
+	while (*(list += strspn(list, ","))) {
+		size_t length = strcspn(list, ",");
+
+		words_append(words, xstrndup(list, length));
+		list += length;
+	}
+}
+
+bool words_contain(const struct words *words, const char *word)
+{
+	for (size_t i = 0; i < words->count; i++)
+		if (strcmp(words->items[i], word) == 0)
+			return true;
+	return false;
+}
+
+int option_set_flag(void *field, const char *value UNUSED, struct error *error UNUSED)
+{
+	*(bool *)field = true;
+	return 0;
+}
+
+int option_set_text(void *field, const char *value, struct error *error)
+{
+	if (!*value)
+		return FAIL(error, EINVAL, "the value is empty");
+	*(const char **)field = value;
+	return 0;
+}
+
+int option_set_count(void *field, const char *value, struct error *error)
+{
+	uint64_t count;
+	int result = number_parse(value, 1, INT32_MAX, &count, error);
+
+	if (result == 0)
+		*(uint32_t *)field = count;
+	return result;
+}
+
+/* An empty list is refused: as a filter it would choose everything, as with `-u "$UNSET"`. */
+int option_add_list(void *field, const char *value, struct error *error)
+{
+	struct words *words = field;
+	size_t before = words->count;
+
+	words_split(words, value);
+	return words->count > before ? 0 : FAIL(error, EINVAL, "the list is empty");
+}

@@ -1,0 +1,63 @@
+/* The kinds of value that a cell can hold. */
+#include "cli/table/column.h"
+
+#include <inttypes.h>
+
+#include "base/text/date.h"
+#include "base/text/duration.h"
+
+void cell_release(struct cell *cell)
+{
+	buffer_release(&cell->text);
+}
+
+static void fill(struct cell *cell, enum cell_kind kind, const char *text, int64_t number)
+{
+	cell->kind = kind;
+	cell->number = number;
+	buffer_append_text(&cell->text, text);
+}
+
+void cell_text(struct cell *cell, const char *text)
+{
+	fill(cell, CELL_TEXT, text, 0);
+}
+
+void cell_absent(struct cell *cell, const char *word)
+{
+	fill(cell, CELL_ABSENT, word, 0);
+}
+
+void cell_number(struct cell *cell, int64_t number)
+{
+	fill(cell, CELL_NUMBER, "", number);
+	buffer_printf(&cell->text, "%" PRId64, number);
+}
+
+void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited)
+{
+	char text[DURATION_TEXT_SIZE];
+
+	if (seconds == DURATION_UNLIMITED)
+		cell_absent(cell, unlimited);
+	else
+		fill(cell, CELL_NUMBER, duration_format(seconds, text), seconds);
+}
+
+void cell_moment(struct cell *cell, time_t moment, const char *unknown)
+{
+	char text[DATE_TEXT_SIZE];
+
+	if (moment == 0)
+		cell_absent(cell, unknown);
+	else
+		fill(cell, CELL_MOMENT, date_format(moment, text), moment);
+}
+
+const char *column_read(const struct column *column, const void *row, struct cell *cell)
+{
+	cell->kind = CELL_TEXT;
+	buffer_clear(&cell->text);
+	column->get(row, cell);
+	return buffer_text(&cell->text);
+}

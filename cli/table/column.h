@@ -1,0 +1,51 @@
+/* How a view declares its columns, and how their getters give a value. */
+#pragma once
+
+#include <time.h>
+
+#include "base/buffer.h"
+
+enum cell_kind {
+	CELL_TEXT,
+	CELL_ABSENT, /* a word in tables, and null in JSON */
+	CELL_NUMBER, /* never cut to fit, since the rest would read as another number */
+	CELL_MOMENT, /* a date in tables, and seconds since 1970 in JSON */
+};
+
+/* A column's value in one row. Zeroed, it is empty text. */
+struct cell {
+	enum cell_kind kind;
+	struct buffer text; /* as a table shows it, but not yet made printable */
+	int64_t number;	    /* what JSON has for a number or a moment */
+};
+
+void cell_release(struct cell *cell);
+#define AUTO_CELL __attribute__((cleanup(cell_release)))
+
+/* A getter calls one of these, or writes to `text` itself. */
+void cell_text(struct cell *cell, const char *text);
+void cell_absent(struct cell *cell, const char *word);
+void cell_number(struct cell *cell, int64_t number);
+/* Absent, as the word `unlimited`, for DURATION_UNLIMITED. */
+void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited);
+/* Absent, as the word `unknown`, for 0. */
+void cell_moment(struct cell *cell, time_t moment, const char *unknown);
+
+struct column {
+	const char *name; /* for -O, in any case. NULL ends a table */
+	char letter;	  /* for -o, or 0 */
+	const char *header;
+	const char *help;
+	void (*get)(const void *row, struct cell *cell);
+	const char *key; /* in JSON; NULL to leave out what only restates other columns */
+	unsigned traits; /* the view's own flags */
+};
+
+struct column_set {
+	const char *noun; /* the key of the list of rows in JSON */
+	const struct column *columns;
+	const char *lacking; /* Slurm's names that we lack, each with a space on either side */
+};
+
+/* Replaces what `cell` holds. Returns its text. */
+const char *column_read(const struct column *column, const void *row, struct cell *cell);

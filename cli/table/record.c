@@ -1,0 +1,34 @@
+/* Prints rows as Key=Value records. */
+#include "cli/table/record.h"
+
+#include "cli/table/text.h"
+
+static void append_record(const struct column_set *set, const void *row, bool one_line,
+			  struct buffer *record)
+{
+	AUTO_CELL struct cell cell = {0};
+
+	for (const struct column *column = set->columns; column->name; column++) {
+		const char *value = column_read(column, row, &cell);
+		bool breaks = column->traits & RECORD_NEW_LINE && !one_line;
+
+		if (cell.kind == CELL_ABSENT && !*value)
+			continue;
+		if (buffer_size(record))
+			buffer_append_text(record, breaks ? "\n   " : " ");
+		buffer_printf(record, "%s=", column->name);
+		text_append_printable(record, value, SIZE_MAX);
+	}
+	buffer_append_text(record, one_line ? "\n" : "\n\n");
+}
+
+void print_records(const struct column_set *set, struct rows rows, bool one_line, FILE *out)
+{
+	AUTO_BUFFER struct buffer record = {0};
+
+	for (size_t i = 0; i < rows.count; i++) {
+		buffer_clear(&record);
+		append_record(set, rows_at(rows, i), one_line, &record);
+		fputs(buffer_text(&record), out);
+	}
+}

@@ -1,0 +1,23 @@
+/* Which partitions and nodes yhinfo shows. */
+#pragma once
+
+#include "cli/options/values.h"
+#include "cli/view/nodes.h"
+
+/* Zeroed, it matches all but hidden partitions. */
+struct node_filter {
+	struct words partitions;
+	const char *nodes; /* a host list expression, or NULL */
+	uint32_t states;
+	bool all, only_dead, only_responding, only_with_reason;
+};
+
+void node_filter_release(struct node_filter *filter);
+/* -p, -n, -t, -a, -d and -r. */
+extern const struct option_group node_filter_group;
+
+bool node_filter_takes_partition(const struct node_filter *filter,
+				 const Yh__NodeList__Partition *partition);
+/* Adds the indexes of the nodes that match, whatever their partitions. */
+int node_filter_select(const struct node_filter *filter, const struct node_view *view,
+		       struct rangeset *nodes, struct error *error);

@@ -1,0 +1,76 @@
+/* The slurm.conf that yhcluster writes, and what --set does to it. */
+#include <string.h>
+
+#include "cli/cluster/plan.h"
+#include "tests/unit/unit.h"
+
+static char *compose(uint32_t nodes, char **settings, uint32_t expected_ports)
+{
+	struct plan plan = {.nodes = nodes, .settings.items = settings};
+	AUTO_WORDS struct words lines = {0};
+	AUTO_BUFFER struct buffer text = {0};
+	uint32_t ports;
+
+	while (settings[plan.settings.count])
+		plan.settings.count++;
+	plan_draft(&plan, "/d", "alice", &lines);
+	assert_int_equal(plan_count_ports(&lines, &ports, NULL), 0);
+	assert_int_equal(ports, expected_ports);
+	plan_finish(&lines, 100, &text);
+	return buffer_take_text(&text);
+}
+
+#define WITH(...) ((char *[]){__VA_ARGS__, NULL})
+#define assert_has(text, part) assert_non_null(strstr(text, part))
+
+TEST(the_controller_and_each_node_get_a_port)
+{
+	AUTO_FREE char *text = compose(0, WITH(NULL), 5);
+
+	assert_has(text, "\nSlurmctldPort=100\n");
+	assert_has(text,
+		   "\nNodeName=cn[0-3] CPUs=2 RealMemory=1024 NodeAddr=127.0.0.1 Port=[101-104]\n");
+}
+
+TEST(a_setting_replaces_the_line_with_its_key)
+{
+	AUTO_FREE char *text =
+		compose(1, WITH("clustername=x", "TreeWidth=2", "TreeWidth=3", "Slurm=y"), 2);
+
+	assert_has(text, "\nclustername=x\nSlurmctldHost=");
+	assert_has(text, "\nSlurmUser=alice\n");
+	assert_has(text, "Default=YES\nTreeWidth=3\nSlurm=y\n");
+}
+
+TEST(a_record_replaces_only_its_namesake)
+{
+	AUTO_FREE char *text =
+		compose(1, WITH("PartitionName=wor Nodes=cn0", "PartitionName=work Nodes=cn0"), 2);
+
+	assert_has(text, "\nPartitionName=work Nodes=cn0\nPartitionName=wor Nodes=cn0\n");
+}
+
+TEST(nodes_that_are_set_get_an_address_and_ports_unless_they_have_them)
+{
+	AUTO_FREE char *text = compose(2,
+				       WITH("NodeName=cn[0-1] CPUs=8", "NodeName=fixed port=7",
+					    "NodeName=big # note", "NodeName=DEFAULT Weight=2"),
+				       4);
+
+	assert_has(text, "\nNodeName=DEFAULT Weight=2\n"
+			 "NodeName=cn[0-1] CPUs=8 NodeAddr=127.0.0.1 Port=[101-102]\n");
+	assert_has(text, "\nNodeName=fixed port=7 NodeAddr=127.0.0.1\n"
+			 "NodeName=big  NodeAddr=127.0.0.1 Port=103\n");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_controller_and_each_node_get_a_port),
+		cmocka_unit_test(a_setting_replaces_the_line_with_its_key),
+		cmocka_unit_test(a_record_replaces_only_its_namesake),
+		cmocka_unit_test(nodes_that_are_set_get_an_address_and_ports_unless_they_have_them),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
