@@ -27,7 +27,7 @@ static const char *usual_format(const struct settings *settings)
 	if (settings->filter.only_with_reason)
 		return "%#20E %9u %19H %N";
 	if (settings->by_node)
-		return "%#9N %.6D %#P %6t";
+		return "%#9N %.6D %#.P %6t";
 	if (settings->summarize)
 		return "%#P %.5a %.10l %#.16F %N";
 	return "%#P %.5a %.10l %.6D %#.6t %N";

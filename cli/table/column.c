@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "base/text/date.h"
 #include "base/text/duration.h"
 
@@ -44,14 +45,14 @@ void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited)
 		fill(cell, CELL_NUMBER, duration_format(seconds, text), seconds);
 }
 
-void cell_moment(struct cell *cell, time_t moment, const char *unknown)
+void cell_moment(struct cell *cell, int64_t moment, const char *unknown)
 {
 	char text[DATE_TEXT_SIZE];
 
 	if (moment == 0)
 		cell_absent(cell, unknown);
 	else
-		fill(cell, CELL_MOMENT, date_format(moment, text), moment);
+		fill(cell, CELL_MOMENT, date_format(moment / SECOND, text), moment / SECOND);
 }
 
 const char *column_read(const struct column *column, const void *row, struct cell *cell)

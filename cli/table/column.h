@@ -1,8 +1,6 @@
 /* How a view declares its columns, and how their getters give a value. */
 #pragma once
 
-#include <time.h>
-
 #include "base/buffer.h"
 
 enum cell_kind {
@@ -28,8 +26,8 @@ void cell_absent(struct cell *cell, const char *word);
 void cell_number(struct cell *cell, int64_t number);
 /* Absent, as the word `unlimited`, for DURATION_UNLIMITED. */
 void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited);
-/* Absent, as the word `unknown`, for 0. */
-void cell_moment(struct cell *cell, time_t moment, const char *unknown);
+/* Microseconds, as from clock_wall. Absent, as the word `unknown`, for 0. */
+void cell_moment(struct cell *cell, int64_t moment, const char *unknown);
 
 struct column {
 	const char *name; /* for -O, in any case. NULL ends a table */

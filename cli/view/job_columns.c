@@ -16,7 +16,7 @@ static uint32_t seconds_used(const struct job_row *row)
 {
 	const Yh__JobList__Job *job = row->job;
 
-	return job->started ? MAX((job->ended ?: row->now) - job->started, 0) : 0;
+	return job->started ? MAX((job->ended ?: row->now) - job->started, 0) / SECOND : 0;
 }
 
 static void get_id(const void *row, struct cell *cell)
@@ -116,7 +116,7 @@ static void get_end(const void *row, struct cell *cell)
 	else if (job->time_limit == DURATION_UNLIMITED)
 		cell_absent(cell, "NONE");
 	else
-		cell_moment(cell, job->started + job->time_limit, "N/A");
+		cell_moment(cell, job->started + job->time_limit * SECOND, "N/A");
 }
 
 static void get_nodes_or_reason(const void *row, struct cell *cell)

@@ -83,7 +83,7 @@ static void get_reason(const void *row, struct cell *cell)
 	cell_text(cell, group->reason);
 	if (group->reason_user && group->reason_time)
 		buffer_printf(&cell->text, " [%s@%s]", group->reason_user,
-			      date_format(group->reason_time, date));
+			      date_format(group->reason_time / SECOND, date));
 }
 
 static const struct column columns[] = {

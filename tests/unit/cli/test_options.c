@@ -1,4 +1,5 @@
 /* The option engine, on a table of its own and on the real job options. */
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/job/request.h"
@@ -50,8 +51,9 @@ static const struct option_binding bindings[] = {
 static int parse_with(const struct option_binding *table, enum option_order order, const char *line)
 {
 	static char copy[256];
-	char *words[32] = {0}, *rest = strcpy(copy, line), *end = operands;
+	char *words[32] = {0}, *rest = copy, *end = operands;
 
+	snprintf(copy, sizeof(copy), "%s", line);
 	for (size_t i = 0; rest; i++)
 		words[i] = strsep(&rest, " ");
 	words_release(&settings.users);
