@@ -1,0 +1,225 @@
+/* Starts the controller's parts in order, runs its loop, and takes them down again. */
+#include "ctl/controller.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/io/signals.h"
+#include "base/log.h"
+#include "ctl/daemon/accounts.h"
+#include "ctl/daemon/committer.h"
+#include "ctl/daemon/courier.h"
+#include "ctl/daemon/directory.h"
+#include "ctl/daemon/privilege.h"
+#include "ctl/daemon/requests/dispatch.h"
+#include "ctl/store/store.h"
+
+enum {
+	LISTEN_ATTEMPTS = 50
+};
+#define LISTEN_PAUSE (10 * MILLISECOND)
+
+/* Warnings come before the configuration has said where the log is, so they are kept till then. */
+static void keep_warning(void *owner, enum conf_severity severity, const char *message)
+{
+	if (severity == CONF_WARNING)
+		buffer_append(owner, message, strlen(message) + 1);
+}
+
+static int open_log(const struct conf *conf, const struct daemon_options *options,
+		    struct buffer *warnings, struct error *error)
+{
+	const char *path = options->log_file ? options->log_file : conf->controller_log_file;
+	int result = log_open(path, options->foreground, error);
+
+	log_set_level((int)conf->controller_log_level + options->verbosity);
+	while (result >= 0 && buffer_size(warnings)) {
+		const char *warning = buffer_text(warnings);
+
+		log_warning("%s", warning);
+		buffer_consume(warnings, strlen(warning) + 1);
+	}
+	return result;
+}
+
+/* The socket of a controller that was just killed outlives it by some milliseconds. */
+static int listen_for_callers(const struct conf *conf, struct error *error)
+{
+	const char *host = conf->controller_binds_address ? conf->controller_address : NULL;
+
+	for (int attempt = 1;; attempt++) {
+		int listener = socket_listen(host, conf->controller_port, error);
+
+		if (listener != -EADDRINUSE || attempt == LISTEN_ATTEMPTS)
+			return listener;
+		usleep(LISTEN_PAUSE);
+	}
+}
+
+static int restore_record(void *core, int64_t key, struct bytes record, struct error *error)
+{
+	return core_restore(core, key, record, error);
+}
+
+static int discard_record(void *core, int64_t key, struct bytes record, struct error *error)
+{
+	return core_discard(core, key, record, error);
+}
+
+static void on_unresolved(void *owner, uint32_t node, const char *why)
+{
+	char **reasons = owner;
+
+	reasons[node] = xstrdup(why);
+}
+
+/* DNS may be slow, so it comes before the core is made and its leases begin to run. */
+static void create_core(struct controller *controller)
+{
+	const struct conf *conf = controller->conf;
+	AUTO_FREE char **unresolved = xcalloc(conf->node_count, sizeof(char *));
+
+	controller->directory = directory_create(conf, on_unresolved, unresolved);
+	controller->core = core_create(conf, instant_now());
+	for (uint32_t i = 0; i < conf->node_count; i++) {
+		if (!unresolved[i])
+			continue;
+		log_error("node %s is down: %s", conf->nodes[i].name, unresolved[i]);
+		core_bar_node(controller->core, i, unresolved[i]);
+		free(unresolved[i]);
+	}
+}
+
+static int load_state(struct controller *controller, bool forget, struct error *error)
+{
+	int result = store_open(controller->conf->state_directory, &controller->store, error);
+
+	if (result < 0)
+		return result;
+	issuer_init(&controller->issuer, store_secret(controller->store));
+	create_core(controller);
+	return store_read(controller->store, forget ? discard_record : restore_record,
+			  controller->core, error);
+}
+
+static bool restricts_groups(const struct conf *conf)
+{
+	for (uint32_t i = 0; i < conf->partition_count; i++)
+		if (conf->partitions[i].allow_groups)
+			return true;
+	return false;
+}
+
+static void on_signal(void *owner, int number)
+{
+	struct controller *controller = owner;
+
+	if (number == SIGHUP) {
+		log_info("ignoring SIGHUP: restart the controller to have it read its "
+			 "configuration");
+		return;
+	}
+	log_info("stopping: %s", strsignal(number));
+	loop_stop(controller->loop);
+}
+
+static void log_start(const struct controller *controller)
+{
+	const char *fallback = loop_fallback_reason(controller->loop);
+
+	if (fallback)
+		log_warning("using epoll, not io_uring: %s", fallback);
+	log_info("version " YH_VERSION " is listening on port %u as %s: epoch %" PRIu64
+		 ", %u nodes, %zu jobs, %s",
+		 controller->conf->controller_port, controller->user,
+		 store_epoch(controller->store), controller->conf->node_count,
+		 controller->core->job_index.count, loop_backend_name(controller->loop));
+}
+
+static int serve(struct controller *controller, struct daemon *daemon, int listener,
+		 struct error *error)
+{
+	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, 0};
+	const struct conf *conf = controller->conf;
+	const struct rpc_server_options options = {
+		.listener = listener,
+		.munge_socket = conf->munge_socket,
+		.timeout = conf->message_timeout * SECOND,
+		.keep_alive = conf->controller_timeout,
+	};
+	struct signals *signals = signals_create(controller->loop, caught, on_signal, controller);
+
+	controller->accounts = accounts_create(controller->loop, restricts_groups(conf));
+	controller->courier = courier_create(controller);
+	controller->committer = committer_create(controller);
+	struct rpc_server *server =
+		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
+
+	log_start(controller);
+	daemon_ready(daemon);
+	controller_core(controller);
+	loop_run(controller->loop);
+
+	rpc_server_destroy(server);
+	accounts_destroy(controller->accounts);
+	int result = committer_finish(controller->committer, error);
+
+	courier_destroy(controller->courier);
+	signals_destroy(signals);
+	return result;
+}
+
+/* What needs root comes first: the pid file, the log and the port. */
+static int start(struct controller *controller, struct daemon *daemon,
+		 const struct daemon_options *options, bool forget, struct error *error)
+{
+	AUTO_BUFFER struct buffer warnings = {0};
+	const struct conf_listener hearer = {.hear = keep_warning, .owner = &warnings};
+	int result = conf_load(options->conf_path, CONF_WHOLE, &hearer, &controller->conf, error);
+	const struct conf *conf = controller->conf;
+
+	if (result >= 0)
+		result = privilege_find(conf, &controller->trust, error);
+	if (result >= 0)
+		result =
+			daemon_start(daemon, options->foreground, conf->controller_pid_file, error);
+	if (result >= 0)
+		result = open_log(conf, options, &warnings, error);
+	if (result < 0)
+		return result;
+	AUTO_CLOSE int listener = listen_for_callers(conf, error);
+
+	if (listener < 0)
+		return listener;
+	controller->user = privilege_name(controller->trust.controller);
+	result = privilege_drop(conf, controller->trust.controller, error);
+	if (result >= 0)
+		result = load_state(controller, forget, error);
+	if (result >= 0)
+		result = loop_create(&controller->loop, error);
+	return result < 0 ? result : serve(controller, daemon, take_fd(&listener), error);
+}
+
+int controller_run(const struct daemon_options *options, bool forget, struct error *error)
+{
+	struct controller controller = {0};
+	struct daemon daemon = DAEMON_INIT;
+
+	seal_init();
+	signals_block(SIGPIPE);
+	signals_block(SIGXFSZ); /* so that a limit on file size is a failed commit */
+	int result = start(&controller, &daemon, options, forget, error);
+
+	loop_destroy(controller.loop);
+	core_destroy(controller.core);
+	directory_destroy(controller.directory);
+	store_destroy(controller.store);
+	conf_destroy(controller.conf);
+	explicit_bzero(&controller.issuer, sizeof(controller.issuer));
+	free(controller.store_trouble);
+	free(controller.user);
+	daemon_finish(&daemon);
+	return result;
+}

@@ -1,0 +1,88 @@
+/* The passing of time: what each deadline means when it comes. */
+#include "base/text/duration.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/node/node.h"
+#include "ctl/core/step/step.h"
+
+enum {
+	ALARMS_PER_SLICE = 256
+};
+
+static char *describe_time_limit(uint32_t seconds)
+{
+	char text[DURATION_TEXT_SIZE];
+
+	return xasprintf("reached its time limit of %s", duration_format(seconds, text));
+}
+
+static void job_alarm(struct core *core, struct alarm *alarm)
+{
+	struct job *job = CONTAINER_OF(alarm, struct job, alarm);
+
+	if (job->state == YH__JOB_STATE__JOB_PENDING) {
+		schedule_announce(core, job);
+	} else if (job->state == YH__JOB_STATE__JOB_RUNNING) {
+		AUTO_FREE char *why = describe_time_limit(job->time_limit);
+
+		job_end(core, job, YH__JOB_STATE__JOB_TIMEOUT, YH__STORE__REASON__TIME_LIMIT, why);
+	} else {
+		job_purge(core, job);
+	}
+}
+
+static void step_alarm(struct core *core, struct alarm *alarm)
+{
+	struct step *step = CONTAINER_OF(alarm, struct step, alarm);
+	AUTO_FREE char *why = describe_time_limit(step->demand->time_limit);
+
+	step_end(core, step, YH__JOB_STATE__JOB_TIMEOUT, why);
+}
+
+static void lease_alarm(struct core *core, struct alarm *alarm)
+{
+	static const char why[] = "lost contact with the command that asked for it";
+	struct lease *lease = CONTAINER_OF(alarm, struct lease, lapse);
+
+	if (lease->step)
+		step_end(core, lease->step, YH__JOB_STATE__JOB_CANCELLED, why);
+	else if (lease->job->state == YH__JOB_STATE__JOB_PENDING)
+		job_end(core, lease->job, YH__JOB_STATE__JOB_CANCELLED, YH__STORE__REASON__NONE,
+			why);
+	else
+		job_end(core, lease->job, YH__JOB_STATE__JOB_TIMEOUT,
+			YH__STORE__REASON__INACTIVE_LIMIT, why);
+}
+
+static void nodes_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	node_watch(core);
+}
+
+static void (*const rings[])(struct core *core, struct alarm *alarm) = {
+	[ALARM_JOB] = job_alarm,
+	[ALARM_STEP] = step_alarm,
+	[ALARM_LEASE] = lease_alarm,
+	[ALARM_NODES] = nodes_alarm,
+};
+
+void core_set_time(struct core *core, struct instant now)
+{
+	core->now = now;
+}
+
+void core_advance(struct core *core)
+{
+	for (int rung = 0; rung < ALARMS_PER_SLICE; rung++) {
+		struct alarm *alarm = agenda_take_due(&core->agenda, core->now.steady);
+
+		if (!alarm)
+			break;
+		rings[alarm->kind](core, alarm);
+	}
+	schedule_run(core);
+}
+
+int64_t core_next_deadline(const struct core *core)
+{
+	return schedule_has_work(core) ? core->now.steady : agenda_next(&core->agenda);
+}

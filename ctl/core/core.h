@@ -1,0 +1,124 @@
+/*
+ * The controller's state machine. Events go in and effects come out; it does no I/O and reads no
+ * clock. Its driver sets the time, passes on events, calls core_advance, and takes the effects.
+ * No notice or order may take place before the changes that were due with it are on disk.
+ */
+#pragma once
+
+#include "ctl/core/model.h"
+
+/* `conf` is borrowed for the core's life. */
+struct core *core_create(const struct conf *conf, struct instant now);
+/* Drop the holders first. */
+void core_destroy(struct core *core);
+
+/* Before any other event: each stored record in order of key, either taken up or discarded. */
+int core_restore(struct core *core, int64_t key, struct bytes record, struct error *error);
+int core_discard(struct core *core, int64_t key, struct bytes record, struct error *error);
+
+/* Time */
+
+void core_set_time(struct core *core, struct instant now);
+/* Does a bounded slice of what is due: deadlines, and the scheduling pass. */
+void core_advance(struct core *core);
+/* When to advance next, on the steady clock: at once if work is left, or perhaps NEVER. */
+int64_t core_next_deadline(const struct core *core);
+
+/* Jobs and steps. The driver has checked that the caller may ask this. */
+
+/* An Allocate or CreateStep in progress. Its driver embeds it, zeroed; its fields are private. */
+struct holder {
+	struct lease *lease;
+	struct list_item item, news_item;
+	bool has_news;
+	Yh__JobState end_state;
+	char *end_why;
+};
+
+/* Who asks, and for which request. */
+struct applicant {
+	uint32_t uid;
+	const uint8_t *token;
+	struct holder *holder; /* gets the notices, unless the request is refused */
+};
+
+struct user {
+	const Yh__Identity *identity;
+	char *const *group_names; /* for AllowGroups */
+	size_t group_name_count;
+};
+
+/* Whether a request was made before. If so, its holder will be told how things stand. */
+bool core_reattach(struct core *core, const struct applicant *applicant,
+		   const Yh__Request *request);
+int core_allocate(struct core *core, const struct applicant *applicant, const struct user *user,
+		  const Yh__Allocate *request, struct error *error);
+int core_create_step(struct core *core, const struct applicant *applicant,
+		     const Yh__CreateStep *request, struct error *error);
+/* Its connection has closed, or it has had its last notice. */
+void core_drop_holder(struct core *core, struct holder *holder);
+
+/* `by` is the caller's name. */
+int core_finish(struct core *core, const Yh__Finish *request, const char *by, struct error *error);
+int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, struct error *error);
+
+/* Nodes */
+
+int core_register(struct core *core, const Yh__Register *request, struct error *error);
+/* Whether a node may go on running a step. */
+bool core_knows_step(const struct core *core, const Yh__StepId *id);
+/* munge refused someone who claimed to be that node. */
+void core_suspect_node(struct core *core, const char *name, const char *cause);
+/* Sets a node DOWN for as long as the controller runs. */
+void core_bar_node(struct core *core, uint32_t node, const char *reason);
+
+/* Effects */
+
+enum urgency {
+	CHANGES_NONE,
+	CHANGES_LAZY, /* nothing depends on them but later changes */
+	CHANGES_URGENT,
+};
+
+/* Borrows `record`, which is NULL for one that is to be deleted. */
+typedef void record_sink(void *owner, int64_t key, const Yh__Store__Record *record);
+
+enum urgency core_changes(const struct core *core);
+void core_take_changes(struct core *core, record_sink *sink, void *owner);
+
+enum notice_kind {
+	NOTICE_QUEUED,
+	NOTICE_GRANTED,
+	NOTICE_ENDED
+};
+
+/* How things stand for a holder. It is valid until the next event. */
+struct notice {
+	struct holder *holder;
+	enum notice_kind kind;
+	bool is_last;
+	const struct job *job;	 /* unless it has ended */
+	const struct step *step; /* if it asked for one */
+	Yh__JobState state;
+	const char *why;
+};
+
+bool core_next_notice(struct core *core, struct notice *notice);
+
+/* A ping or a release. The driver reports on each of its nodes, and then destroys it. */
+struct order {
+	uint64_t number;
+	bool is_release, has_step;
+	uint32_t job, run, step;
+	char *names;
+	uint32_t *nodes; /* in the same order */
+	uint32_t count;
+};
+
+struct order *core_next_order(struct core *core);
+void core_order_obeyed(struct core *core, const struct order *order, uint32_t place);
+void core_order_lost(struct core *core, const struct order *order, uint32_t place);
+void order_destroy(struct order *order);
+
+/* Hands over the lines for the log. */
+void core_take_remarks(struct core *core, void (*sink)(const char *line));

@@ -1,0 +1,112 @@
+/* The checks on a Demand that hold whatever the cluster, and the meaning of its special values. */
+#include "ctl/core/demand.h"
+
+#include "base/text/duration.h"
+#include "ctl/core/limits.h"
+#include "ctl/core/support/text.h"
+
+static int check_counts(const Yh__Demand *demand, struct error *error)
+{
+	const struct {
+		const char *what;
+		bool given;
+		uint32_t value, most;
+	} counts[] = {
+		{"node count", demand->has_min_nodes, demand->min_nodes, CONF_MAX_NODES},
+		{"task count", demand->has_tasks, demand->tasks, LIMIT_TASKS},
+		{"number of tasks per node", demand->has_tasks_per_node, demand->tasks_per_node,
+		 LIMIT_TASKS},
+		{"number of CPUs per task", demand->has_cpus_per_task, demand->cpus_per_task,
+		 LIMIT_CPUS_PER_TASK},
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
+		if (counts[i].given && (counts[i].value < 1 || counts[i].value > counts[i].most))
+			return FAIL(error, EINVAL, "The %s is %u, and must be from 1 to %u",
+				    counts[i].what, counts[i].value, counts[i].most);
+	if (demand->has_max_nodes &&
+	    (!demand->has_min_nodes || demand->max_nodes < demand->min_nodes))
+		return FAIL(error, EINVAL, "Node count specification invalid: %u-%u is no range",
+			    demand->min_nodes, demand->max_nodes);
+	return 0;
+}
+
+int demand_check(const Yh__Demand *demand, struct error *error)
+{
+	if (text_check_length(demand->name, LIMIT_NAME, "The name", error) < 0 ||
+	    text_check_length(demand->include_nodes, LIMIT_NODE_LIST, "The list of required nodes",
+			      error) < 0 ||
+	    text_check_length(demand->exclude_nodes, LIMIT_NODE_LIST, "The list of excluded nodes",
+			      error) < 0)
+		return -E2BIG;
+	return check_counts(demand, error);
+}
+
+Yh__Demand demand_tidy(const Yh__Demand *demand)
+{
+	Yh__Demand tidy = *demand;
+
+	tidy.base.n_unknown_fields = 0;
+	if (text_equals(tidy.include_nodes, ""))
+		tidy.include_nodes = NULL;
+	if (text_equals(tidy.exclude_nodes, ""))
+		tidy.exclude_nodes = NULL;
+	return tidy;
+}
+
+uint32_t demand_memory(const Yh__Demand *demand, uint32_t all)
+{
+	if (!demand->has_memory_per_node)
+		return 0;
+	return demand->memory_per_node ? demand->memory_per_node : all;
+}
+
+uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise)
+{
+	if (!demand->has_time_limit)
+		return otherwise;
+	return demand->time_limit ? demand->time_limit : DURATION_UNLIMITED;
+}
+
+void demand_set_alarm(struct core *core, struct alarm *alarm, int64_t started, uint32_t limit)
+{
+	int64_t left = limit * SECOND - (core->now.wall - started);
+
+	agenda_set(&core->agenda, alarm,
+		   limit == DURATION_UNLIMITED ? NEVER : core->now.steady + left);
+}
+
+static int parse_nodes(const struct conf *conf, const char *expression, struct bitmap **nodes,
+		       struct error *error)
+{
+	AUTO(bitmap) parsed = NULL;
+	int result = expression ? conf_parse_nodes(conf, expression, &parsed, error) : 0;
+
+	if (result < 0)
+		error_prefix(error, "Invalid node name specified");
+	else if (parsed && bitmap_count(parsed))
+		*nodes = TAKE(parsed);
+	return result;
+}
+
+int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_filter *filter,
+		 struct error *error)
+{
+	int result = parse_nodes(conf, demand->include_nodes, &filter->required, error);
+
+	if (result >= 0)
+		result = parse_nodes(conf, demand->exclude_nodes, &filter->excluded, error);
+	if (result < 0 || !filter->required)
+		return result;
+	BITMAP_FOR_EACH(node, filter->required)
+		if (filter_excludes(filter, node))
+			return FAIL(error, EINVAL, UNAVAILABLE ": %s is both required and excluded",
+				    conf->nodes[node].name);
+	return 0;
+}
+
+void filter_release(struct node_filter *filter)
+{
+	bitmap_destroy(TAKE(filter->required));
+	bitmap_destroy(TAKE(filter->excluded));
+}

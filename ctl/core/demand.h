@@ -1,0 +1,38 @@
+/* Vetting and reading a caller's Demand, whether a job's or a step's. */
+#pragma once
+
+#include "ctl/core/model.h"
+
+#define UNAVAILABLE "Requested node configuration is not available"
+
+/* Checks each field against its limits. */
+int demand_check(const Yh__Demand *demand, struct error *error);
+/* Borrows its strings, and leaves out empty node lists and fields that this version lacks. */
+Yh__Demand demand_tidy(const Yh__Demand *demand);
+
+/* What it asks of a node that has `all` to give: 0 if it does not say. */
+uint32_t demand_memory(const Yh__Demand *demand, uint32_t all);
+/* In seconds, or DURATION_UNLIMITED. */
+uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise);
+/* Sets an alarm for the end of a time limit that began to run at `started`, by the wall clock. */
+void demand_set_alarm(struct core *core, struct alarm *alarm, int64_t started, uint32_t limit);
+
+/* The caller releases the filter, even after a failure. */
+int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_filter *filter,
+		 struct error *error);
+void filter_release(struct node_filter *filter);
+
+static inline uint32_t filter_required_count(const struct node_filter *filter)
+{
+	return filter->required ? bitmap_count(filter->required) : 0;
+}
+
+static inline bool filter_requires(const struct node_filter *filter, uint32_t node)
+{
+	return filter->required && bitmap_test(filter->required, node);
+}
+
+static inline bool filter_excludes(const struct node_filter *filter, uint32_t node)
+{
+	return filter->excluded && bitmap_test(filter->excluded, node);
+}

@@ -1,0 +1,10 @@
+/* Noting what has changed, for the store and for the log. */
+#pragma once
+
+#include "ctl/core/core.h"
+
+void journal_save(struct core *core, struct record *record, enum urgency urgency);
+void journal_save_nodes(struct core *core, enum urgency urgency);
+void journal_delete(struct core *core, struct record *record, enum urgency urgency);
+
+void journal_remark(struct core *core, const char *format, ...) PRINTF(2);

@@ -1,0 +1,152 @@
+/* Orders for nodes: what to send next, and what follows from each node's answer or silence. */
+#include "base/set/hostlist.h"
+#include "ctl/core/claim.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/node/node.h"
+#include "ctl/core/step/step.h"
+
+static struct order *order_create(uint32_t most_nodes)
+{
+	struct order *order = NEW(struct order);
+
+	order->nodes = xcalloc(most_nodes, sizeof(*order->nodes));
+	return order;
+}
+
+void order_destroy(struct order *order)
+{
+	if (!order)
+		return;
+	free(order->names);
+	free(order->nodes);
+	free(order);
+}
+
+/* Numbers and names an order, or discards it if it is for nobody. */
+static struct order *issue(struct core *core, struct order *order)
+{
+	if (!order->count) {
+		order_destroy(order);
+		return NULL;
+	}
+	order->number = ++core->order_count;
+	if (!order->names) {
+		AUTO(hostlist) names = hostlist_create();
+
+		for (uint32_t i = 0; i < order->count; i++)
+			hostlist_append(names, core->nodes[order->nodes[i]].conf->name);
+		order->names = hostlist_format(names);
+	}
+	return order;
+}
+
+static struct order *issue_ping(struct core *core)
+{
+	struct order *order = order_create(core->conf->node_count);
+
+	core->pings_wanted = false;
+	for (uint32_t i = 0; i < core->conf->node_count; i++) {
+		if (core->nodes[i].ping == PING_WANTED) {
+			core->nodes[i].ping = PING_SENT;
+			order->nodes[order->count++] = i;
+		}
+	}
+	return issue(core, order);
+}
+
+/* Silent nodes are left out, and get a release of their own when they are next heard. */
+static struct order *issue_release(struct core *core, struct claim *claim)
+{
+	struct order *order = order_create(claim->count);
+
+	order->is_release = true;
+	order->job = claim->job->id;
+	order->run = claim->job->run;
+	order->has_step = claim->step != NULL;
+	order->step = claim->step ? claim->step->id : 0;
+	for (uint32_t i = 0; i < claim->count; i++) {
+		struct share *share = &claim->shares[i];
+
+		if (share->state == SHARE_OWED && !core->nodes[share->node].silent) {
+			share->state = SHARE_ASKED;
+			order->nodes[order->count++] = share->node;
+		}
+	}
+	if (order->count == claim->count)
+		order->names = xstrdup(claim->nodes);
+	claim_move(claim, &core->releases_awaited);
+	return issue(core, order);
+}
+
+struct order *core_next_order(struct core *core)
+{
+	if (core->revived) {
+		core->revived = false;
+		LIST_FOR_EACH(struct claim, claim, &core->releases_awaited, item)
+			claim_move(claim, &core->releases_due);
+	}
+	LIST_FOR_EACH(struct claim, claim, &core->releases_due, item) {
+		struct order *order = issue_release(core, claim);
+
+		if (order)
+			return order;
+	}
+	return core->pings_wanted ? issue_ping(core) : NULL;
+}
+
+/* The share that a release asked about, or NULL if that no longer matters. */
+static struct share *find_asked(const struct core *core, const struct order *order, uint32_t place,
+				struct claim **claim)
+{
+	if (order->has_step) {
+		struct step *step = core_find_step(core, order->job, order->step);
+
+		*claim = step ? &step->claim : NULL;
+	} else {
+		struct job *job = core_find_job(core, order->job);
+
+		*claim = job ? &job->claim : NULL;
+	}
+	struct share *share = *claim ? claim_find(*claim, order->nodes[place]) : NULL;
+
+	return share && share->state == SHARE_ASKED ? share : NULL;
+}
+
+void core_order_obeyed(struct core *core, const struct order *order, uint32_t place)
+{
+	struct node *node = &core->nodes[order->nodes[place]];
+	struct claim *claim = NULL;
+
+	node_heard(core, node);
+	if (!order->is_release) {
+		node_ping_over(core, node);
+		return;
+	}
+	struct share *share = find_asked(core, order, place, &claim);
+
+	if (share && claim->step)
+		step_leave_node(core, claim->step, share);
+	else if (share)
+		job_leave_node(core, claim->job, share);
+}
+
+void core_order_lost(struct core *core, const struct order *order, uint32_t place)
+{
+	struct node *node = &core->nodes[order->nodes[place]];
+	struct claim *claim = NULL;
+
+	/* If it has been heard since the order was given, the order may have come too early. */
+	if (node->heard_order < order->number)
+		node_missed(core, node, !order->is_release);
+	if (!order->is_release) {
+		node_ping_over(core, node);
+		return;
+	}
+	struct share *share = find_asked(core, order, place, &claim);
+
+	if (!share)
+		return;
+	share->state = SHARE_OWED;
+	if (!node->silent)
+		claim_move(claim, &core->releases_due);
+}

@@ -1,0 +1,166 @@
+/* Turns what the journal lists into records. restore.c does the reverse. */
+#include "base/set/rangeset.h"
+#include "ctl/core/core.h"
+#include "wire/message.h"
+
+/* A claim's message, with the memory that it borrows. */
+struct stored_claim {
+	Yh__Store__Claim message;
+	struct runs tasks, cpus;
+	struct rangeset released;
+};
+
+static void stored_claim_release(struct stored_claim *stored)
+{
+	runs_release(&stored->tasks);
+	runs_release(&stored->cpus);
+	rangeset_release(&stored->released);
+}
+#define AUTO_STORED_CLAIM __attribute__((cleanup(stored_claim_release)))
+
+static Yh__Store__Claim *describe_claim(const struct claim *claim, struct stored_claim *stored)
+{
+	Yh__Store__Claim *message = &stored->message;
+
+	if (!claim->nodes)
+		return NULL;
+	claim_to_runs(claim, &stored->tasks, &stored->cpus);
+	for (uint32_t i = 0; i < claim->count; i++)
+		if (claim->shares[i].state == SHARE_FREE)
+			rangeset_add(&stored->released, i);
+	yh__store__claim__init(message);
+	message->nodes = claim->nodes;
+	message->tasks_per_node = runs_words(&stored->tasks, &message->n_tasks_per_node);
+	message->cpus_per_node = runs_words(&stored->cpus, &message->n_cpus_per_node);
+	message->released = rangeset_words(&stored->released, &message->n_released);
+	return message;
+}
+
+static Yh__Store__Lease describe_lease(const struct lease *lease)
+{
+	Yh__Store__Lease message = YH__STORE__LEASE__INIT;
+
+	message.uid = lease->uid;
+	message.token = bytes_field((struct bytes){lease->token, sizeof(lease->token)});
+	message.waived = lease->waived;
+	return message;
+}
+
+static void save_job(const struct job *job, record_sink *sink, void *owner)
+{
+	AUTO_STORED_CLAIM struct stored_claim claim = {0};
+	Yh__Store__Lease lease = describe_lease(&job->lease);
+	Yh__Store__Job message = YH__STORE__JOB__INIT;
+	Yh__Store__Record record = YH__STORE__RECORD__INIT;
+
+	message.id = job->id;
+	message.run = job->run;
+	message.request = job->request;
+	message.identity = job->identity;
+	message.lease = &lease;
+	message.state = job->state;
+	message.reason = job->reason;
+	message.why = state_has_ended(job->state) ? job->why : NULL;
+	message.time_limit = job->time_limit;
+	message.submitted = job->submitted;
+	message.started = job->started;
+	message.ended = job->ended;
+	message.wait_status = job->wait_status;
+	message.node_count = job->node_count;
+	message.cpu_count = job->cpu_count;
+	message.next_step = job->next_step;
+	message.claim = describe_claim(&job->claim, &claim);
+	record.body_case = YH__STORE__RECORD__BODY_JOB;
+	record.job = &message;
+	sink(owner, job->record.key, &record);
+}
+
+static void save_step(const struct step *step, record_sink *sink, void *owner)
+{
+	AUTO_STORED_CLAIM struct stored_claim claim = {0};
+	Yh__Store__Lease lease = describe_lease(&step->lease);
+	Yh__Store__Step message = YH__STORE__STEP__INIT;
+	Yh__Store__Record record = YH__STORE__RECORD__INIT;
+
+	message.job = step->job->id;
+	message.id = step->id;
+	message.demand = step->demand;
+	message.lease = step->lease.open ? &lease : NULL;
+	message.state = step->state;
+	message.why = state_has_ended(step->state) ? step->why : NULL;
+	message.started = step->started;
+	message.uses_aes = step->uses_aes;
+	message.reserves = step->reserves;
+	message.claim = describe_claim(&step->claim, &claim);
+	record.body_case = YH__STORE__RECORD__BODY_STEP;
+	record.step = &message;
+	sink(owner, step->record.key, &record);
+}
+
+static void save_counters(const struct core *core, record_sink *sink, void *owner)
+{
+	Yh__Store__Counters message = YH__STORE__COUNTERS__INIT;
+	Yh__Store__Record record = YH__STORE__RECORD__INIT;
+
+	message.next_key = core->journal.next_key;
+	message.next_job = core->next_job;
+	record.body_case = YH__STORE__RECORD__BODY_COUNTERS;
+	record.counters = &message;
+	sink(owner, YH__STORE__KEY__KEY_COUNTERS, &record);
+}
+
+static void save_nodes(const struct core *core, record_sink *sink, void *owner)
+{
+	Yh__Store__Nodes message = YH__STORE__NODES__INIT;
+	Yh__Store__Record record = YH__STORE__RECORD__INIT;
+	size_t capacity = 0;
+
+	for (uint32_t first = 0; first < core->conf->node_count;) {
+		const struct node *node = &core->nodes[first];
+
+		if (!node->paths) {
+			first++;
+			continue;
+		}
+		Yh__Store__Nodes__Group *group = NEW(Yh__Store__Nodes__Group);
+
+		yh__store__nodes__group__init(group);
+		group->has_aes = node->has_aes;
+		group->paths = node->paths;
+		first = core_group_nodes(core, first, node_has_same_traits, &group->nodes);
+		RESERVE(message.groups, capacity, message.n_groups + 1);
+		message.groups[message.n_groups++] = group;
+	}
+	record.body_case = YH__STORE__RECORD__BODY_NODES;
+	record.nodes = &message;
+	sink(owner, YH__STORE__KEY__KEY_NODES, &record);
+
+	for (size_t i = 0; i < message.n_groups; i++) {
+		free(message.groups[i]->nodes);
+		free(message.groups[i]);
+	}
+	free(message.groups);
+}
+
+void core_take_changes(struct core *core, record_sink *sink, void *owner)
+{
+	struct journal *journal = &core->journal;
+
+	for (size_t i = 0; i < journal->deleted_count; i++)
+		sink(owner, journal->deleted[i], NULL);
+	LIST_FOR_EACH(struct record, record, &journal->dirty, item) {
+		if (record->is_step)
+			save_step(CONTAINER_OF(record, struct step, record), sink, owner);
+		else
+			save_job(CONTAINER_OF(record, struct job, record), sink, owner);
+		list_remove(&journal->dirty, &record->item);
+		record->dirty = false;
+		record->stored = true;
+	}
+	if (journal->counters_dirty)
+		save_counters(core, sink, owner);
+	if (journal->nodes_dirty)
+		save_nodes(core, sink, owner);
+	journal->deleted_count = 0;
+	journal->counters_dirty = journal->nodes_dirty = journal->urgent = false;
+}

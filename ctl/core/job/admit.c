@@ -1,0 +1,94 @@
+/* Sizes a job and holds it against its partition: on submission, and again after a restart. */
+#include "base/text/duration.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/support/text.h"
+
+static int check_required_nodes(const struct core *core, const struct job *job, struct error *error)
+{
+	const struct conf_partition *partition = job->queue->partition;
+
+	if (!job->filter.required)
+		return 0;
+	BITMAP_FOR_EACH(node, job->filter.required)
+		if (!bitmap_test(partition->nodes, node))
+			return FAIL(error, EINVAL, UNAVAILABLE ": %s is not in partition %s",
+				    core->conf->nodes[node].name, partition->name);
+	return 0;
+}
+
+static int apply_node_limits(struct job *job, struct error *error)
+{
+	const struct conf_partition *partition = job->queue->partition;
+	struct need *need = &job->need;
+
+	/* A job that gave no size at all is as large as it has to be. */
+	if (!need->wide && !need->tasks)
+		need->max_nodes = MAX(need->max_nodes, partition->min_nodes);
+	if (need->min_nodes > partition->max_nodes)
+		return FAIL(
+			error, EINVAL,
+			"Node count specification invalid: %u node%s %s asked for, and partition "
+			"%s allows at most %u",
+			need->min_nodes, plural(need->min_nodes), was_or_were(need->min_nodes),
+			partition->name, partition->max_nodes);
+	if (need->max_nodes < partition->min_nodes)
+		return FAIL(
+			error, EINVAL,
+			"Node count specification invalid: %u node%s %s asked for, and partition "
+			"%s requires at least %u",
+			need->max_nodes, plural(need->max_nodes), was_or_were(need->max_nodes),
+			partition->name, partition->min_nodes);
+	need->min_nodes = MAX(need->min_nodes, partition->min_nodes);
+	need->max_nodes = MIN(need->max_nodes, partition->max_nodes);
+	return 0;
+}
+
+static int apply_time_limit(struct job *job, struct error *error)
+{
+	const struct conf_partition *partition = job->queue->partition;
+	uint32_t usual = partition->default_time ? partition->default_time : partition->max_time;
+	char asked[DURATION_TEXT_SIZE], allowed[DURATION_TEXT_SIZE];
+
+	job->time_limit = demand_time_limit(job->request->demand, MIN(usual, partition->max_time));
+	if (job->time_limit > partition->max_time)
+		return FAIL(error, EINVAL,
+			    "Requested time limit is invalid: %s was asked for, and partition %s "
+			    "allows %s",
+			    duration_format(job->time_limit, asked), partition->name,
+			    duration_format(partition->max_time, allowed));
+	return 0;
+}
+
+static int check_fit(const struct core *core, struct job *job, struct error *error)
+{
+	AUTO_SELECTION struct selection selection = {0};
+
+	if (!job_fit(core, job, OUTLOOK_IN_THEORY, &selection))
+		return job_explain_impossible(core, job, error);
+	job->node_count = job->need.wide ? job->need.min_nodes : selection.chosen;
+	job->cpu_count = need_least_cpus(&job->need);
+	return 0;
+}
+
+int job_admit(const struct core *core, struct job *job, struct error *error)
+{
+	const Yh__Demand *demand = job->request->demand;
+	int result = filter_parse(core->conf, demand, &job->filter, error);
+
+	if (result >= 0)
+		result = check_required_nodes(core, job, error);
+	if (result >= 0)
+		result = need_of(demand, filter_required_count(&job->filter),
+				 core->conf->max_tasks_per_node, &job->need, error);
+	if (result >= 0)
+		result = apply_node_limits(job, error);
+	if (result >= 0)
+		result = apply_time_limit(job, error);
+	if (result < 0)
+		return result;
+	/* Packing saves CPUs for others, and whole nodes leave none to save. */
+	if (job_takes_whole_nodes(core, job))
+		job->need.packed = false;
+	return check_fit(core, job, error);
+}

@@ -1,0 +1,83 @@
+/* The one way in which a job ends, and the return of its nodes. */
+#include "ctl/core/claim.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/effects/lease.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/step/step.h"
+#include "ctl/core/support/text.h"
+
+/* It holds nothing any more, and is kept for MinJobAge to be looked at; if that is 0, for good. */
+static void retire(struct core *core, struct job *job)
+{
+	int64_t left = core->conf->min_job_age * SECOND - (core->now.wall - job->ended);
+
+	claim_drop_shares(&job->claim);
+	job_move(job, &core->finished);
+	/* On a whole second, so that many purges share a wake-up. */
+	if (core->conf->min_job_age)
+		agenda_set(&core->agenda, &job->alarm,
+			   roundup(core->now.steady + MAX(left, 0), SECOND));
+}
+
+void job_vacate(struct core *core, struct job *job)
+{
+	struct claim *claim = &job->claim;
+
+	job_move(job, NULL);
+	agenda_set(&core->agenda, &job->alarm, NEVER);
+	free(TAKE(job->step_usage));
+	for (uint32_t i = 0; i < claim->count; i++) {
+		const struct share *share = &claim->shares[i];
+
+		if (share->state == SHARE_IN_USE) {
+			usage_subtract(&core->nodes[share->node].running, share);
+			usage_add(&core->nodes[share->node].completing, share);
+		}
+	}
+	if (claim->unreleased)
+		claim_end(core, claim);
+	else
+		retire(core, job);
+}
+
+/* The job's own release covers them. */
+static void end_steps(struct core *core, struct list *steps)
+{
+	LIST_FOR_EACH(struct step, step, steps, item) {
+		if (step->lease.open)
+			lease_end_with_job(core, &step->lease);
+		step_forget(core, step, CHANGES_URGENT);
+	}
+}
+
+void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__Reason reason,
+	     const char *why)
+{
+	/* The jobs behind it may have been waiting only for their turn. */
+	core->freed |= job->state == YH__JOB_STATE__JOB_PENDING;
+	job->state = state;
+	job->reason = reason;
+	job->ended = core->now.wall;
+	text_replace(&job->why, why);
+	filter_release(&job->filter);
+
+	journal_save(core, &job->record, CHANGES_URGENT);
+	journal_remark(core, "job %u %s", job->id, why);
+	lease_end(core, &job->lease, state, why);
+	end_steps(core, &job->waiting_steps);
+	end_steps(core, &job->started_steps);
+	job_vacate(core, job);
+}
+
+void job_leave_node(struct core *core, struct job *job, struct share *share)
+{
+	usage_subtract(&core->nodes[share->node].completing, share);
+	share->state = SHARE_FREE;
+	core->freed = true;
+	/* If this is lost the release is repeated. It is stored with whatever next gets the node.
+	 */
+	journal_save(core, &job->record, CHANGES_LAZY);
+	if (--job->claim.unreleased == 0)
+		retire(core, job);
+}

@@ -1,0 +1,69 @@
+/* A job's life: admitted, queued, started, ended, released by its nodes, and purged. */
+#pragma once
+
+#include "ctl/core/core.h"
+#include "ctl/sched/selection.h"
+
+/* job.c */
+
+/* Copies its arguments. The job is pending, and nothing knows of it yet. */
+struct job *job_create(const Yh__Allocate *request, const Yh__Identity *identity);
+void job_destroy(struct job *job);
+DEFINE_AUTO(job)
+/* Hands it to the core, once it has its id and key. */
+void job_enrol(struct core *core, struct job *job);
+/* To its queue, to another of the core's lists, or with NULL to none. */
+void job_move(struct job *job, struct list *list);
+/* Forgets it, in the store too. */
+void job_purge(struct core *core, struct job *job);
+/* Finds the job that a caller names, or says that there is none. */
+int job_lookup(const struct core *core, uint32_t id, struct job **job, struct error *error);
+
+/* fit.c */
+
+/* Which resources to try a job against. */
+enum outlook {
+	OUTLOOK_NOW,	  /* those that are free */
+	OUTLOOK_IN_TURN,  /* all of every node that is neither DOWN nor silent */
+	OUTLOOK_IN_THEORY /* all that are configured */
+};
+
+bool job_takes_whole_nodes(const struct core *core, const struct job *job);
+/* Whether it fits. Either way the caller releases `selection`, which starts out zeroed. */
+bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,
+	     struct selection *selection);
+
+/* admit.c */
+
+/* Works out what a job needs, and refuses it if its partition could never provide that. */
+int job_admit(const struct core *core, struct job *job, struct error *error);
+
+/* start.c */
+
+void job_start(struct core *core, struct job *job, struct selection *selection);
+/* Counts the claim of a job that has started against its nodes, and sets its time limit. */
+void job_occupy(struct core *core, struct job *job);
+
+/* end.c */
+
+void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__Reason reason,
+	     const char *why);
+/* For a job that has ended: asks its nodes to release it. */
+void job_vacate(struct core *core, struct job *job);
+/* A node has confirmed that nothing of the job is left on it. */
+void job_leave_node(struct core *core, struct job *job, struct share *share);
+
+/* schedule.c */
+
+/* Does one slice of the scheduling pass. */
+void schedule_run(struct core *core);
+bool schedule_has_work(const struct core *core);
+/* Tells a pending job's caller that it waits. */
+void schedule_announce(struct core *core, struct job *job);
+
+/* explain.c */
+
+/* For a job that fits in theory but not in turn: which nodes it lacks. The caller frees it. */
+char *job_explain_unavailable(const struct core *core, const struct job *job);
+/* Sets `error` for a job that does not fit even in theory. */
+int job_explain_impossible(const struct core *core, const struct job *job, struct error *error);

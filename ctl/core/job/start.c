@@ -1,0 +1,52 @@
+/* Gives a job its nodes. */
+#include "ctl/core/claim.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/effects/lease.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/step/step.h"
+
+void job_occupy(struct core *core, struct job *job)
+{
+	struct claim *claim = &job->claim;
+
+	for (uint32_t i = 0; i < claim->count; i++) {
+		struct share *share = &claim->shares[i];
+		struct node *node = &core->nodes[share->node];
+
+		share->memory = demand_memory(job->request->demand, node->conf->memory);
+		if (share->state == SHARE_IN_USE)
+			usage_add(&node->running, share);
+	}
+	job->step_usage = xcalloc(claim->count, sizeof(*job->step_usage));
+	job_move(job, &core->running);
+	demand_set_alarm(core, &job->alarm, job->started, job->time_limit);
+}
+
+void job_start(struct core *core, struct job *job, struct selection *selection)
+{
+	struct claim *claim = &job->claim;
+
+	selection_lay_out(selection);
+	claim_fill(claim, selection, job_takes_whole_nodes(core, job));
+	claim->nodes = claim_format(core, claim);
+	job->node_count = claim->count;
+	job->cpu_count = 0;
+	for (uint32_t i = 0; i < claim->count; i++)
+		job->cpu_count += claim->shares[i].cpus;
+
+	job->state = YH__JOB_STATE__JOB_RUNNING;
+	job->reason = YH__STORE__REASON__NONE;
+	job->started = core->now.wall;
+	job->announced = true;
+	free(TAKE(job->why));
+	filter_release(&job->filter);
+	job_occupy(core, job);
+
+	journal_save(core, &job->record, CHANGES_URGENT);
+	journal_remark(core, "job %u of %s started on %s", job->id, job->identity->user,
+		       claim->nodes);
+	if (job->request->with_step)
+		step_start_with_job(core, job);
+	lease_notify(core, &job->lease);
+}

@@ -1,0 +1,99 @@
+/* Questions about the model that change nothing. */
+#include "ctl/core/model.h"
+
+#include "base/set/hostlist.h"
+#include "ctl/core/support/text.h"
+
+struct job *core_find_job(const struct core *core, uint32_t id)
+{
+	struct index_entry *entry = index_find(&core->job_index, id);
+
+	return entry ? CONTAINER_OF(entry, struct job, entry) : NULL;
+}
+
+struct step *core_find_step(const struct core *core, uint32_t job, uint32_t id)
+{
+	struct index_entry *entry = index_find(&core->step_index, step_key(job, id));
+
+	return entry ? CONTAINER_OF(entry, struct step, entry) : NULL;
+}
+
+struct share *claim_find(const struct claim *claim, uint32_t node)
+{
+	uint32_t low = 0, high = claim->count;
+
+	while (low < high) {
+		uint32_t middle = low + (high - low) / 2;
+
+		if (claim->shares[middle].node < node)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < claim->count && claim->shares[low].node == node ? &claim->shares[low] : NULL;
+}
+
+uint32_t core_group_nodes(const struct core *core, uint32_t first,
+			  bool (*alike)(const struct node *a, const struct node *b), char **names)
+{
+	AUTO(hostlist) list = hostlist_create();
+	uint32_t end = first;
+
+	do
+		hostlist_append(list, core->nodes[end++].conf->name);
+	while (end < core->conf->node_count && alike(&core->nodes[first], &core->nodes[end]));
+	*names = hostlist_format(list);
+	return end;
+}
+
+bool node_has_same_traits(const struct node *a, const struct node *b)
+{
+	return a->has_aes == b->has_aes && text_equals(a->paths, b->paths);
+}
+
+uint32_t step_cpus_per_task(const struct step *step)
+{
+	uint32_t own = step->demand->cpus_per_task;
+
+	return own ? own : step->job->request->demand->cpus_per_task;
+}
+
+uint32_t step_memory_limit(const struct step *step)
+{
+	uint32_t own = step->demand->memory_per_node;
+
+	return own ? own : step->job->request->demand->memory_per_node;
+}
+
+void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus)
+{
+	for (uint32_t i = 0; i < claim->count; i++) {
+		runs_append(tasks, claim->shares[i].tasks);
+		runs_append(cpus, claim->shares[i].cpus);
+	}
+}
+
+bool share_is_completing(const struct core *core, const struct share *share)
+{
+	return (share->state == SHARE_OWED || share->state == SHARE_ASKED) &&
+	       !core->nodes[share->node].down;
+}
+
+const char *reason_name(Yh__Store__Reason reason)
+{
+	static const char *const names[] = {
+		[YH__STORE__REASON__NONE] = "None",
+		[YH__STORE__REASON__RESOURCES] = "Resources",
+		[YH__STORE__REASON__PRIORITY] = "Priority",
+		[YH__STORE__REASON__REQ_NODE_NOT_AVAIL] = "ReqNodeNotAvail",
+		[YH__STORE__REASON__PARTITION_DOWN] = "PartitionDown",
+		[YH__STORE__REASON__PARTITION_INACTIVE] = "PartitionInactive",
+		[YH__STORE__REASON__BAD_CONSTRAINTS] = "BadConstraints",
+		[YH__STORE__REASON__NODE_DOWN] = "NodeDown",
+		[YH__STORE__REASON__NON_ZERO_EXIT_CODE] = "NonZeroExitCode",
+		[YH__STORE__REASON__TIME_LIMIT] = "TimeLimit",
+		[YH__STORE__REASON__INACTIVE_LIMIT] = "InactiveLimit",
+	};
+
+	return (size_t)reason < ARRAY_SIZE(names) ? names[reason] : "Unknown";
+}

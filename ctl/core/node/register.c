@@ -1,0 +1,36 @@
+/* The event of a node daemon's registration. */
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/limits.h"
+#include "ctl/core/node/node.h"
+#include "ctl/core/support/text.h"
+
+/* A step that is missing from the request proves nothing: its launch may still be on the way. */
+int core_register(struct core *core, const Yh__Register *request, struct error *error)
+{
+	if (text_check_length(request->node, LIMIT_NAME, "The node's name", error) < 0 ||
+	    text_check_length(request->paths, LIMIT_NODE_PATHS, "The list of paths", error) < 0)
+		return -E2BIG;
+	int index = conf_find_node(core->conf, request->node);
+
+	if (index < 0)
+		return FAIL(error, ENOENT,
+			    "Invalid node name specified: the controller's configuration has no "
+			    "node %s",
+			    request->node);
+	struct node *node = &core->nodes[index];
+	bool has_aes = request->has_aes;
+
+	/* Forgetting any of this is harmless, except that the node has lost a cipher. */
+	if (text_replace(&node->paths, request->paths) || has_aes != node->has_aes)
+		journal_save_nodes(core, node->has_aes && !has_aes ? CHANGES_URGENT : CHANGES_LAZY);
+	node->has_aes = has_aes;
+	node_heard(core, node);
+	return 0;
+}
+
+bool core_knows_step(const struct core *core, const Yh__StepId *id)
+{
+	const struct step *step = core_find_step(core, id->job, id->step);
+
+	return step && step->job->run == id->run && step->state == YH__JOB_STATE__JOB_RUNNING;
+}

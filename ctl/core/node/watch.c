@@ -1,0 +1,172 @@
+/*
+ * Pings, silence and DOWN (manual, §2.2.5). Every node is pinged three times in SlurmdTimeout, and
+ * a silent one sooner, with pauses that double. One alarm serves them all.
+ */
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/node/node.h"
+#include "ctl/core/support/text.h"
+
+/* Extra pings fall on multiples of this, so that many share a tree. */
+#define TICK (250 * MILLISECOND)
+/* The longest pause for a silent node where SlurmdTimeout=0 has turned the rounds off. */
+#define LONGEST_PAUSE (100 * SECOND)
+#define INQUIRY_INTERVAL SECOND
+
+static int64_t round_interval(const struct core *core)
+{
+	return core->conf->node_timeout ? core->conf->node_timeout * SECOND / 3 : LONGEST_PAUSE;
+}
+
+static int64_t down_deadline(const struct core *core, const struct node *node)
+{
+	if (!node->silent || node->down || !core->conf->node_timeout)
+		return NEVER;
+	return roundup(node->silent_since + core->conf->node_timeout * SECOND, TICK);
+}
+
+static int64_t next_deadline(const struct core *core, const struct node *node)
+{
+	return MIN(down_deadline(core, node), node->ping == PING_NONE ? node->next_ping : NEVER);
+}
+
+static void reconsider(struct core *core, const struct node *node)
+{
+	int64_t deadline = next_deadline(core, node);
+
+	if (deadline < alarm_time(&core->node_alarm))
+		agenda_set(&core->agenda, &core->node_alarm, deadline);
+}
+
+static void fail_jobs(struct core *core, const struct node *node)
+{
+	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, node->down);
+
+	LIST_FOR_EACH(struct job, job, &core->running, item)
+		if (claim_find(&job->claim, node - core->nodes))
+			job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL,
+				YH__STORE__REASON__NODE_DOWN, why);
+}
+
+static void set_down(struct core *core, struct node *node, const char *reason)
+{
+	if (!text_replace(&node->down, reason))
+		return;
+	core->nodes_changed = true;
+	if (!node->barred) {
+		node->down_since = core->now.wall;
+		journal_remark(core, "node %s is down: %s", node->conf->name, reason);
+	}
+	if (node->running.users)
+		fail_jobs(core, node);
+}
+
+void node_heard(struct core *core, struct node *node)
+{
+	if (node->silent && (node->known || node->down))
+		journal_remark(core, "node %s is responding", node->conf->name);
+	core->revived |= node->silent;
+	core->nodes_changed |= node->silent;
+	core->freed |= !node->known;
+	node->known = true;
+	node->silent = false;
+	node->heard_at = core->now.steady;
+	node->heard_order = core->order_count;
+	node->next_ping = NEVER;
+	node->backoff = 0;
+	free(TAKE(node->down));
+	free(TAKE(node->refusal));
+}
+
+static void set_silent(struct core *core, struct node *node)
+{
+	/* A node is not to blame for a time in which a stalled controller did not ask. */
+	int64_t asked_since =
+		core->now.steady - round_interval(core) - core->conf->message_timeout * SECOND;
+
+	node->silent = true;
+	node->silent_since = MAX(node->heard_at, asked_since);
+	core->nodes_changed = true;
+	if (node->known)
+		journal_remark(core, "node %s is not responding", node->conf->name);
+}
+
+static void plan_retry(const struct core *core, struct node *node)
+{
+	node->backoff = MIN(MAX(2 * node->backoff, TICK), round_interval(core));
+	if (node->backoff < round_interval(core) || core->next_round == NEVER)
+		node->next_ping =
+			MIN(node->next_ping, roundup(core->now.steady + node->backoff, TICK));
+}
+
+void node_missed(struct core *core, struct node *node, bool was_ping)
+{
+	if (was_ping || !node->silent)
+		plan_retry(core, node);
+	if (!node->silent)
+		set_silent(core, node);
+	if (was_ping && node->refusal) {
+		AUTO_FREE char *reason = xasprintf("Authentication failed: %s", node->refusal);
+
+		set_down(core, node, reason);
+	}
+	reconsider(core, node);
+}
+
+void node_ping_over(struct core *core, struct node *node)
+{
+	node->ping = PING_NONE;
+	reconsider(core, node);
+}
+
+void node_watch(struct core *core)
+{
+	int64_t now = core->now.steady;
+	bool is_round = now >= core->next_round;
+
+	if (is_round)
+		core->next_round = core->conf->node_timeout ? now + round_interval(core) : NEVER;
+	int64_t next = core->next_round;
+
+	for (struct node *node = core->nodes; node < core->nodes + core->conf->node_count; node++) {
+		if (now >= down_deadline(core, node))
+			set_down(core, node, "Not responding");
+		if (node->ping == PING_NONE && (is_round || now >= node->next_ping)) {
+			node->ping = PING_WANTED;
+			node->next_ping = NEVER;
+			core->pings_wanted = true;
+		}
+		next = MIN(next, next_deadline(core, node));
+	}
+	agenda_set(&core->agenda, &core->node_alarm, next);
+}
+
+/* Anyone can claim a node's name, so the claim counts only if a ping then fails too. */
+void core_suspect_node(struct core *core, const char *name, const char *cause)
+{
+	int index = conf_find_node(core->conf, name);
+
+	if (index < 0)
+		return;
+	struct node *node = &core->nodes[index];
+	int64_t now = core->now.steady;
+
+	text_replace(&node->refusal, cause);
+	text_make_printable(node->refusal);
+	if (node->next_ping <= MAX(now, node->next_inquiry))
+		return;
+	node->next_ping = MAX(now, node->next_inquiry);
+	node->next_inquiry = node->next_ping + INQUIRY_INTERVAL;
+	reconsider(core, node);
+}
+
+void core_bar_node(struct core *core, uint32_t index, const char *reason)
+{
+	struct node *node = &core->nodes[index];
+
+	if (node->barred)
+		return;
+	node->barred = xstrdup(reason);
+	node->down_since = core->now.wall;
+	core->nodes_changed = true;
+}

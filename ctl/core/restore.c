@@ -1,0 +1,302 @@
+/*
+ * Rebuilds the core from its records. The configuration may have changed since they were written:
+ * a job that it no longer allows ends, with the reason, and the others go on.
+ */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/set/hostlist.h"
+#include "base/set/rangeset.h"
+#include "ctl/core/claim.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/effects/lease.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/step/step.h"
+#include "ctl/core/support/text.h"
+#include "wire/message.h"
+
+/* If a node has left the configuration, its share is left out and `missing` gets its name. */
+static int restore_claim(const struct core *core, const Yh__Store__Claim *stored,
+			 struct claim *claim, char missing[HOST_NAME_SIZE])
+{
+	AUTO(hostlist) names = NULL;
+	struct runs tasks, cpus;
+	struct rangeset released;
+
+	claim->nodes = xstrdup(stored->nodes);
+	if (!stored->n_cpus_per_node)
+		return 0;
+	if (hostlist_parse(stored->nodes, &names, NULL) < 0)
+		return -EBADMSG;
+	uint32_t count = hostlist_count(names);
+
+	if (runs_view(&tasks, stored->tasks_per_node, stored->n_tasks_per_node, count) < 0 ||
+	    runs_view(&cpus, stored->cpus_per_node, stored->n_cpus_per_node, count) < 0 ||
+	    rangeset_view(&released, stored->released, stored->n_released, count) < 0)
+		return -EBADMSG;
+	claim->shares = xcalloc(count, sizeof(*claim->shares));
+	for (uint32_t i = 0; i < count; i++) {
+		char name[HOST_NAME_SIZE];
+		int node = conf_find_node(core->conf, hostlist_name(names, i, name));
+		bool is_free = rangeset_contains(&released, i);
+
+		if (node < 0) {
+			memcpy(missing, name, sizeof(name));
+			continue;
+		}
+		if (claim->count && (uint32_t)node <= claim->shares[claim->count - 1].node)
+			return -EBADMSG;
+		claim->shares[claim->count++] = (struct share){
+			.node = node,
+			.tasks = runs_value(&tasks, i),
+			.cpus = runs_value(&cpus, i),
+			.state = is_free ? SHARE_FREE : SHARE_IN_USE,
+		};
+		claim->unreleased += !is_free;
+	}
+	if (claim->count < count) {
+		free(claim->nodes);
+		claim->nodes = claim_format(core, claim);
+	}
+	return 0;
+}
+
+/* Its holder has SlurmctldTimeout to find the new controller. */
+static void restore_lease(struct core *core, const Yh__Store__Lease *stored, struct lease *lease)
+{
+	lease->waived = stored->waived;
+	lease_open(core, lease, stored->uid, stored->token.data,
+		   core->conf->controller_timeout * SECOND);
+}
+
+/* Whether a job's or step's record has the parts that its state calls for. */
+static bool is_whole(Yh__JobState state, const char *why, const Yh__Store__Claim *claim,
+		     const Yh__Store__Lease *lease, const Yh__Demand *demand)
+{
+	if (demand_check(demand, NULL) < 0 || (lease && lease->token.len != RPC_TOKEN_SIZE))
+		return false;
+	if (state == YH__JOB_STATE__JOB_RUNNING)
+		return claim && claim->n_cpus_per_node && !claim->n_released;
+	return state == YH__JOB_STATE__JOB_PENDING ? !claim : why != NULL;
+}
+
+static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job *stored)
+{
+	struct job *job = job_create(stored->request, stored->identity);
+	int partition = conf_find_partition(core->conf, stored->request->partition);
+
+	job->id = stored->id;
+	job->run = stored->run;
+	job->queue = partition < 0 ? NULL : &core->queues[partition];
+	job->state = stored->state;
+	job->reason = stored->reason;
+	job->why = xstrdup(stored->why);
+	job->announced = true;
+	job->time_limit = stored->time_limit;
+	job->submitted = stored->submitted;
+	job->started = stored->started;
+	job->ended = stored->ended;
+	job->wait_status = stored->wait_status;
+	job->node_count = stored->node_count;
+	job->cpu_count = stored->cpu_count;
+	job->next_step = stored->next_step;
+	job->record = (struct record){.key = key, .stored = true};
+	return job;
+}
+
+static void requeue(struct core *core, struct job *job)
+{
+	AUTO_FREE char *why = NULL;
+	struct error refusal;
+
+	if (!job->queue) {
+		why = xasprintf("was cancelled because partition %s no longer exists",
+				job->request->partition);
+		job_end(core, job, YH__JOB_STATE__JOB_CANCELLED, YH__STORE__REASON__PARTITION_DOWN,
+			why);
+	} else if (job_admit(core, job, &refusal) < 0) {
+		why = xasprintf("can no longer run: %s", refusal.text);
+		job_end(core, job, YH__JOB_STATE__JOB_FAILED, YH__STORE__REASON__BAD_CONSTRAINTS,
+			why);
+	} else {
+		job_move(job, &job->queue->jobs);
+	}
+}
+
+static void resume_job(struct core *core, struct job *job, const char *missing_node)
+{
+	if (job->state == YH__JOB_STATE__JOB_PENDING) {
+		requeue(core, job);
+		return;
+	}
+	job_occupy(core, job);
+	if (state_has_ended(job->state)) {
+		job_vacate(core, job);
+	} else if (*missing_node) {
+		AUTO_FREE char *why =
+			xasprintf("lost node %s: Removed from the configuration", missing_node);
+
+		job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL, YH__STORE__REASON__NODE_DOWN, why);
+	}
+}
+
+static int restore_job(struct core *core, int64_t key, const Yh__Store__Job *stored)
+{
+	char missing[HOST_NAME_SIZE] = "";
+
+	if (!is_whole(stored->state, stored->why, stored->claim, stored->lease,
+		      stored->request->demand) ||
+	    !stored->request->partition || core_find_job(core, stored->id))
+		return -EBADMSG;
+	AUTO(job) job = read_job(core, key, stored);
+
+	if (stored->claim && restore_claim(core, stored->claim, &job->claim, missing) < 0)
+		return -EBADMSG;
+	job_enrol(core, job);
+	restore_lease(core, stored->lease, &job->lease);
+	resume_job(core, TAKE(job), missing);
+	return 0;
+}
+
+static void drop_record(struct core *core, int64_t key, bool is_step)
+{
+	struct record record = {.key = key, .is_step = is_step, .stored = true};
+
+	journal_delete(core, &record, CHANGES_URGENT);
+}
+
+static bool lies_within_job(const struct step *step)
+{
+	for (uint32_t i = 0; i < step->claim.count; i++)
+		if (!claim_find(&step->job->claim, step->claim.shares[i].node))
+			return false;
+	return step->claim.unreleased > 0;
+}
+
+static void resume_step(struct core *core, struct step *step)
+{
+	struct error refusal;
+
+	if (step->claim.nodes) {
+		step_occupy(core, step);
+		if (state_has_ended(step->state))
+			step_vacate(core, step);
+	} else if (step_admit(core, step, &refusal) < 0) {
+		AUTO_FREE char *why = xasprintf("can no longer run: %s", refusal.text);
+
+		step_end(core, step, YH__JOB_STATE__JOB_FAILED, why);
+	} else {
+		/* Exclusive steps start in order, so all that it may wait for are restored. */
+		step_submit(core, step);
+	}
+}
+
+static int restore_step(struct core *core, int64_t key, const Yh__Store__Step *stored)
+{
+	struct job *job = core_find_job(core, stored->job);
+	char missing[HOST_NAME_SIZE] = "";
+
+	if (!job || job->state == YH__JOB_STATE__JOB_PENDING ||
+	    core_find_step(core, stored->job, stored->id) ||
+	    !is_whole(stored->state, stored->why, stored->claim, stored->lease, stored->demand))
+		return -EBADMSG;
+	if (state_has_ended(job->state)) {
+		drop_record(core, key, true);
+		return 0;
+	}
+	AUTO(step) step = step_create(job, stored->demand);
+
+	step->id = stored->id;
+	step->state = stored->state;
+	step->why = xstrdup(stored->why);
+	step->started = stored->started;
+	step->uses_aes = stored->uses_aes;
+	step->reserves = stored->reserves;
+	step->record.key = key;
+	step->record.stored = true;
+	if (stored->claim && restore_claim(core, stored->claim, &step->claim, missing) < 0)
+		return -EBADMSG;
+	if (step->state != YH__JOB_STATE__JOB_PENDING && !lies_within_job(step))
+		return -EBADMSG;
+	step_enrol(core, step);
+	if (stored->lease)
+		restore_lease(core, stored->lease, &step->lease);
+	resume_step(core, TAKE(step));
+	return 0;
+}
+
+static int restore_nodes(struct core *core, const Yh__Store__Nodes *stored)
+{
+	for (size_t i = 0; i < stored->n_groups; i++) {
+		const Yh__Store__Nodes__Group *group = stored->groups[i];
+		AUTO(hostlist) names = NULL;
+		char name[HOST_NAME_SIZE];
+
+		if (hostlist_parse(group->nodes, &names, NULL) < 0)
+			return -EBADMSG;
+		for (uint32_t place = 0; place < hostlist_count(names); place++) {
+			int node = conf_find_node(core->conf, hostlist_name(names, place, name));
+
+			if (node >= 0) {
+				core->nodes[node].has_aes = group->has_aes;
+				text_replace(&core->nodes[node].paths, group->paths);
+			}
+		}
+	}
+	return 0;
+}
+
+/* Ids are never used twice, even those of discarded jobs: nodes remember which they revoked. */
+static void note_counters(struct core *core, int64_t key, const Yh__Store__Record *record)
+{
+	uint32_t first = core->conf->first_job_id;
+
+	if (record->body_case == YH__STORE__RECORD__BODY_COUNTERS) {
+		core->journal.next_key = MAX(core->journal.next_key, record->counters->next_key);
+		core->next_job = MAX(record->counters->next_job, first);
+	} else if (key >= core->journal.next_key) {
+		core->journal.next_key = key + 1;
+		if (record->body_case == YH__STORE__RECORD__BODY_JOB)
+			core->next_job = MAX(record->job->id + 1, first);
+	}
+}
+
+static int take_up(struct core *core, int64_t key, const Yh__Store__Record *record, bool keep_jobs)
+{
+	bool is_step = record->body_case == YH__STORE__RECORD__BODY_STEP;
+
+	note_counters(core, key, record);
+	if (record->body_case == YH__STORE__RECORD__BODY_COUNTERS)
+		return 0;
+	if (record->body_case == YH__STORE__RECORD__BODY_NODES)
+		return restore_nodes(core, record->nodes);
+	if (!is_step && record->body_case != YH__STORE__RECORD__BODY_JOB)
+		return -EBADMSG;
+	if (keep_jobs)
+		return is_step ? restore_step(core, key, record->step)
+			       : restore_job(core, key, record->job);
+	drop_record(core, key, is_step);
+	return 0;
+}
+
+static int read_record(struct core *core, int64_t key, struct bytes packed, bool keep_jobs,
+		       struct error *error)
+{
+	AUTO_MESSAGE Yh__Store__Record *record =
+		message_unpack(&yh__store__record__descriptor, packed);
+
+	if (!record || take_up(core, key, record, keep_jobs) < 0)
+		return FAIL(error, EBADMSG, "record %" PRId64 " is damaged", key);
+	return 0;
+}
+
+int core_restore(struct core *core, int64_t key, struct bytes record, struct error *error)
+{
+	return read_record(core, key, record, true, error);
+}
+
+int core_discard(struct core *core, int64_t key, struct bytes record, struct error *error)
+{
+	return read_record(core, key, record, false, error);
+}

@@ -1,0 +1,170 @@
+/* Offers a job's nodes to a step, and says why if they can never do. */
+#include <inttypes.h>
+
+#include "ctl/core/demand.h"
+#include "ctl/core/step/step.h"
+#include "ctl/core/support/text.h"
+
+uint32_t step_memory_bound(const struct core *core, const struct share *job_share)
+{
+	return job_share->memory ? job_share->memory : core->nodes[job_share->node].conf->memory;
+}
+
+/* `place` is in the job's claim. With `alone`, other steps do not count. */
+static uint32_t cpus_on_offer(const struct core *core, const struct step *step, uint32_t place,
+			      bool alone)
+{
+	static const struct usage nothing;
+	const struct share *share = &step->job->claim.shares[place];
+	const struct usage *taken =
+		step->demand->exclusive && !alone ? &step->job->step_usage[place] : &nothing;
+	uint32_t bound = step_memory_bound(core, share);
+	uint32_t memory = demand_memory(step->demand, bound);
+
+	return memory && taken->memory + memory > bound ? 0 : share->cpus - taken->cpus;
+}
+
+static int least_busy_first(const void *left, const void *right, void *step_usage)
+{
+	const struct usage *usage = step_usage;
+	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+	if (usage[a].users != usage[b].users)
+		return usage[a].users < usage[b].users ? -1 : 1;
+	return (a > b) - (a < b);
+}
+
+/* Places in the job's claim, best first. Steps that share CPUs keep out of each other's way. */
+static uint32_t *order_places(const struct step *step, bool alone)
+{
+	const struct job *job = step->job;
+	uint32_t *places = xcalloc(job->claim.count, sizeof(*places));
+
+	for (uint32_t i = 0; i < job->claim.count; i++)
+		places[i] = i;
+	if (!alone && !step->demand->exclusive && step->need.min_nodes < job->claim.count &&
+	    !list_is_empty(&job->started_steps))
+		qsort_r(places, job->claim.count, sizeof(*places), least_busy_first,
+			job->step_usage);
+	return places;
+}
+
+static bool fit(const struct core *core, const struct step *step, bool alone,
+		struct selection *selection)
+{
+	const struct claim *claim = &step->job->claim;
+	const struct node_filter *filter = &step->filter;
+	AUTO_FREE uint32_t *places = order_places(step, alone);
+
+	selection->need = step->need;
+	for (uint32_t place = 0; filter->required && place < claim->count; place++)
+		if (filter_requires(filter, claim->shares[place].node))
+			selection_require(selection, claim->shares[place].node,
+					  cpus_on_offer(core, step, place, alone));
+	for (uint32_t i = 0; i < claim->count && !selection_is_settled(selection); i++) {
+		uint32_t node = claim->shares[places[i]].node;
+
+		if (!filter_requires(filter, node) && !filter_excludes(filter, node))
+			selection_offer(selection, node,
+					cpus_on_offer(core, step, places[i], alone));
+	}
+	return selection_finish(selection);
+}
+
+bool step_fit(const struct core *core, const struct step *step, struct selection *selection)
+{
+	return fit(core, step, false, selection);
+}
+
+/* The job's nodes that a step has not excluded. */
+struct supply {
+	uint32_t nodes, most_cpus, least_memory;
+	uint64_t cpus;
+};
+
+static struct supply survey(const struct core *core, const struct step *step)
+{
+	const struct claim *claim = &step->job->claim;
+	struct supply supply = {.least_memory = UINT32_MAX};
+
+	for (uint32_t i = 0; i < claim->count; i++) {
+		const struct share *share = &claim->shares[i];
+
+		if (filter_excludes(&step->filter, share->node))
+			continue;
+		supply.nodes++;
+		supply.cpus += share->cpus;
+		supply.most_cpus = MAX(supply.most_cpus, share->cpus);
+		supply.least_memory = MIN(supply.least_memory, step_memory_bound(core, share));
+	}
+	return supply;
+}
+
+static int explain_impossible(const struct step *step, const struct supply *supply,
+			      struct error *error)
+{
+	const struct need *need = &step->need;
+	uint32_t job = step->job->id, nodes = MIN(need->max_nodes, supply->nodes);
+	uint64_t tasks = need_least_tasks(need), cpus = need_least_cpus(need);
+
+	if (need->min_nodes > supply->nodes)
+		return FAIL(
+			error, EINVAL, UNAVAILABLE ": %u node%s %s asked for, and job %u has %u%s",
+			need->min_nodes, plural(need->min_nodes), was_or_were(need->min_nodes), job,
+			supply->nodes,
+			supply->nodes < step->job->claim.count ? " besides those excluded" : "");
+	if (demand_memory(step->demand, 0) > supply->least_memory)
+		return FAIL(error, EINVAL,
+			    "Memory specification can not be satisfied: %u MB per node were asked "
+			    "for, and job %u has %u",
+			    step->demand->memory_per_node, job, supply->least_memory);
+	if (tasks > (uint64_t)nodes * need->tasks_per_node)
+		return FAIL(error, EINVAL,
+			    "Task count specification invalid: %" PRIu64
+			    " tasks were asked for on %u node%s, and a node may run %u",
+			    tasks, nodes, plural(nodes), need->tasks_per_node);
+	if (cpus > supply->cpus)
+		return FAIL(error, EINVAL,
+			    "More processors requested than permitted: %" PRIu64
+			    " CPUs were asked for, and job %u has %" PRIu64
+			    ". Use --overcommit to run more tasks than CPUs",
+			    cpus, job, supply->cpus);
+	return FAIL(error, EINVAL,
+		    "More processors requested than permitted: %" PRIu64
+		    " CPUs, %u for each task, do not fit on %u node%s of job %u, which has at most "
+		    "%u on a node. Use --overcommit to run more tasks than CPUs",
+		    cpus, need->cpus_per_task, nodes, plural(nodes), job, supply->most_cpus);
+}
+
+static int check_required_nodes(const struct core *core, const struct step *step,
+				struct error *error)
+{
+	if (!step->filter.required)
+		return 0;
+	BITMAP_FOR_EACH(node, step->filter.required)
+		if (!claim_find(&step->job->claim, node))
+			return FAIL(error, EINVAL,
+				    UNAVAILABLE ": %s is not among job %u's nodes, %s",
+				    core->conf->nodes[node].name, step->job->id,
+				    step->job->claim.nodes);
+	return 0;
+}
+
+int step_admit(const struct core *core, struct step *step, struct error *error)
+{
+	AUTO_SELECTION struct selection selection = {0};
+	int result = filter_parse(core->conf, step->demand, &step->filter, error);
+
+	if (result >= 0)
+		result = check_required_nodes(core, step, error);
+	if (result < 0)
+		return result;
+	struct supply supply = survey(core, step);
+	Yh__Demand whole = need_inherit(step->demand, step->job->request->demand, supply.nodes);
+
+	result = need_of(&whole, filter_required_count(&step->filter),
+			 core->conf->max_tasks_per_node, &step->need, error);
+	if (result < 0)
+		return result;
+	return fit(core, step, true, &selection) ? 0 : explain_impossible(step, &supply, error);
+}

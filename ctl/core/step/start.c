@@ -1,0 +1,129 @@
+/* Gives a step its part of the job, at once or when its turn comes. */
+#include "base/text/duration.h"
+#include "ctl/core/claim.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/effects/lease.h"
+#include "ctl/core/step/step.h"
+#include "ctl/core/support/text.h"
+
+enum {
+	STEPS_NAMED = 4
+};
+
+void step_occupy(struct core *core, struct step *step)
+{
+	const struct claim *whole = &step->job->claim;
+
+	for (uint32_t i = 0; i < step->claim.count; i++) {
+		struct share *share = &step->claim.shares[i];
+		const struct share *job_share = claim_find(whole, share->node);
+		struct usage *usage = &step->job->step_usage[job_share - whole->shares];
+
+		share->memory = demand_memory(step->demand, step_memory_bound(core, job_share));
+		usage->users++;
+		if (step->reserves && share->state != SHARE_FREE) {
+			usage->cpus += share->cpus;
+			usage->memory += share->memory;
+		}
+	}
+	demand_set_alarm(core, &step->alarm, step->started,
+			 demand_time_limit(step->demand, DURATION_UNLIMITED));
+}
+
+/* The step has its shares. */
+static void begin(struct core *core, struct step *step)
+{
+	struct claim *claim = &step->claim;
+	struct job *job = step->job;
+
+	claim->nodes = claim->count == job->claim.count ? xstrdup(job->claim.nodes)
+							: claim_format(core, claim);
+	for (uint32_t i = 0; i < claim->count; i++)
+		step->uses_aes &= core->nodes[claim->shares[i].node].has_aes;
+	step->state = YH__JOB_STATE__JOB_RUNNING;
+	step->started = core->now.wall;
+	step->reserves = step->demand->exclusive;
+	free(TAKE(step->why));
+	filter_release(&step->filter);
+	list_remove(&job->waiting_steps, &step->item);
+	list_append(&job->started_steps, &step->item);
+	step_occupy(core, step);
+	journal_save(core, &step->record, CHANGES_URGENT);
+	lease_notify(core, &step->lease);
+}
+
+static bool try_to_start(struct core *core, struct step *step)
+{
+	AUTO_SELECTION struct selection selection = {0};
+
+	if (!step_fit(core, step, &selection))
+		return false;
+	selection_lay_out(&selection);
+	claim_fill(&step->claim, &selection, !step->demand->exclusive && !step_cpus_per_task(step));
+	begin(core, step);
+	return true;
+}
+
+static void keep_waiting(struct core *core, struct step *step, const char *why)
+{
+	if (text_replace(&step->why, why))
+		lease_notify(core, &step->lease);
+}
+
+static char *name_reserving_steps(const struct job *job)
+{
+	AUTO_BUFFER struct buffer names = {0};
+	uint32_t count = 0;
+
+	LIST_FOR_EACH(struct step, step, &job->started_steps, item) {
+		if (!step->reserves)
+			continue;
+		if (count++ == STEPS_NAMED) {
+			buffer_append_text(&names, " and others");
+			break;
+		}
+		buffer_printf(&names, "%s%u.%u", count > 1 ? ", " : "", job->id, step->id);
+	}
+	return xasprintf("Requested resources are in use by step%s %s", plural(count),
+			 buffer_text(&names));
+}
+
+void step_serve_queue(struct core *core, struct job *job)
+{
+	LIST_FOR_EACH(struct step, step, &job->waiting_steps, item) {
+		if (!try_to_start(core, step)) {
+			AUTO_FREE char *why = name_reserving_steps(job);
+
+			keep_waiting(core, step, why);
+			return;
+		}
+	}
+}
+
+void step_submit(struct core *core, struct step *step)
+{
+	journal_save(core, &step->record, CHANGES_URGENT);
+	if (!step->demand->exclusive)
+		try_to_start(core, step);
+	else if (step->job->waiting_steps.first == &step->item)
+		step_serve_queue(core, step->job);
+	else
+		keep_waiting(core, step, "Earlier steps of the job are waiting for resources");
+}
+
+void step_start_with_job(struct core *core, struct job *job)
+{
+	const struct claim *whole = &job->claim;
+	Yh__Demand demand = YH__DEMAND__INIT;
+
+	demand.name = job->request->demand->name;
+	struct step *step = step_create(job, &demand);
+
+	step->record.key = core->journal.next_key++;
+	step->uses_aes = job->request->has_aes;
+	step_enrol(core, step);
+	step->claim.shares = xmemdup(whole->shares, whole->count * sizeof(*whole->shares));
+	step->claim.count = step->claim.unreleased = whole->count;
+	begin(core, step);
+}

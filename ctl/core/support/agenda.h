@@ -1,0 +1,39 @@
+/* The core's deadlines, soonest first. */
+#pragma once
+
+#include "base/util.h"
+
+#define NEVER INT64_MAX
+
+enum alarm_kind {
+	ALARM_JOB,
+	ALARM_STEP,
+	ALARM_LEASE,
+	ALARM_NODES
+};
+
+/* Embedded in its owner. Set `kind` and zero the rest. */
+struct alarm {
+	int64_t at;
+	uint32_t place; /* in the heap, from 1; 0 while it is not set */
+	enum alarm_kind kind;
+};
+
+/* Zeroed, it is empty. */
+struct agenda {
+	struct alarm **heap;
+	size_t count, capacity;
+};
+
+void agenda_release(struct agenda *agenda);
+
+/* Sets or moves an alarm. NEVER clears it. */
+void agenda_set(struct agenda *agenda, struct alarm *alarm, int64_t at);
+int64_t agenda_next(const struct agenda *agenda);
+/* Clears and returns the soonest alarm if it is due, or else NULL. */
+struct alarm *agenda_take_due(struct agenda *agenda, int64_t now);
+
+static inline int64_t alarm_time(const struct alarm *alarm)
+{
+	return alarm->place ? alarm->at : NEVER;
+}

@@ -1,0 +1,35 @@
+/* Comparing, replacing and vetting strings. */
+#include "ctl/core/support/text.h"
+
+#include <string.h>
+
+bool text_equals(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool text_replace(char **slot, const char *text)
+{
+	if (text_equals(*slot, text))
+		return false;
+	free(*slot);
+	*slot = xstrdup(text);
+	return true;
+}
+
+int text_check_length(const char *text, size_t limit, const char *what, struct error *error)
+{
+	size_t length = text ? strlen(text) : 0;
+
+	if (length > limit)
+		return FAIL(error, E2BIG, "%s is %zu bytes long, and the limit is %zu", what,
+			    length, limit);
+	return 0;
+}
+
+void text_make_printable(char *text)
+{
+	for (; *text; text++)
+		if ((unsigned char)*text < ' ' || *text == 0x7f)
+			*text = '?';
+}

@@ -1,0 +1,25 @@
+/* Strings that may be NULL, or may come from a stranger. */
+#pragma once
+
+#include "base/error.h"
+
+bool text_equals(const char *a, const char *b);
+/* Makes *slot a copy of `text`, and returns whether that changed it. */
+bool text_replace(char **slot, const char *text);
+
+/* Refuses a text of more than `limit` bytes. `what` begins the sentence: "The job's name". */
+int text_check_length(const char *text, size_t limit, const char *what, struct error *error);
+/* Turns control characters into question marks, so that a terminal can be shown it. */
+void text_make_printable(char *text);
+
+/* The "s" of "2 nodes". */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+/* The verb of "2 nodes were asked for". */
+static inline const char *was_or_were(uint64_t count)
+{
+	return count == 1 ? "was" : "were";
+}

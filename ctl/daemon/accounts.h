@@ -1,0 +1,27 @@
+/* Users' names and groups: asked of NSS off the loop, and remembered for a minute. */
+#pragma once
+
+#include "base/io/loop.h"
+#include "ctl/core/core.h"
+
+struct accounts;
+
+/* `with_group_names` costs a look-up for each group, which only AllowGroups needs. */
+struct accounts *accounts_create(struct loop *loop, bool with_group_names);
+/* Cancel the queries first. */
+void accounts_destroy(struct accounts *accounts);
+
+/* What is remembered, or NULL. It is valid until the loop next runs. */
+const struct user *accounts_find(struct accounts *accounts, uid_t uid, gid_t gid);
+
+/* Embedded in its owner, zeroed but for `done`, which gets either a user or the failure. */
+struct account_query {
+	void (*done)(struct account_query *query, const struct user *user, const char *failure);
+	struct account *account;
+	struct list_item item;
+};
+
+/* For a user whom accounts_find did not know. */
+void accounts_ask(struct accounts *accounts, struct account_query *query, uid_t uid, gid_t gid);
+/* It need not be in progress. */
+void accounts_cancel(struct account_query *query);

@@ -1,0 +1,148 @@
+/* The lives of connections and requests, and the three ways to reply: now, later, or in pages. */
+#include "ctl/daemon/call.h"
+
+#include "wire/message.h"
+
+struct held_reply {
+	struct list_item item;
+	struct client *client;
+	Yh__Reply *reply;
+};
+
+struct client *client_create(struct controller *controller, struct rpc_session *session)
+{
+	const struct rpc_caller *caller = rpc_session_caller(session);
+	struct client *client = NEW(struct client);
+
+	*client = (struct client){
+		.controller = controller,
+		.session = session,
+		.uid = caller->uid,
+		.gid = caller->gid,
+		.references = 1,
+	};
+	return client;
+}
+
+static void client_unreference(struct client *client)
+{
+	if (--client->references == 0)
+		free(client);
+}
+
+struct call *call_create(struct client *client, uint32_t id)
+{
+	struct call *call = NEW(struct call);
+
+	call->client = client;
+	call->id = id;
+	list_append(&client->calls, &call->item);
+	client->call_count++;
+	return call;
+}
+
+static void call_destroy(struct call *call)
+{
+	struct client *client = call->client;
+
+	list_remove(&client->calls, &call->item);
+	client->call_count--;
+	core_drop_holder(client->controller->core, &call->holder);
+	accounts_cancel(&call->query);
+	message_free(call->postponed);
+	free(call->view.ids);
+	free(call);
+}
+
+void client_close(struct client *client)
+{
+	/* A lease that is left without a holder starts to lapse. */
+	if (client->call_count)
+		controller_core(client->controller);
+	LIST_FOR_EACH(struct call, call, &client->calls, item)
+		call_destroy(call);
+	client->session = NULL;
+	client_unreference(client);
+}
+
+void call_reply(struct call *call, Yh__Reply *reply)
+{
+	reply->id = call->id;
+	rpc_session_reply(call->client->session, reply);
+	if (!reply->more)
+		call_destroy(call);
+}
+
+void call_fail(struct call *call, int result, const char *text)
+{
+	Yh__Failure failure = YH__FAILURE__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	failure.code = -result;
+	failure.text = (char *)text;
+	reply.body_case = YH__REPLY__BODY_FAILURE;
+	reply.failure = &failure;
+	call_reply(call, &reply);
+}
+
+void call_reply_when_committed(struct call *call, Yh__Reply *reply)
+{
+	struct held_reply *held = NEW(struct held_reply);
+
+	reply->id = call->id;
+	held->reply = message_copy(reply);
+	held->client = call->client;
+	held->client->references++;
+	list_append(&held->client->controller->held, &held->item);
+	if (!reply->more)
+		call_destroy(call);
+}
+
+void held_replies_drop(struct list *replies)
+{
+	LIST_FOR_EACH(struct held_reply, held, replies, item) {
+		client_unreference(held->client);
+		message_free(held->reply);
+		free(held);
+	}
+	*replies = (struct list){0};
+}
+
+void held_replies_send(struct list *replies)
+{
+	LIST_FOR_EACH(struct held_reply, held, replies, item)
+		if (held->client->session)
+			rpc_session_reply(held->client->session, held->reply);
+	held_replies_drop(replies);
+}
+
+void call_send_page(struct call *call, Yh__Reply *page, bool more)
+{
+	page->id = call->id;
+	page->has_more = page->more = more;
+	rpc_session_reply(call->client->session, page);
+}
+
+static void turn_page(struct call *call)
+{
+	call->client->page_in_flight = true;
+	if (!call->view.send_page(call))
+		call_destroy(call);
+}
+
+void call_start_view(struct call *call)
+{
+	if (!call->client->page_in_flight)
+		turn_page(call);
+}
+
+void client_drained(struct client *client)
+{
+	client->page_in_flight = false;
+	LIST_FOR_EACH(struct call, call, &client->calls, item) {
+		if (call->view.send_page) {
+			turn_page(call);
+			return;
+		}
+	}
+}

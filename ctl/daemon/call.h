@@ -1,0 +1,63 @@
+/* Callers' connections, their requests in progress, and the replies to those. */
+#pragma once
+
+#include "ctl/daemon/accounts.h"
+#include "ctl/daemon/context.h"
+#include "wire/rpc/server.h"
+
+struct client {
+	struct controller *controller;
+	struct rpc_session *session; /* NULL once it has closed */
+	uid_t uid;
+	gid_t gid;
+	unsigned references; /* its session's, and one for each held reply */
+	struct list calls;
+	uint32_t call_count;
+	bool page_in_flight;
+};
+
+struct call;
+
+/* A long answer, which is sent a page at a time. */
+struct view {
+	/* Sends the next page, and returns whether there are more. NULL if the call is no view. */
+	bool (*send_page)(struct call *call);
+	uint32_t *ids;
+	size_t count, next;
+	bool with_ended;
+};
+
+struct call {
+	struct client *client;
+	uint32_t id;
+	struct list_item item;
+	struct holder holder;
+	struct view view;
+	struct account_query query;
+	Yh__Request *postponed; /* until the query is done */
+};
+
+struct client *client_create(struct controller *controller, struct rpc_session *session);
+/* Its session has closed: this ends its calls. */
+void client_close(struct client *client);
+/* Everything sent so far has left, so it is time for a view's next page. */
+void client_drained(struct client *client);
+
+struct call *call_create(struct client *client, uint32_t id);
+
+/* Each of these fills in the reply's id, and ends the call unless reply->more is set. */
+
+/* At once. */
+void call_reply(struct call *call, Yh__Reply *reply);
+void call_fail(struct call *call, int result, const char *text);
+/* With a copy that joins controller.held. */
+void call_reply_when_committed(struct call *call, Yh__Reply *reply);
+
+/* Sends the view that has been set up in the call, as fast as the caller reads it. */
+void call_start_view(struct call *call);
+/* For view.send_page: it does not end the call. */
+void call_send_page(struct call *call, Yh__Reply *page, bool more);
+
+/* Each empties a list of held replies. */
+void held_replies_send(struct list *replies);
+void held_replies_drop(struct list *replies);

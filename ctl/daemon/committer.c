@@ -1,0 +1,213 @@
+/*
+ * Group commit. One batch at a time is with the worker: all that had changed when it was taken,
+ * with the replies and orders that were due then. Meanwhile events go on changing the core, and
+ * make up the next batch.
+ */
+#include "ctl/daemon/committer.h"
+
+#include "base/io/worker.h"
+#include "base/log.h"
+#include "ctl/core/support/text.h"
+#include "ctl/daemon/call.h"
+#include "ctl/daemon/courier.h"
+#include "ctl/daemon/notice.h"
+#include "ctl/store/store.h"
+
+/* How long changes that nobody waits for may look for a commit to ride with. */
+#define LAZY_DELAY (2 * SECOND)
+#define RETRY_DELAY SECOND
+/* A buffer that a burst has made larger than this is not kept. */
+#define KEPT_CAPACITY MIB
+
+struct committer {
+	struct controller *controller;
+	struct worker *worker;
+	struct loop_timer wake, retry;
+	int64_t wake_at, lazy_deadline;
+
+	/* The batch. */
+	bool busy;
+	struct buffer changes;
+	struct list replies;
+	struct order **orders;
+	size_t order_count, order_capacity;
+	struct worker_task task;
+	int result;
+	struct error error;
+};
+
+static void let_out(struct committer *committer)
+{
+	held_replies_send(&committer->replies);
+	for (size_t i = 0; i < committer->order_count; i++)
+		courier_send(committer->controller->courier, committer->orders[i]);
+	committer->order_count = 0;
+}
+
+static void commit(struct worker_task *task)
+{
+	struct committer *committer = CONTAINER_OF(task, struct committer, task);
+
+	committer->result = store_commit(committer->controller->store,
+					 buffer_bytes(&committer->changes), &committer->error);
+}
+
+static void submit(void *owner)
+{
+	struct committer *committer = owner;
+
+	worker_submit(committer->worker, &committer->task);
+}
+
+/* The core is ahead of the disk by this batch, so there is no way on but through it. */
+static void on_failure(struct committer *committer)
+{
+	struct controller *controller = committer->controller;
+
+	if (committer->result == -ESTALE) {
+		loop_stop(controller->loop);
+		return;
+	}
+	if (text_replace(&controller->store_trouble, committer->error.text))
+		log_error("%s; refusing new jobs, and trying again", committer->error.text);
+	loop_timer_start(controller->loop, &committer->retry, RETRY_DELAY, submit, committer);
+}
+
+static void on_committed(struct worker_task *task)
+{
+	struct committer *committer = CONTAINER_OF(task, struct committer, task);
+	struct controller *controller = committer->controller;
+
+	if (committer->result < 0) {
+		on_failure(committer);
+		return;
+	}
+	if (text_replace(&controller->store_trouble, NULL))
+		log_info("the state is being saved again");
+	if (committer->changes.capacity > KEPT_CAPACITY)
+		buffer_release(&committer->changes);
+	buffer_clear(&committer->changes);
+	committer->busy = false;
+	let_out(committer);
+	controller_core(controller);
+}
+
+static void add_change(void *owner, int64_t key, const Yh__Store__Record *record)
+{
+	struct committer *committer = owner;
+
+	store_add_change(&committer->changes, key, record);
+}
+
+static bool is_commit_due(struct committer *committer, const struct core *core)
+{
+	enum urgency urgency = core_changes(core);
+
+	if (urgency == CHANGES_LAZY && committer->lazy_deadline == NEVER)
+		committer->lazy_deadline = core->now.steady + LAZY_DELAY;
+	return urgency == CHANGES_URGENT || core->now.steady >= committer->lazy_deadline;
+}
+
+static void take_batch(struct committer *committer)
+{
+	struct controller *controller = committer->controller;
+	struct core *core = controller->core;
+	struct notice notice;
+
+	if (is_commit_due(committer, core)) {
+		core_take_changes(core, add_change, committer);
+		committer->lazy_deadline = NEVER;
+		committer->busy = true;
+		submit(committer);
+	}
+	/* Credentials are signed here, while the disk works. */
+	while (core_next_notice(core, &notice))
+		notice_hold(controller, &notice);
+	committer->replies = controller->held;
+	controller->held = (struct list){0};
+	for (struct order *order; (order = core_next_order(core));) {
+		RESERVE(committer->orders, committer->order_capacity, committer->order_count + 1);
+		committer->orders[committer->order_count++] = order;
+	}
+	if (!committer->busy)
+		let_out(committer);
+}
+
+static void on_wake(void *owner)
+{
+	struct committer *committer = owner;
+
+	committer->wake_at = NEVER;
+	controller_core(committer->controller);
+}
+
+static void plan_wake(struct committer *committer)
+{
+	struct loop *loop = committer->controller->loop;
+	int64_t at = MIN(core_next_deadline(committer->controller->core), committer->lazy_deadline);
+
+	if (at == committer->wake_at)
+		return;
+	committer->wake_at = at;
+	if (at == NEVER)
+		loop_timer_stop(loop, &committer->wake);
+	else
+		loop_timer_start(loop, &committer->wake, MAX(at - loop_now(loop), 0), on_wake,
+				 committer);
+}
+
+static void log_remark(const char *line)
+{
+	log_info("%s", line);
+}
+
+static void end_turn(void *owner)
+{
+	struct controller *controller = owner;
+	struct committer *committer = controller->committer;
+
+	core_set_time(controller->core, instant_now());
+	core_advance(controller->core);
+	if (!committer->busy)
+		take_batch(committer);
+	core_take_remarks(controller->core, log_remark);
+	plan_wake(committer);
+}
+
+struct committer *committer_create(struct controller *controller)
+{
+	struct committer *committer = NEW(struct committer);
+
+	committer->controller = controller;
+	committer->worker = worker_create(controller->loop);
+	committer->task = (struct worker_task){.work = commit, .done = on_committed};
+	committer->wake_at = committer->lazy_deadline = NEVER;
+	controller->end_turn = end_turn;
+	return committer;
+}
+
+int committer_finish(struct committer *committer, struct error *error)
+{
+	struct controller *controller = committer->controller;
+
+	worker_destroy(committer->worker);
+	/* A batch that failed is still there, and the rest goes after it. */
+	core_take_changes(controller->core, add_change, committer);
+	if (committer->result != -ESTALE && buffer_size(&committer->changes))
+		commit(&committer->task);
+	int result = committer->result < 0
+			     ? FAIL(error, -committer->result, "%s", committer->error.text)
+			     : 0;
+
+	held_replies_drop(&committer->replies);
+	held_replies_drop(&controller->held);
+	for (size_t i = 0; i < committer->order_count; i++)
+		order_destroy(committer->orders[i]);
+	loop_timer_stop(controller->loop, &committer->wake);
+	loop_timer_stop(controller->loop, &committer->retry);
+	loop_undefer(controller->loop, &controller->turn);
+	buffer_release(&committer->changes);
+	free(committer->orders);
+	free(committer);
+	return result;
+}

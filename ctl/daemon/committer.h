@@ -1,0 +1,9 @@
+/* Takes the core's effects at the end of each turn, and lets them out once they are on disk. */
+#pragma once
+
+#include "ctl/daemon/context.h"
+
+/* Sets controller.end_turn. It stops the loop if another controller takes over. */
+struct committer *committer_create(struct controller *controller);
+/* Writes what is left and frees it. Fails if that cannot be done, or if it stopped the loop. */
+int committer_finish(struct committer *committer, struct error *error);

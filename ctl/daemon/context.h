@@ -1,0 +1,43 @@
+/* What the parts of the daemon share. */
+#pragma once
+
+#include "base/io/loop.h"
+#include "ctl/core/core.h"
+#include "wire/credential.h"
+
+/* The users whom the configuration trusts, besides root. */
+struct trust {
+	uid_t controller, node;
+};
+
+struct controller {
+	struct conf *conf;
+	struct trust trust;
+	char *user; /* the name of trust.controller */
+	struct loop *loop;
+	struct core *core;
+	struct store *store;
+	struct issuer issuer;
+	struct directory *directory;
+	struct accounts *accounts;
+	struct courier *courier;
+	struct committer *committer;
+
+	struct list held;    /* replies that wait for whatever has changed so far to be committed */
+	char *store_trouble; /* why commits are failing, or NULL */
+	struct loop_chore turn;
+	loop_callback *end_turn; /* takes the core's effects */
+};
+
+static inline struct instant instant_now(void)
+{
+	return (struct instant){.steady = clock_monotonic(), .wall = clock_wall()};
+}
+
+/* The way to the core for an event: it gets the time, and its effects are taken after this turn. */
+static inline struct core *controller_core(struct controller *controller)
+{
+	core_set_time(controller->core, instant_now());
+	loop_defer(controller->loop, &controller->turn, controller->end_turn, controller);
+	return controller->core;
+}

@@ -1,0 +1,70 @@
+/* Resolves the nodes' addresses, and writes address books from them. */
+#include "ctl/daemon/directory.h"
+
+#include <string.h>
+
+#include "wire/message.h"
+#include "wire/seal.h"
+
+static uint64_t hash_book(const Yh__AddressBook *book)
+{
+	static const struct key no_secret;
+	AUTO_BUFFER struct buffer packed = {0};
+	uint64_t hash;
+
+	message_pack(book, &packed);
+	struct key digest = key_derive(&no_secret, "address book", buffer_bytes(&packed));
+
+	memcpy(&hash, digest.bytes, sizeof(hash));
+	return hash;
+}
+
+struct directory *directory_create(const struct conf *conf,
+				   void (*unresolved)(void *owner, uint32_t node, const char *why),
+				   void *owner)
+{
+	struct directory *directory = NEW(struct directory);
+	AUTO(hostlist) names = hostlist_create();
+	struct error error;
+
+	directory->conf = conf;
+	directory->of_node = xcalloc(conf->node_count, sizeof(*directory->of_node));
+	for (uint32_t i = 0; i < conf->node_count; i++) {
+		const struct conf_node *node = &conf->nodes[i];
+
+		hostlist_append(names, node->name);
+		if (address_resolve(node->address, node->port, &directory->of_node[i], &error) <
+		    0) {
+			directory->of_node[i] = (union address){0};
+			unresolved(owner, i, error.text);
+		}
+	}
+	directory->book = addresses_write(names, directory->of_node);
+	directory->version = hash_book(directory->book);
+	directory->addresses = addresses_create();
+	addresses_learn(directory->addresses, directory->book);
+	return directory;
+}
+
+void directory_destroy(struct directory *directory)
+{
+	if (!directory)
+		return;
+	addresses_destroy(directory->addresses);
+	message_free(directory->book);
+	free(directory->of_node);
+	free(directory);
+}
+
+Yh__AddressBook *directory_excerpt(const struct directory *directory, const uint32_t *nodes,
+				   uint32_t count)
+{
+	AUTO(hostlist) names = hostlist_create();
+	AUTO_FREE union address *addresses = xcalloc(count, sizeof(*addresses));
+
+	for (uint32_t i = 0; i < count; i++) {
+		hostlist_append(names, directory->conf->nodes[nodes[i]].name);
+		addresses[i] = directory->of_node[nodes[i]];
+	}
+	return addresses_write(names, addresses);
+}

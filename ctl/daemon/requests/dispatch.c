@@ -1,0 +1,113 @@
+/* The table of requests, each with the role that it requires. */
+#include "ctl/daemon/requests/dispatch.h"
+
+#include "base/log.h"
+#include "ctl/core/limits.h"
+#include "ctl/daemon/requests/access.h"
+#include "ctl/daemon/requests/handlers.h"
+
+static int handle_ping(struct call *call, const Yh__Request *request UNUSED,
+		       struct error *error UNUSED)
+{
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	call_reply(call, &reply);
+	return 0;
+}
+
+static uint32_t job_of_create_step(const Yh__Request *request)
+{
+	return request->create_step->job;
+}
+
+static uint32_t job_of_finish(const Yh__Request *request)
+{
+	return request->finish->job;
+}
+
+static uint32_t job_of_cancel(const Yh__Request *request)
+{
+	return request->cancel->job;
+}
+
+static const struct route {
+	request_handler *handle;
+	enum role role;
+	uint32_t (*job)(const Yh__Request *request); /* for the roles that are about one */
+} routes[] = {
+	[YH__REQUEST__BODY_PING] = {handle_ping, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_REGISTER_NODE] = {handle_register, ROLE_NODE, NULL},
+	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_CREATE_STEP] = {handle_create_step, ROLE_JOB_OWNER, job_of_create_step},
+	[YH__REQUEST__BODY_FINISH] = {handle_finish, ROLE_JOB_MANAGER, job_of_finish},
+	[YH__REQUEST__BODY_CANCEL] = {handle_cancel, ROLE_JOB_MANAGER, job_of_cancel},
+	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_LIST_NODES] = {handle_list_nodes, ROLE_ANYONE, NULL},
+};
+
+static int dispatch(struct call *call, const Yh__Request *request, struct error *error)
+{
+	const struct client *client = call->client;
+	const struct controller *controller = client->controller;
+
+	if (client->call_count > LIMIT_OPEN_REQUESTS)
+		return FAIL(error, EAGAIN, "A connection may have %d requests in progress",
+			    LIMIT_OPEN_REQUESTS);
+	if ((size_t)request->body_case >= ARRAY_SIZE(routes) || !routes[request->body_case].handle)
+		return FAIL(error, EOPNOTSUPP,
+			    "The controller, of version " YH_VERSION
+			    ", does not know this request");
+	const struct route *route = &routes[request->body_case];
+	const struct job *job =
+		route->job ? core_find_job(controller->core, route->job(request)) : NULL;
+	int result = access_check(&controller->trust, route->role, client->uid, job, error);
+
+	if (result < 0) {
+		log_info("refused uid %u: %s", client->uid, error->text);
+		return result;
+	}
+	return route->handle(call, request, error);
+}
+
+static void on_request(void *owner, struct rpc_session *session, const Yh__Request *request)
+{
+	void **client = rpc_session_slot(session);
+	struct error error;
+
+	if (!*client)
+		*client = client_create(owner, session);
+	struct call *call = call_create(*client, request->id);
+	int result = dispatch(call, request, &error);
+
+	if (result < 0)
+		call_fail(call, result, error.text);
+}
+
+static void on_drained(void *owner UNUSED, struct rpc_session *session)
+{
+	struct client *client = *rpc_session_slot(session);
+
+	if (client)
+		client_drained(client);
+}
+
+static void on_closed(void *owner UNUSED, struct rpc_session *session)
+{
+	struct client *client = *rpc_session_slot(session);
+
+	if (client)
+		client_close(client);
+}
+
+static void on_node_refused(void *owner, const char *node, const char *cause)
+{
+	core_suspect_node(controller_core(owner), node, cause);
+}
+
+const struct rpc_server_handlers dispatch_handlers = {
+	.request = on_request,
+	.drained = on_drained,
+	.closed = on_closed,
+	.node_refused = on_node_refused,
+};

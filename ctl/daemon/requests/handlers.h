@@ -1,0 +1,18 @@
+/*
+ * One function for each request, whose caller has the role that it requires. On success it has
+ * answered the call, or seen to it that something will. On failure the dispatcher answers.
+ */
+#pragma once
+
+#include "ctl/daemon/call.h"
+
+typedef int request_handler(struct call *call, const Yh__Request *request, struct error *error);
+
+/* jobs.c */
+request_handler handle_allocate, handle_create_step, handle_finish, handle_cancel;
+/* nodes.c */
+request_handler handle_register, handle_locate;
+/* list_jobs.c */
+request_handler handle_list_jobs;
+/* list_nodes.c */
+request_handler handle_list_nodes;

@@ -1,0 +1,94 @@
+/* Deals tasks to nodes, in time that does not depend on the number of tasks. */
+#include "ctl/sched/layout.h"
+
+/* How many more tasks a node takes in one phase of dealing. */
+typedef uint32_t room_on(const struct need *need, const struct offer *offer);
+
+uint32_t layout_capacity(const struct need *need, uint32_t cpus)
+{
+	uint32_t capacity = need->tasks_per_node;
+
+	if (!need->overcommit || cpus == 0)
+		capacity = MIN(capacity, cpus / need->cpus_per_task);
+	return need->tasks || capacity == need->tasks_per_node ? capacity : 0;
+}
+
+static uint32_t room_within_cpus(const struct need *need, const struct offer *offer)
+{
+	return MIN(MAX(offer->cpus / need->cpus_per_task, 1), need->tasks_per_node) - offer->tasks;
+}
+
+static uint32_t room_within_limit(const struct need *need, const struct offer *offer)
+{
+	return need->tasks_per_node - offer->tasks;
+}
+
+static uint64_t dealt_in(uint32_t rounds, const struct need *need, const struct offer *offers,
+			 size_t count, room_on *room)
+{
+	uint64_t dealt = 0;
+
+	for (size_t i = 0; i < count; i++)
+		dealt += MIN(room(need, &offers[i]), rounds);
+	return dealt;
+}
+
+/* Deals `tasks` one at a time round the nodes that have room, and returns how many are left. */
+static uint32_t deal(uint32_t tasks, const struct need *need, struct offer *offers, size_t count,
+		     room_on *room)
+{
+	uint32_t rounds = 0, most = MIN(tasks, need->tasks_per_node);
+
+	while (rounds < most) {
+		uint32_t middle = most - (most - rounds) / 2;
+
+		if (dealt_in(middle, need, offers, count, room) <= tasks)
+			rounds = middle;
+		else
+			most = middle - 1;
+	}
+	tasks -= dealt_in(rounds, need, offers, count, room);
+	for (size_t i = 0; i < count; i++) {
+		uint32_t space = room(need, &offers[i]);
+		uint32_t extra = tasks > 0 && space > rounds;
+
+		offers[i].tasks += MIN(space, rounds) + extra;
+		tasks -= extra;
+	}
+	return tasks;
+}
+
+/* Gives each node what it gets whatever the layout, and returns how many tasks are left. */
+static uint32_t deal_first(const struct need *need, struct offer *offers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		offers[i].tasks = need->tasks ? 1 : need->tasks_per_node;
+	return need->tasks ? need->tasks - count : 0;
+}
+
+void layout_balance(const struct need *need, struct offer *offers, size_t count)
+{
+	uint32_t left = deal_first(need, offers, count);
+
+	if (left)
+		left = deal(left, need, offers, count, room_within_cpus);
+	if (left)
+		deal(left, need, offers, count, room_within_limit);
+}
+
+void layout_pack(const struct need *need, struct offer *offers, size_t count)
+{
+	uint32_t left = deal_first(need, offers, count);
+
+	for (size_t i = 0; i < count && left; i++) {
+		uint32_t more = MIN(left, layout_capacity(need, offers[i].cpus) - 1);
+
+		offers[i].tasks += more;
+		left -= more;
+	}
+}
+
+uint32_t layout_cpus(const struct need *need, const struct offer *offer)
+{
+	return MIN((uint64_t)offer->tasks * need->cpus_per_task, offer->cpus);
+}

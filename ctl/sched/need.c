@@ -1,0 +1,95 @@
+/* The rules by which -N, -n, -w and their kin complete and overrule one another. */
+#include "ctl/sched/need.h"
+
+static void fit_to_tasks(struct need *need, const Yh__Demand *demand)
+{
+	need->min_nodes = MIN(need->min_nodes, need->tasks);
+	need->max_nodes = MIN(need->max_nodes, need->tasks);
+	if (demand->has_tasks_per_node && !demand->has_min_nodes) {
+		uint32_t nodes = howmany(need->tasks, demand->tasks_per_node);
+
+		need->min_nodes = need->max_nodes = MAX(need->min_nodes, nodes);
+	}
+}
+
+int need_of(const Yh__Demand *demand, uint32_t named, uint32_t max_tasks_per_node,
+	    struct need *need, struct error *error)
+{
+	if (demand->has_tasks_per_node && demand->tasks_per_node > max_tasks_per_node)
+		return FAIL(error, EINVAL,
+			    "Task count specification invalid: %u tasks per node were asked for, "
+			    "and MaxTasksPerNode is %u",
+			    demand->tasks_per_node, max_tasks_per_node);
+	if (demand->has_tasks && demand->tasks < named)
+		return FAIL(error, EINVAL,
+			    "Task count specification invalid: %u nodes are required by name, "
+			    "which is more than the task count of %u",
+			    named, demand->tasks);
+
+	*need = (struct need){
+		.min_nodes = MAX(demand->has_min_nodes ? demand->min_nodes : 1, named),
+		.tasks = demand->has_tasks ? demand->tasks : 0,
+		.tasks_per_node = demand->has_tasks ? max_tasks_per_node : 1,
+		.cpus_per_task = demand->has_cpus_per_task ? demand->cpus_per_task : 1,
+		.overcommit = demand->overcommit,
+		.wide = demand->has_min_nodes,
+		.packed = !demand->has_min_nodes && !named && !demand->overcommit,
+	};
+	if (demand->has_tasks_per_node)
+		need->tasks_per_node = demand->tasks_per_node;
+	if (demand->has_max_nodes)
+		need->max_nodes = MAX(demand->max_nodes, need->min_nodes);
+	else
+		need->max_nodes = need->tasks && !need->wide ? need->tasks : need->min_nodes;
+	if (need->tasks)
+		fit_to_tasks(need, demand);
+	return 0;
+}
+
+static void inherit_tasks(Yh__Demand *demand, const Yh__Demand *job, bool sized)
+{
+	/* Beside a task count, tasks_per_node is only a ceiling, which some node may not reach. */
+	bool is_even = job->has_tasks_per_node &&
+		       (!job->has_tasks || job->tasks % job->tasks_per_node == 0);
+
+	if (!sized) {
+		demand->has_tasks = job->has_tasks;
+		demand->tasks = job->tasks;
+	}
+	if (!sized || (is_even && !demand->has_tasks && !demand->has_tasks_per_node)) {
+		demand->has_tasks_per_node = job->has_tasks_per_node;
+		demand->tasks_per_node = job->tasks_per_node;
+	}
+}
+
+Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t nodes)
+{
+	Yh__Demand demand = *step;
+	bool placed = step->has_min_nodes || step->include_nodes;
+
+	inherit_tasks(&demand, job,
+		      placed || step->exclude_nodes || step->has_tasks || step->has_tasks_per_node);
+	if (!step->has_cpus_per_task) {
+		demand.has_cpus_per_task = job->has_cpus_per_task;
+		demand.cpus_per_task = job->cpus_per_task;
+	}
+	demand.has_overcommit = demand.overcommit = step->overcommit || job->overcommit;
+
+	/* An exclusive step stays narrow, to leave whole nodes for the steps beside it. */
+	if (placed || (step->has_tasks && (step->exclusive || step->has_tasks_per_node)))
+		return demand;
+	demand.has_min_nodes = demand.has_max_nodes = true;
+	demand.max_nodes = MAX(nodes, 1);
+	demand.min_nodes = step->has_tasks ? 1 : demand.max_nodes;
+	return demand;
+}
+
+uint64_t need_least_tasks(const struct need *need)
+{
+	return need->tasks ? need->tasks : (uint64_t)need->min_nodes * need->tasks_per_node;
+}
+
+uint64_t need_least_cpus(const struct need *need)
+{
+	return need->overcommit ? need->min_nodes : need_least_tasks(need) * need->cpus_per_task;
+}

@@ -1,0 +1,26 @@
+/* A caller's Demand with its defaults filled in: the sizes that choosing nodes works from. */
+#pragma once
+
+#include "base/error.h"
+#include "wire/proto/control.pb-c.h"
+
+struct need {
+	uint32_t min_nodes, max_nodes;
+	uint32_t tasks;		 /* or 0, for tasks_per_node on every node */
+	uint32_t tasks_per_node; /* with `tasks`, the most that one node may get */
+	uint32_t cpus_per_task;
+	bool overcommit;
+	bool wide;   /* take as many nodes as allowed, not as few as will do */
+	bool packed; /* fill each node before the next, rather than balance them */
+};
+
+/* `named` counts the nodes that the demand requires by name. */
+int need_of(const Yh__Demand *demand, uint32_t named, uint32_t max_tasks_per_node,
+	    struct need *need, struct error *error);
+
+/* What a step of `job` asks for once it has inherited. `nodes` counts those that it may use. */
+Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t nodes);
+
+/* The fewest tasks and CPUs that would meet a need. */
+uint64_t need_least_tasks(const struct need *need);
+uint64_t need_least_cpus(const struct need *need);

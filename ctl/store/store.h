@@ -1,0 +1,32 @@
+/*
+ * The controller's state on disk: numbered records and the issuer's secret, in an SQLite database
+ * under StateSaveLocation/epoch-N/. Every call blocks, and only one thread may be in one.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/error.h"
+#include "wire/seal.h"
+
+struct store;
+
+/* Opens and locks the latest epoch, or makes the first. One that it refuses is left untouched. */
+int store_open(const char *directory, struct store **store, struct error *error);
+void store_destroy(struct store *store);
+DEFINE_AUTO(store)
+
+uint64_t store_epoch(const struct store *store);
+const struct key *store_secret(const struct store *store);
+
+typedef int store_visitor(void *owner, int64_t key, struct bytes record, struct error *error);
+
+/* Visits every record in order of key, until one visit fails. */
+int store_read(struct store *store, store_visitor *visit, void *owner, struct error *error);
+
+/* Adds to a list of changes: a message to put under `key`, or NULL to delete what is there. */
+void store_add_change(struct buffer *changes, int64_t key, const void *message);
+/*
+ * Makes all of the changes durable, or fails and may be tried again. -ESTALE means that a later
+ * epoch exists, so that nothing written here counts any more.
+ */
+int store_commit(struct store *store, struct bytes changes, struct error *error);

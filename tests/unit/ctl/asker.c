@@ -1,0 +1,187 @@
+/* Plays the commands: asks a core for jobs and steps, and ends them. */
+#include <string.h>
+
+#include "tests/unit/ctl/cluster.h"
+#include "wire/message.h"
+
+static void read_option(char *word, Yh__Allocate *request)
+{
+	Yh__Demand *demand = request->demand;
+	const char *name = strsep(&word, "=");
+	char *rest = "";
+	uint32_t number = word ? strtoul(word, &rest, 10) : 0;
+
+	if (strcmp(name, "N") == 0) {
+		MESSAGE_SET(demand, min_nodes, number);
+		MESSAGE_SET(demand, max_nodes, *rest ? strtoul(rest + 1, NULL, 10) : number);
+	} else if (strcmp(name, "n") == 0) {
+		MESSAGE_SET(demand, tasks, number);
+	} else if (strcmp(name, "c") == 0) {
+		MESSAGE_SET(demand, cpus_per_task, number);
+	} else if (strcmp(name, "per") == 0) {
+		MESSAGE_SET(demand, tasks_per_node, number);
+	} else if (strcmp(name, "mem") == 0) {
+		MESSAGE_SET(demand, memory_per_node, number);
+	} else if (strcmp(name, "t") == 0) {
+		MESSAGE_SET(demand, time_limit, number);
+	} else if (strcmp(name, "X") == 0) {
+		MESSAGE_SET(demand, exclusive, true);
+	} else if (strcmp(name, "O") == 0) {
+		MESSAGE_SET(demand, overcommit, true);
+	} else if (strcmp(name, "w") == 0) {
+		demand->include_nodes = word;
+	} else if (strcmp(name, "x") == 0) {
+		demand->exclude_nodes = word;
+	} else if (strcmp(name, "J") == 0) {
+		demand->name = word;
+	} else if (strcmp(name, "p") == 0) {
+		request->partition = word;
+	} else if (strcmp(name, "step") == 0) {
+		MESSAGE_SET(request, with_step, true);
+	} else if (strcmp(name, "detached") == 0) {
+		MESSAGE_SET(request, detached, true);
+	} else {
+		assert_string_equal(name, "");
+	}
+}
+
+/* The request borrows from `words`. */
+static Yh__Allocate read_options(char *words, Yh__Demand *demand)
+{
+	Yh__Allocate request = YH__ALLOCATE__INIT;
+
+	yh__demand__init(demand);
+	demand->name = "test";
+	request.demand = demand;
+	request.work_directory = "/home/alice";
+	request.submit_host = "login";
+	for (char *word; (word = strsep(&words, " "));)
+		read_option(word, &request);
+	return request;
+}
+
+static struct asker *asker_create(struct cluster *cluster, struct applicant *applicant)
+{
+	struct asker *asker = NEW(struct asker);
+
+	cluster->asked++;
+	memcpy(asker->token, &cluster->asked, sizeof(cluster->asked));
+	list_append(&cluster->askers, &asker->item);
+	*applicant = (struct applicant){cluster->uid, asker->token, &asker->holder};
+	return asker;
+}
+
+struct asker *ask_job(struct cluster *cluster, const char *options)
+{
+	static char *const groups[] = {"users"};
+	AUTO_FREE char *words = xstrdup(options);
+	Yh__Identity identity = YH__IDENTITY__INIT;
+	const struct user user = {&identity, groups, ARRAY_SIZE(groups)};
+	struct applicant applicant;
+	struct asker *asker = asker_create(cluster, &applicant);
+	Yh__Demand demand;
+	Yh__Allocate request = read_options(words, &demand);
+
+	identity.uid = cluster->uid;
+	identity.user = cluster->uid ? "alice" : "root";
+	MESSAGE_SET(&request, has_aes, !cluster->lacks_aes);
+	asker->result = core_allocate(cluster->core, &applicant, &user, &request, &asker->error);
+	cluster_settle(cluster);
+	return asker;
+}
+
+struct asker *ask_step(struct cluster *cluster, uint32_t job, const char *options)
+{
+	AUTO_FREE char *words = xstrdup(options);
+	Yh__CreateStep request = YH__CREATE_STEP__INIT;
+	struct applicant applicant;
+	struct asker *asker = asker_create(cluster, &applicant);
+	Yh__Demand demand;
+
+	asker->for_step = true;
+	request.job = asker->job = job;
+	request.demand = read_options(words, &demand).demand;
+	MESSAGE_SET(&request, has_aes, !cluster->lacks_aes);
+	asker->result = core_create_step(cluster->core, &applicant, &request, &asker->error);
+	cluster_settle(cluster);
+	return asker;
+}
+
+void hang_up(struct cluster *cluster, struct asker *asker)
+{
+	core_drop_holder(cluster->core, &asker->holder);
+	cluster_settle(cluster);
+}
+
+struct asker *ask_again(struct cluster *cluster, const struct asker *asker, bool resumed)
+{
+	Yh__CreateStep step = YH__CREATE_STEP__INIT;
+	Yh__Request request = YH__REQUEST__INIT;
+	struct applicant applicant;
+	struct asker *again = asker_create(cluster, &applicant);
+
+	memcpy(again->token, asker->token, RPC_TOKEN_SIZE);
+	again->for_step = asker->for_step;
+	step.job = again->job = asker->job;
+	request.body_case =
+		asker->for_step ? YH__REQUEST__BODY_CREATE_STEP : YH__REQUEST__BODY_ALLOCATE;
+	request.create_step = &step;
+	MESSAGE_SET(&request, resumed, resumed);
+	if (!core_reattach(cluster->core, &applicant, &request))
+		again->result = FAIL(&again->error, ENOENT, "a new request");
+	cluster_settle(cluster);
+	return again;
+}
+
+int finish(struct cluster *cluster, const struct asker *asker, uint32_t wait_status)
+{
+	Yh__Finish request = YH__FINISH__INIT;
+
+	request.job = asker->job;
+	request.has_step = asker->for_step;
+	request.step = asker->step;
+	request.wait_status = wait_status;
+	int result = core_finish(cluster->core, &request, "alice", NULL);
+
+	cluster_settle(cluster);
+	return result;
+}
+
+int cancel(struct cluster *cluster, const struct asker *asker)
+{
+	Yh__Cancel request = YH__CANCEL__INIT;
+
+	request.job = asker->job;
+	request.has_step = asker->for_step;
+	request.step = asker->step;
+	int result = core_cancel(cluster->core, &request, "alice", NULL);
+
+	cluster_settle(cluster);
+	return result;
+}
+
+const struct job *job_of(const struct cluster *cluster, const struct asker *asker)
+{
+	return core_find_job(cluster->core, asker->job);
+}
+
+const char *refusal_of(const struct asker *asker)
+{
+	return asker->result < 0 ? asker->error.text : "(not refused)";
+}
+
+const char *grant_of(const struct asker *asker)
+{
+	if (asker->result < 0)
+		return asker->error.text;
+	return asker->kind == NOTICE_GRANTED ? asker->grant : "(not granted)";
+}
+
+const char *reason_of(const struct cluster *cluster, const struct asker *asker)
+{
+	if (asker->result < 0)
+		return asker->error.text;
+	if (!asker->notices || asker->kind != NOTICE_QUEUED)
+		return "(not queued)";
+	return asker->for_step ? asker->why : reason_name(job_of(cluster, asker)->reason);
+}
