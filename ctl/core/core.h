@@ -70,7 +70,7 @@ bool core_knows_step(const struct core *core, const Yh__StepId *id);
 /* munge refused someone who claimed to be that node. */
 void core_suspect_node(struct core *core, const char *name, const char *cause);
 /* Sets a node DOWN for as long as the controller runs. */
-void core_bar_node(struct core *core, uint32_t node, const char *reason);
+void core_bar_node(struct core *core, uint32_t index, const char *reason);
 
 /* Effects */
 

@@ -11,7 +11,7 @@
 struct store;
 
 /* Opens and locks the latest epoch, or makes the first. One that it refuses is left untouched. */
-int store_open(const char *directory, struct store **store, struct error *error);
+int store_open(const char *directory, struct store **opened, struct error *error);
 void store_destroy(struct store *store);
 DEFINE_AUTO(store)
 

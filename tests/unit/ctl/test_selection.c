@@ -82,7 +82,7 @@ static void deal_slowly(const struct need *need, const struct offer *offers, siz
 		for (size_t i = 0; i < count && left; i++)
 			if (round == 0 || round < offers[i].cpus / need->cpus_per_task)
 				tasks[i]++, left--;
-	for (size_t i = 0; left; i = (i + 1) % count)
+	for (size_t i = 0; left; i = i + 1 < count ? i + 1 : 0)
 		if (tasks[i] < need->tasks_per_node)
 			tasks[i]++, left--;
 }
