@@ -6,7 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SMALLEST = 128 };
+enum {
+	SMALLEST = 128
+};
 
 void buffer_release(struct buffer *buffer)
 {
@@ -59,7 +61,8 @@ void buffer_printf(struct buffer *buffer, const char *format, ...)
 		va_list arguments;
 
 		va_start(arguments, format);
-		int length = vsnprintf((char *)buffer_reserve(buffer, room), room, format, arguments);
+		int length =
+			vsnprintf((char *)buffer_reserve(buffer, room), room, format, arguments);
 		va_end(arguments);
 		assert(length >= 0);
 		if ((size_t)length < room) {

@@ -16,7 +16,10 @@ struct daemon {
 	int pid_fd;
 	char *pid_file;
 };
-#define DAEMON_INIT {.ready_pipe = -1, .pid_fd = -1}
+#define DAEMON_INIT                            \
+	{                                      \
+		.ready_pipe = -1, .pid_fd = -1 \
+	}
 
 /*
  * Moves into the background, unless `foreground`; call it before making a loop or a thread. The

@@ -21,10 +21,10 @@ void error_prefix(struct error *error, const char *format, ...) PRINTF(2);
 #define FAIL(error, code, ...) (error_set(error, __VA_ARGS__), -(code))
 
 /* The same for a failed system call: it ends the sentence with ": " and errno's text. */
-#define FAIL_ERRNO(error, ...) \
-	({                                               \
-		int code_ = errno;                       \
-		error_set(error, "%m");                  \
-		error_prefix(error, __VA_ARGS__);        \
-		code_ > 0 ? -code_ : -EIO;               \
+#define FAIL_ERRNO(error, ...)                    \
+	({                                        \
+		int code_ = errno;                \
+		error_set(error, "%m");           \
+		error_prefix(error, __VA_ARGS__); \
+		code_ > 0 ? -code_ : -EIO;        \
 	})

@@ -40,7 +40,7 @@ static inline void *list_owner(struct list_item *item, size_t offset)
 #define LIST_FIRST_OF(list, type, member) LIST_ENTRY_OF((list)->first, type, member)
 
 /* The body may remove or free `each`, but no other item. */
-#define LIST_FOR_EACH(type, each, list, member)                                           \
-	for (type *(each) = LIST_FIRST_OF(list, type, member), *following_##each;         \
+#define LIST_FOR_EACH(type, each, list, member)                                                  \
+	for (type * (each) = LIST_FIRST_OF(list, type, member), *following_##each;               \
 	     (each) && (following_##each = LIST_ENTRY_OF((each)->member.next, type, member), 1); \
 	     (each) = following_##each)

@@ -7,7 +7,6 @@
 #include <syslog.h>
 #include <unistd.h>
 
-#include "base/buffer.h"
 #include "base/clock.h"
 
 static struct {
@@ -64,19 +63,24 @@ static void put(int fd, const struct buffer *line)
 	ssize_t ignored UNUSED = write(fd, buffer_data(line), buffer_size(line));
 }
 
+void log_compose(struct buffer *line, const char *label, const char *text)
+{
+	if (!sink.stamped)
+		buffer_printf(line, "%s: ", program_invocation_short_name);
+	else if (!sink.to_syslog)
+		append_stamp(line);
+	buffer_append_text(line, label);
+	append_escaped(line, text);
+	buffer_append_text(line, "\n");
+}
+
 static void emit(int level, const char *label, const char *text)
 {
 	AUTO_BUFFER struct buffer line = {0};
 
-	if (!sink.stamped)
-		buffer_printf(&line, "%s: ", program_invocation_short_name);
-	else if (!sink.to_syslog)
-		append_stamp(&line);
-	buffer_append_text(&line, label);
-	append_escaped(&line, text);
+	log_compose(&line, label, text);
 	if (sink.to_syslog)
 		syslog(level <= LOG_LEVEL_ERROR ? LOG_ERR : LOG_INFO, "%s", buffer_text(&line));
-	buffer_append_text(&line, "\n");
 	if (sink.file >= 0)
 		put(sink.file, &line);
 	if (sink.to_stderr)

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 /* The numbers are those of SlurmctldDebug and SlurmdDebug. */
@@ -28,3 +29,6 @@ void log_warning(const char *format, ...) PRINTF(1);
 void log_info(const char *format, ...) PRINTF(1);
 void log_verbose(const char *format, ...) PRINTF(1);
 void log_debug(const char *format, ...) PRINTF(1);
+
+/* Appends a command's line, such as "NAME: error: text", for it to write in its own time. */
+void log_compose(struct buffer *line, const char *label, const char *text);

@@ -61,9 +61,9 @@ static inline int take_fd(int *fd)
 }
 
 /* After DEFINE_AUTO(hostlist), `AUTO(hostlist) list = ...;` ends in hostlist_destroy(list). */
-#define DEFINE_AUTO(noun)                                         \
+#define DEFINE_AUTO(noun)                                        \
 	static inline void noun##_auto_(struct noun **(guarded)) \
-	{                                                         \
-		noun##_destroy(*(guarded));                       \
+	{                                                        \
+		noun##_destroy(*(guarded));                      \
 	}
 #define AUTO(noun) __attribute__((cleanup(noun##_auto_))) struct noun *

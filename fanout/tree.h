@@ -17,7 +17,11 @@
 #include "wire/proto/tree.pb-c.h"
 #include "wire/seal.h"
 
-enum tree_lane { TREE_CONTROL, TREE_BULK, TREE_LANES };
+enum tree_lane {
+	TREE_CONTROL,
+	TREE_BULK,
+	TREE_LANES
+};
 
 /* The most that one record may hold. */
 #define TREE_RECORD_SIZE (256 * KIB)
@@ -31,7 +35,9 @@ enum tree_pace {
 };
 
 /* The tree's own gather: each key is a cause, as text, and its members are nodes. */
-enum { TREE_LOST = 0 };
+enum {
+	TREE_LOST = 0
+};
 
 struct tree_fact {
 	struct bytes key; /* followed by a zero byte */
@@ -87,7 +93,8 @@ struct tree *tree_create_member(const struct tree_setup *setup, const Yh__Openin
 				struct stream *parent, int64_t patience);
 /* Takes the stream of a further valid opening: an ancestor's, who would adopt this member. */
 void tree_offer_parent(struct tree *tree, const Yh__Opening *opening, struct stream *parent);
-/* At the root, or once `ended`, this ends the tree below too. Otherwise the children are orphans. */
+/* At the root, or once `ended`, this ends the tree below too. Otherwise the children are orphans.
+ */
 void tree_destroy(struct tree *tree);
 
 const struct hostlist *tree_nodes(const struct tree *tree);
@@ -95,6 +102,8 @@ const struct hostlist *tree_nodes(const struct tree *tree);
 char *tree_format_nodes(const struct tree *tree, const struct rangeset *nodes);
 /* Changes how long this process waits for its own children. It probes them thrice in that time. */
 void tree_set_patience(struct tree *tree, int64_t patience);
+/* The patience for a step whose tasks are running: that of the controller, where 0 is endless. */
+int64_t tree_long_patience(int64_t message_timeout, int64_t node_timeout);
 
 /* From the root, to every member. */
 void tree_broadcast(struct tree *tree, enum tree_lane lane, uint32_t tag, struct bytes bytes);
@@ -110,6 +119,8 @@ void tree_contribute(struct tree *tree, uint32_t gather, enum tree_pace pace, st
 		     const struct rangeset *members);
 /* This member has no more to add. */
 void tree_finish(struct tree *tree, uint32_t gather, enum tree_pace pace);
+/* At the root: has a gather complete even if every node is lost before it reports. */
+void tree_expect(struct tree *tree, uint32_t gather);
 /* NULL if nothing of it has come. */
 const struct tree_gather *tree_gather(const struct tree *tree, uint32_t gather);
 /* Frees a gather that the root is known to have in full. */

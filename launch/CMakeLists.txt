@@ -1,0 +1,1 @@
+yh_library(launch SOURCES *.c step/*.c USES conf fanout)

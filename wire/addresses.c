@@ -19,13 +19,13 @@ static struct bytes host_part(const union address *address)
 static uint32_t port_of(const union address *address)
 {
 	return ntohs(address->any.sa_family == AF_INET ? address->v4.sin_port
-							: address->v6.sin6_port);
+						       : address->v6.sin6_port);
 }
 
 static uint32_t last_word(const union address *address)
 {
 	return ntohl(address->any.sa_family == AF_INET ? address->v4.sin_addr.s_addr
-							: address->v6.sin6_addr.s6_addr32[3]);
+						       : address->v6.sin6_addr.s6_addr32[3]);
 }
 
 static union address address_in_run(const address_run *run, uint32_t offset)

@@ -41,8 +41,8 @@ static struct key derive_step_key(const struct issuer *issuer, const Yh__Credent
 	return key_derive(&issuer->steps, "step", buffer_bytes(&context));
 }
 
-Yh__SignedCredential *credential_issue(const struct issuer *issuer, const Yh__Credential *credential,
-				       struct key *step_key)
+Yh__SignedCredential *credential_issue(const struct issuer *issuer,
+				       const Yh__Credential *credential, struct key *step_key)
 {
 	struct key wrapping = wrapping_key(&issuer->shared);
 	uint8_t wrapped[WRAPPED_SIZE], signature[crypto_sign_BYTES];
@@ -80,8 +80,10 @@ int credential_open(const struct cluster_keys *keys, const Yh__SignedCredential 
 	struct bytes signature = field_bytes(signed_credential->signature);
 
 	if (!packed.size || signature.size != crypto_sign_BYTES ||
-	    crypto_sign_verify_detached(signature.data, packed.data, packed.size, keys->public) != 0)
-		return FAIL(error, EKEYREJECTED, "the credential's signature is not the controller's");
+	    crypto_sign_verify_detached(signature.data, packed.data, packed.size, keys->public) !=
+		    0)
+		return FAIL(error, EKEYREJECTED,
+			    "the credential's signature is not the controller's");
 	AUTO_MESSAGE Yh__Credential *opened = message_unpack(&yh__credential__descriptor, packed);
 
 	if (!opened || !unwrap(keys, field_bytes(opened->wrapped_key), step_key))

@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "wire/seal.h"
 
-enum { PUBLIC_KEY_SIZE = 32 };
+enum {
+	PUBLIC_KEY_SIZE = 32
+};
 
 /* What a node receives when it registers. */
 struct cluster_keys {
@@ -25,8 +27,8 @@ void issuer_init(struct issuer *issuer, const struct key *secret);
  * Signs `credential`, all of whose fields but wrapped_key are set, and gives the step's key. The
  * same step always has the same key. Free the result with message_free.
  */
-Yh__SignedCredential *credential_issue(const struct issuer *issuer, const Yh__Credential *credential,
-				       struct key *step_key);
+Yh__SignedCredential *credential_issue(const struct issuer *issuer,
+				       const Yh__Credential *credential, struct key *step_key);
 
 /* Checks the signature and unwraps the step key. Free *credential with message_free. */
 int credential_open(const struct cluster_keys *keys, const Yh__SignedCredential *signed_credential,

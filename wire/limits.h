@@ -10,9 +10,7 @@
 
 #define RPC_REQUEST_LIMIT (4 * MIB)
 #define RPC_REPLY_LIMIT (64 * MIB)
+/* Room for a launch: Linux gives no process more than 6 MiB of arguments and environment. */
 #define TREE_FRAME_LIMIT (16 * MIB)
-
-/* Arguments and environment together. */
-#define LAUNCH_LIMIT (8 * MIB)
 
 #define RPC_TOKEN_SIZE 16

@@ -6,7 +6,9 @@
 #include "base/buffer.h"
 
 /* Peers with another version refuse each other. Adding fields does not change it. */
-enum { WIRE_VERSION = 1 };
+enum {
+	WIRE_VERSION = 1
+};
 
 /* Appends a message of any type. */
 void message_pack(const void *message, struct buffer *packed);
@@ -20,7 +22,8 @@ void message_free_pointer(void *address_of_pointer);
 #define AUTO_MESSAGE __attribute__((cleanup(message_free_pointer)))
 
 /* Sets an optional number, flag or enum, with its has_ flag. */
-#define MESSAGE_SET(message, field, value) ((message)->has_##field = true, (message)->field = (value))
+#define MESSAGE_SET(message, field, value) \
+	((message)->has_##field = true, (message)->field = (value))
 
 static inline struct bytes field_bytes(ProtobufCBinaryData field)
 {

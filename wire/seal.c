@@ -77,8 +77,8 @@ void seal_close(struct seal *seal, struct bytes plain, struct bytes beside, uint
 			: crypto_aead_chacha20poly1305_ietf_encrypt;
 
 	assert(seal_has_cipher(seal->cipher));
-	encrypt(sealed, NULL, plain.size ? plain.data : sealed, plain.size, beside.data, beside.size,
-		NULL, nonce.bytes, seal->key.bytes);
+	encrypt(sealed, NULL, plain.size ? plain.data : sealed, plain.size, beside.data,
+		beside.size, NULL, nonce.bytes, seal->key.bytes);
 }
 
 int seal_open(struct seal *seal, struct bytes sealed, struct bytes beside, uint8_t *plain)

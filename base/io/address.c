@@ -11,7 +11,8 @@ static int look_up(const char *host, union address *address, struct error *error
 	int result = getaddrinfo(host, NULL, &hints, &found);
 
 	if (result)
-		return FAIL(error, EHOSTUNREACH, "cannot resolve %s: %s", host, gai_strerror(result));
+		return FAIL(error, EHOSTUNREACH, "cannot resolve %s: %s", host,
+			    gai_strerror(result));
 	const struct addrinfo *best = found;
 
 	for (const struct addrinfo *each = found; each; each = each->ai_next) {

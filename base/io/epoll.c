@@ -6,7 +6,9 @@
 
 #include "base/io/backend.h"
 
-enum { EVENTS_PER_WAIT = 128 };
+enum {
+	EVENTS_PER_WAIT = 128
+};
 
 struct waiters {
 	struct loop_op *reader, *writer;

@@ -1,7 +1,6 @@
 /* A stream over a socket. */
 #include "base/io/socket.h"
 
-#include <assert.h>
 #include <netinet/tcp.h>
 
 /* A read asks for more each time that it gets all it asked for. */
@@ -103,8 +102,8 @@ static bool send_now(int socket, const struct buffer *buffer)
 {
 	size_t size = buffer_size(buffer);
 
-	return !size ||
-	       send(socket, buffer_data(buffer), size, MSG_DONTWAIT | MSG_NOSIGNAL) == (ssize_t)size;
+	return !size || send(socket, buffer_data(buffer), size, MSG_DONTWAIT | MSG_NOSIGNAL) ==
+				(ssize_t)size;
 }
 
 static void close_stream(struct stream *stream)
@@ -183,16 +182,4 @@ struct stream *socket_dial(struct loop *loop, const union address *address)
 int socket_of(const struct stream *stream)
 {
 	return self_of(stream)->socket;
-}
-
-int socket_detach(struct stream *stream, struct buffer *unread)
-{
-	struct socket_stream *self = self_of(stream);
-
-	assert(!loop_op_is_active(&self->receive) && !stream->in_flight);
-	int socket = take_fd(&self->socket);
-
-	buffer_append(unread, buffer_data(&stream->input), buffer_size(&stream->input));
-	close_stream(stream);
-	return socket;
 }

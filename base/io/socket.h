@@ -11,7 +11,9 @@ union address {
 	struct sockaddr_in6 v6;
 };
 
-enum { ADDRESS_TEXT_SIZE = INET6_ADDRSTRLEN };
+enum {
+	ADDRESS_TEXT_SIZE = INET6_ADDRSTRLEN
+};
 
 /* A numeric address, or else a name, which may wait for DNS. IPv4 is preferred. */
 int address_resolve(const char *host, uint32_t port, union address *address, struct error *error);
@@ -30,9 +32,7 @@ struct stream *socket_stream(struct loop *loop, int socket);
 struct stream *socket_dial(struct loop *loop, const union address *address);
 /* The socket under a stream that one of the two above made. */
 int socket_of(const struct stream *stream);
-/* From within `readable`: frees the stream, and returns its socket and appends its input. */
-int socket_detach(struct stream *stream, struct buffer *unread);
-/* A stream that carries on from there, perhaps in another process. */
+/* Carries on where another process's stream, closed from within `readable`, left `unread`. */
 struct stream *socket_resume(struct loop *loop, int socket, struct bytes unread);
 
 /* Accepts connections for as long as it lives, and rides out a shortage of descriptors. */

@@ -6,7 +6,9 @@
 #include "base/log.h"
 
 /* Small, since every supervisor has a ring. A full queue is flushed, and no completion is lost. */
-enum { RING_ENTRIES = 64 };
+enum {
+	RING_ENTRIES = 64
+};
 #define NEEDED_FEATURES (IORING_FEAT_NODROP | IORING_FEAT_FAST_POLL | IORING_FEAT_EXT_ARG)
 
 struct uring {
@@ -97,7 +99,8 @@ static void uring_wait(struct backend *backend, int64_t timeout)
 	else if (timeout < 0)
 		check_entered(io_uring_submit_and_wait(&uring->ring, 1));
 	else
-		check_entered(io_uring_submit_and_wait_timeout(&uring->ring, &first, 1, &limit, NULL));
+		check_entered(
+			io_uring_submit_and_wait_timeout(&uring->ring, &first, 1, &limit, NULL));
 	reap(uring);
 }
 

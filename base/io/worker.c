@@ -94,7 +94,8 @@ static void start(struct worker *worker)
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int result = worker->wakeup < 0 ? EMFILE : pthread_create(&worker->thread, NULL, work, worker);
+	int result =
+		worker->wakeup < 0 ? EMFILE : pthread_create(&worker->thread, NULL, work, worker);
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	if (result) {

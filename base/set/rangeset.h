@@ -39,7 +39,7 @@ uint32_t *rangeset_words(const struct rangeset *set, size_t *word_count);
 int rangeset_view(struct rangeset *view, uint32_t *words, size_t word_count, uint32_t bound);
 
 /* `break` does not leave this loop. */
-#define RANGESET_FOR_EACH(number, set)                                       \
+#define RANGESET_FOR_EACH(number, set)                                          \
 	for (size_t at_##number = 0; at_##number < (set)->count; at_##number++) \
 		for (uint32_t(number) = (set)->ranges[at_##number].first;       \
 		     (number) < (set)->ranges[at_##number].end; (number)++)

@@ -94,6 +94,11 @@ uint32_t *runs_words(const struct runs *runs, size_t *word_count)
 	return (uint32_t *)runs->items;
 }
 
+struct runs runs_borrow(uint32_t *words, size_t word_count)
+{
+	return (struct runs){.items = (struct run *)words, .count = word_count / 2};
+}
+
 int runs_view(struct runs *view, uint32_t *words, size_t word_count, uint32_t length)
 {
 	uint64_t seen = 0, sum = 0;
@@ -108,6 +113,6 @@ int runs_view(struct runs *view, uint32_t *words, size_t word_count, uint32_t le
 	}
 	if (seen != length)
 		return -EINVAL;
-	*view = (struct runs){.items = (struct run *)words, .count = word_count / 2};
+	*view = runs_borrow(words, word_count);
 	return 0;
 }

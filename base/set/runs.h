@@ -32,7 +32,9 @@ uint32_t runs_index_of(const struct runs *runs, uint32_t position);
 /* "4(x2),3", for the caller to free. */
 char *runs_format(const struct runs *runs);
 
-/* On the wire runs are a list of words: value, length, value, length... Both of these borrow. */
+/* On the wire runs are a list of words: value, length, value, length... These three borrow. */
 uint32_t *runs_words(const struct runs *runs, size_t *word_count);
+/* For words that are known to be well formed. */
+struct runs runs_borrow(uint32_t *words, size_t word_count);
 /* Fails with -EINVAL unless the words describe `length` nodes and their sum fits in an int. */
 int runs_view(struct runs *view, uint32_t *words, size_t word_count, uint32_t length);

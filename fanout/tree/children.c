@@ -84,8 +84,8 @@ static void on_end(void *owner, int error)
 	if (child->phase == CHILD_CALLING)
 		try_again(child, cause);
 	else
-		lose(child, error == -ECONNRESET || error == -EPIPE ? "it closed the connection"
-								      : cause);
+		lose(child,
+		     error == -ECONNRESET || error == -EPIPE ? "it closed the connection" : cause);
 }
 
 static void on_probing(void *owner)
@@ -204,8 +204,8 @@ static void on_readable(void *owner)
 	child->probes = 0; /* a long frame on a slow network is not silence */
 	while (!stream->closed) {
 		bool calling = child->phase == CHILD_CALLING;
-		int result = frame_take(&stream->input, calling ? TREE_ANSWER_LIMIT : TREE_FRAME_LIMIT,
-					&frame);
+		int result = frame_take(&stream->input,
+					calling ? TREE_ANSWER_LIMIT : TREE_FRAME_LIMIT, &frame);
 
 		if (result == 0)
 			return;
@@ -339,7 +339,8 @@ void children_tell_departures(struct tree *tree)
 void children_release(struct tree *tree)
 {
 	LIST_FOR_EACH(struct child, child, &tree->children, item) {
-		if (tree->closing && (child->phase == CHILD_ANSWERED || child->phase == CHILD_READY))
+		if (tree->closing &&
+		    (child->phase == CHILD_ANSWERED || child->phase == CHILD_READY))
 			link_signal_down(&child->link, YH__DOWN__BODY_CLOSE);
 		hang_up(child);
 		loop_free_later(tree->setup.loop, child);

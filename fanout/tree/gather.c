@@ -44,6 +44,11 @@ static struct gather *find_or_add(struct tree *tree, uint32_t id, enum tree_pace
 	return gather;
 }
 
+void tree_expect(struct tree *tree, uint32_t id)
+{
+	find_or_add(tree, id, TREE_PROMPT);
+}
+
 const struct tree_gather *tree_gather(const struct tree *tree, uint32_t id)
 {
 	const struct gather *gather = find(tree, id);
@@ -156,7 +161,8 @@ int gather_take_report(struct tree *tree, const Yh__Report *report)
 
 		if (rangeset_view(&members, fact->members, fact->n_members, bound) < 0)
 			return -EBADMSG;
-		tree_contribute(tree, report->gather, report->pace, field_bytes(fact->key), &members);
+		tree_contribute(tree, report->gather, report->pace, field_bytes(fact->key),
+				&members);
 	}
 	struct gather *gather = find_or_add(tree, report->gather, report->pace);
 
@@ -221,7 +227,8 @@ static void send_report(struct tree *tree, struct gather *gather, size_t *next)
 
 static bool is_due(const struct tree *tree, const struct gather *gather)
 {
-	if (!gather->has_news || (gather->pace == TREE_ORDERED && tree->upward.sent < gather->behind))
+	if (!gather->has_news ||
+	    (gather->pace == TREE_ORDERED && tree->upward.sent < gather->behind))
 		return false;
 	return gather->overdue || gather->pace == TREE_URGENT ||
 	       (gather->known.complete && gather->pace != TREE_LAZY);
@@ -236,6 +243,16 @@ static void on_linger(void *owner)
 	tree_wake(tree);
 }
 
+static void send_news(struct tree *tree, struct gather *gather)
+{
+	size_t next = 0;
+
+	do
+		send_report(tree, gather, &next);
+	while (next < gather->known.fact_count);
+	gather->has_news = gather->overdue = false;
+}
+
 static void report_to_parent(struct tree *tree)
 {
 	bool sending = false, holding = false;
@@ -245,14 +262,15 @@ static void report_to_parent(struct tree *tree)
 		sending |= is_due(tree, gather);
 	}
 	LIST_FOR_EACH(struct gather, gather, &tree->gathers, item) {
-		if (is_due(tree, gather) || (sending && gather->has_news && gather->pace == TREE_LAZY)) {
-			size_t next = 0;
+		bool rides_along = sending && gather->has_news && gather->pace == TREE_LAZY;
 
-			do
-				send_report(tree, gather, &next);
-			while (next < gather->known.fact_count);
-			gather->has_news = gather->overdue = false;
-		}
+		if (rides_along || (gather->pace != TREE_ORDERED && is_due(tree, gather)))
+			send_news(tree, gather);
+	}
+	/* The ordered ones come behind the other reports too. */
+	LIST_FOR_EACH(struct gather, gather, &tree->gathers, item) {
+		if (is_due(tree, gather))
+			send_news(tree, gather);
 		holding |= gather->has_news && !gather->overdue;
 	}
 	if (!holding)
@@ -261,18 +279,17 @@ static void report_to_parent(struct tree *tree)
 		loop_timer_start(tree->setup.loop, &tree->linger, LINGER, on_linger, tree);
 }
 
-/* Losses come first, so that the owner knows of them when it sees a gather complete. */
+/* The lowest id first, so that the owner knows of losses when it sees a gather complete. */
 static struct gather *next_to_tell(struct tree *tree)
 {
-	struct gather *lost = find(tree, TREE_LOST);
+	struct gather *lowest = NULL;
 
-	if (lost && lost->has_news)
-		return lost;
 	LIST_FOR_EACH(struct gather, gather, &tree->gathers, item) {
-		if (check_completion(tree, gather) || gather->has_news)
-			return gather;
+		gather->has_news |= check_completion(tree, gather);
+		if (gather->has_news && (!lowest || gather->known.id < lowest->known.id))
+			lowest = gather;
 	}
-	return NULL;
+	return lowest;
 }
 
 void gather_catch_up(struct tree *tree)

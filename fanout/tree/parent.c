@@ -122,7 +122,8 @@ static void answer(struct uplink *uplink)
 
 static int take_start(struct uplink *uplink, const struct frame *frame)
 {
-	AUTO_MESSAGE Yh__Start *start = frame_open(frame, &uplink->link.down, &yh__start__descriptor);
+	AUTO_MESSAGE Yh__Start *start =
+		frame_open(frame, &uplink->link.down, &yh__start__descriptor);
 	struct tree *tree = uplink->tree;
 	bool first = !tree->started;
 
@@ -191,7 +192,8 @@ static void on_readable(void *owner)
 		if (result == 0)
 			return;
 		if (result > 0)
-			result = uplink->keyed ? take_down(uplink, &frame) : take_start(uplink, &frame);
+			result = uplink->keyed ? take_down(uplink, &frame)
+					       : take_start(uplink, &frame);
 		if (result < 0)
 			on_end(uplink, result);
 	}

@@ -111,3 +111,8 @@ void tree_set_patience(struct tree *tree, int64_t patience)
 {
 	children_set_patience(tree, patience);
 }
+
+int64_t tree_long_patience(int64_t message_timeout, int64_t node_timeout)
+{
+	return node_timeout ? MAX(node_timeout, message_timeout) : INT32_MAX * SECOND;
+}

@@ -15,8 +15,8 @@ static munge_ctx_t create_context(const char *munge_socket)
 {
 	munge_ctx_t context = munge_ctx_create();
 
-	if (!context ||
-	    (munge_socket && munge_ctx_set(context, MUNGE_OPT_SOCKET, munge_socket) != EMUNGE_SUCCESS))
+	if (!context || (munge_socket &&
+			 munge_ctx_set(context, MUNGE_OPT_SOCKET, munge_socket) != EMUNGE_SUCCESS))
 		abort(); /* only for want of memory */
 	return context;
 }

@@ -21,7 +21,12 @@ struct rpc_server {
 	struct list sessions;
 };
 
-enum phase { AWAITING_HELLO, DECODING, SERVING, CLOSED };
+enum phase {
+	AWAITING_HELLO,
+	DECODING,
+	SERVING,
+	CLOSED
+};
 
 struct rpc_session {
 	struct list_item item;
@@ -117,9 +122,9 @@ static void decode(struct worker_task *task)
 {
 	struct decoding *decoding = CONTAINER_OF(task, struct decoding, task);
 
-	decoding->result = auth_decode(decoding->munge_socket, decoding->hello->munge,
-				       &decoding->key, &decoding->uid, &decoding->gid,
-				       &decoding->error);
+	decoding->result =
+		auth_decode(decoding->munge_socket, decoding->hello->munge, &decoding->key,
+			    &decoding->uid, &decoding->gid, &decoding->error);
 }
 
 static void turn_away(struct rpc_session *session, struct decoding *decoding)

@@ -1,0 +1,226 @@
+/* yhrun from start to exit: the lease, the launch, the user's signals, and the last output. */
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/io/signals.h"
+#include "base/log.h"
+#include "launch/step/root.h"
+
+/* A second Ctrl-C within this ends the step. */
+#define INTERRUPT_WINDOW SECOND
+/* How long output may go on waiting for its reader, once the user has ended the step. */
+#define ABANDON_PAUSE (3 * SECOND)
+
+struct run {
+	const struct launch_options *options;
+	struct loop *loop;
+	struct place place;
+	struct lease *lease;
+	struct directory *directory;
+	struct sink *sink;
+	struct root *root;   /* from the grant on */
+	int64_t interrupted; /* when the last Ctrl-C came, or 0 */
+	struct loop_timer abandoning;
+	bool cancelled; /* by its user, here */
+	bool finishing, finished;
+	int wait_status;
+	int output_status; /* if the output could not be written */
+};
+
+static void stop_when_done(struct run *run)
+{
+	if (run->finished && !sink_is_busy(run->sink))
+		loop_stop(run->loop);
+}
+
+static void on_finished(void *owner)
+{
+	struct run *run = owner;
+
+	run->finished = true;
+	stop_when_done(run);
+}
+
+static void finish(void *owner, int wait_status)
+{
+	struct run *run = owner;
+
+	run->finishing = true;
+	run->wait_status = wait_status;
+	lease_finish(run->lease, wait_status, run->cancelled, on_finished);
+}
+
+static void on_granted(void *owner, const Yh__Granted *granted)
+{
+	struct run *run = owner;
+
+	run->directory =
+		directory_create(run->loop, lease_controller(run->lease), granted->step->children);
+	run->root = root_create(&(struct root_context){
+		.loop = run->loop,
+		.options = run->options,
+		.place = &run->place,
+		.lease = run->lease,
+		.granted = granted,
+		.directory = run->directory,
+		.sink = run->sink,
+		.concluded = finish,
+		.owner = run,
+	});
+}
+
+static void on_lost(void *owner, const char *why)
+{
+	struct run *run = owner;
+
+	sink_say(run->sink, "error: ", "%s", why);
+	if (run->root)
+		root_expect_end(run->root);
+	else
+		finish(run, W_EXITCODE(EXIT_FAILURE, 0));
+}
+
+static void on_written(void *owner, size_t records)
+{
+	struct run *run = owner;
+
+	if (run->root)
+		root_consume(run->root, records);
+	stop_when_done(run);
+}
+
+/* As for any command in a pipeline, a reader that has left ends it without a word. */
+static void on_broken(void *owner, int fd, int error)
+{
+	struct run *run = owner;
+
+	if (error != -EPIPE)
+		sink_say(run->sink, "error: ", "cannot write the tasks' %s: %s",
+			 fd == STDOUT_FILENO ? "output" : "error output", strerror(-error));
+	run->output_status = error == -EPIPE ? W_EXITCODE(0, SIGPIPE) : W_EXITCODE(EXIT_FAILURE, 0);
+	if (run->root)
+		root_abandon(run->root);
+}
+
+static void on_abandoning(void *owner)
+{
+	struct run *run = owner;
+
+	if (sink_is_busy(run->sink))
+		sink_abandon(run->sink);
+	else
+		loop_timer_start(run->loop, &run->abandoning, ABANDON_PAUSE, on_abandoning, run);
+}
+
+static void cancel(struct run *run, int number)
+{
+	run->cancelled = true;
+	root_end(run->root, number);
+	if (!loop_timer_is_active(&run->abandoning))
+		loop_timer_start(run->loop, &run->abandoning, ABANDON_PAUSE, on_abandoning, run);
+}
+
+static void interrupt(struct run *run)
+{
+	int64_t now = loop_now(run->loop);
+
+	if (run->interrupted && now - run->interrupted < INTERRUPT_WINDOW) {
+		log_info("sending Ctrl-C to job %s", root_step_name(run->root));
+		cancel(run, SIGINT);
+		return;
+	}
+	run->interrupted = now;
+	log_info("interrupt (one more within 1 sec to abort)");
+	root_tell_states(run->root);
+}
+
+static void on_signal(void *owner, int number)
+{
+	struct run *run = owner;
+	bool is_for_tasks = number == SIGUSR1 || number == SIGUSR2 || number == SIGALRM;
+
+	if (run->finishing && !is_for_tasks) {
+		/* All that is left is waiting, for the controller or for the output's reader. */
+		if (sink_is_busy(run->sink))
+			run->output_status = W_EXITCODE(0, number);
+		sink_abandon(run->sink);
+		loop_stop(run->loop);
+	} else if (!run->root && !run->finishing) {
+		run->cancelled = true;
+		finish(run, W_EXITCODE(0, number));
+	} else if (run->root && is_for_tasks) {
+		root_signal(run->root, number);
+	} else if (run->root && number == SIGINT) {
+		interrupt(run);
+	} else if (run->root) {
+		sink_say(run->sink, "", "forcing job termination");
+		cancel(run, SIGKILL);
+	}
+}
+
+static struct signals *watch_signals(struct run *run)
+{
+	struct sigaction hangup;
+
+	sigaction(SIGHUP, NULL, &hangup); /* nohup means it */
+	const int numbers[] = {
+		SIGINT,
+		SIGQUIT,
+		SIGTERM,
+		SIGUSR1,
+		SIGUSR2,
+		SIGALRM,
+		hangup.sa_handler == SIG_IGN ? 0 : SIGHUP,
+		0,
+	};
+
+	signals_block(SIGPIPE);
+	return signals_create(run->loop, numbers, on_signal, run);
+}
+
+/* Or one of our sockets would get the number, and with it the tasks' output. */
+static void fill_standard_descriptors(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0)
+			open("/dev/null", O_RDWR);
+	}
+}
+
+static void serve(struct run *run)
+{
+	static const struct lease_handlers lease_handlers = {.granted = on_granted,
+							     .lost = on_lost};
+	static const struct sink_handlers sink_handlers = {.written = on_written,
+							   .broken = on_broken};
+	struct signals *signals = watch_signals(run);
+
+	run->sink = sink_create(run->loop, &sink_handlers, run);
+	run->lease =
+		lease_request(run->loop, run->options, &run->place, true, &lease_handlers, run);
+	loop_run(run->loop);
+	loop_timer_stop(run->loop, &run->abandoning);
+	signals_destroy(signals);
+	root_destroy(TAKE(run->root));
+	sink_destroy(run->sink);
+	lease_destroy(run->lease);
+	directory_destroy(run->directory);
+}
+
+int launch_step(const struct launch_options *options)
+{
+	struct run run = {.options = options, .wait_status = W_EXITCODE(EXIT_FAILURE, 0)};
+	struct error error;
+
+	fill_standard_descriptors();
+	if (place_find(&run.place, options, &error) < 0 || loop_create(&run.loop, &error) < 0)
+		log_error("%s", error.text);
+	else
+		serve(&run);
+	loop_destroy(run.loop);
+	place_release(&run.place);
+	return exit_code_of(run.output_status ? run.output_status : run.wait_status);
+}

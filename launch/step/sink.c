@@ -1,0 +1,173 @@
+/* Output in batches: the loop fills one while the thread writes the other. */
+#include "launch/step/sink.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/io/worker.h"
+#include "base/log.h"
+
+struct piece {
+	int fd;
+	size_t size;
+};
+
+struct batch {
+	struct buffer bytes;
+	struct piece *pieces;
+	size_t piece_count, piece_capacity;
+	size_t records;
+};
+
+struct sink {
+	struct loop *loop;
+	const struct sink_handlers *handlers;
+	void *owner;
+	struct worker *worker;
+	struct loop_chore chore;
+	struct batch filling;
+	bool busy, abandoned;
+	bool reported[STDERR_FILENO + 1];
+
+	/* The thread's, while `busy`. */
+	struct worker_task task;
+	struct batch writing;
+	int errors[STDERR_FILENO + 1];
+};
+
+static void write_batch(struct worker_task *task)
+{
+	struct sink *sink = CONTAINER_OF(task, struct sink, task);
+	struct batch *batch = &sink->writing;
+
+	for (size_t i = 0; i < batch->piece_count; i++) {
+		struct piece piece = batch->pieces[i];
+
+		if (!sink->errors[piece.fd])
+			sink->errors[piece.fd] = file_write_all(
+				piece.fd, (struct bytes){buffer_data(&batch->bytes), piece.size});
+		buffer_consume(&batch->bytes, piece.size);
+	}
+	batch->piece_count = 0;
+}
+
+static void submit(void *owner)
+{
+	struct sink *sink = owner;
+	struct batch empty = sink->writing;
+
+	if (sink->busy || !sink->filling.piece_count)
+		return;
+	sink->writing = sink->filling;
+	sink->filling = empty;
+	sink->busy = true;
+	worker_submit(sink->worker, &sink->task);
+}
+
+static void report_written(struct sink *sink, struct batch *batch)
+{
+	size_t records = batch->records;
+
+	batch->records = 0;
+	sink->handlers->written(sink->owner, records);
+}
+
+static void on_batch_written(struct worker_task *task)
+{
+	struct sink *sink = CONTAINER_OF(task, struct sink, task);
+
+	sink->busy = false;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (sink->errors[fd] && !sink->reported[fd])
+			sink->handlers->broken(sink->owner, fd, sink->errors[fd]);
+		sink->reported[fd] = sink->errors[fd];
+	}
+	report_written(sink, &sink->writing);
+	submit(sink);
+}
+
+static void enqueue(struct sink *sink, int fd, struct bytes bytes)
+{
+	struct batch *batch = &sink->filling;
+
+	if (!batch->piece_count || batch->pieces[batch->piece_count - 1].fd != fd) {
+		RESERVE(batch->pieces, batch->piece_capacity, batch->piece_count + 1);
+		batch->pieces[batch->piece_count++] = (struct piece){.fd = fd};
+	}
+	batch->pieces[batch->piece_count - 1].size += bytes.size;
+	buffer_append(&batch->bytes, bytes.data, bytes.size);
+	loop_defer(sink->loop, &sink->chore, submit, sink);
+}
+
+void sink_write(struct sink *sink, int fd, struct bytes record)
+{
+	if (sink->abandoned) {
+		sink->handlers->written(sink->owner, 1);
+		return;
+	}
+	sink->filling.records++;
+	enqueue(sink, fd, record);
+}
+
+void sink_say(struct sink *sink, const char *label, const char *format, ...)
+{
+	AUTO_BUFFER struct buffer line = {0};
+	AUTO_FREE char *text = NULL;
+	va_list arguments;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		abort();
+	va_end(arguments);
+	log_compose(&line, label, text);
+	if (!sink->abandoned)
+		enqueue(sink, STDERR_FILENO, buffer_bytes(&line));
+	else if (isatty(STDERR_FILENO)) /* anything else may be the very pipe that is stuck */
+		file_write_all(STDERR_FILENO, buffer_bytes(&line));
+}
+
+void sink_abandon(struct sink *sink)
+{
+	sink->abandoned = true;
+	sink->filling.piece_count = 0;
+	sink->filling.records += sink->writing.records;
+	sink->writing.records = 0;
+	report_written(sink, &sink->filling);
+}
+
+bool sink_is_busy(const struct sink *sink)
+{
+	return !sink->abandoned && (sink->busy || sink->filling.piece_count);
+}
+
+struct sink *sink_create(struct loop *loop, const struct sink_handlers *handlers, void *owner)
+{
+	struct sink *sink = NEW(struct sink);
+
+	sink->loop = loop;
+	sink->handlers = handlers;
+	sink->owner = owner;
+	sink->worker = worker_create(loop);
+	sink->task = (struct worker_task){.work = write_batch, .done = on_batch_written};
+	return sink;
+}
+
+static void release(struct batch *batch)
+{
+	buffer_release(&batch->bytes);
+	free(batch->pieces);
+}
+
+void sink_destroy(struct sink *sink)
+{
+	/* A thread that is stuck in a write keeps its memory, until the process exits. */
+	if (!sink || (sink->abandoned && sink->busy))
+		return;
+	worker_destroy(sink->worker);
+	loop_undefer(sink->loop, &sink->chore);
+	release(&sink->filling);
+	release(&sink->writing);
+	free(sink);
+}

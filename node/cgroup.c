@@ -1,0 +1,164 @@
+/* Making, delegating, killing and removing a step's cgroups. */
+#include "node/cgroup.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statfs.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "node/spawn.h"
+
+#define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+
+static const char *const leaves[] = {"tasks", "supervisor"};
+
+static const char *find_mount(void)
+{
+	static const char *const places[] = {"/sys/fs/cgroup", "/sys/fs/cgroup/unified"};
+	struct statfs status;
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		if (statfs(places[i], &status) == 0 && status.f_type == CGROUP2_SUPER_MAGIC)
+			return places[i];
+	}
+	return NULL;
+}
+
+static char *find_own_group(void)
+{
+	AUTO_BUFFER struct buffer lines = {0};
+	const char *mount = find_mount();
+
+	buffer_append_text(&lines, "\n");
+	file_read(AT_FDCWD, "/proc/self/cgroup", MIB, &lines);
+	const char *path = strstr(buffer_text(&lines), "\n0::/");
+
+	if (!mount || !path)
+		return NULL;
+	path += strlen("\n0::/");
+	return xasprintf("%s%s%.*s", mount, *path == '\n' ? "" : "/", (int)strcspn(path, "\n"),
+			 path);
+}
+
+static bool may_write(const char *group, const char *file)
+{
+	AUTO_FREE char *path = xasprintf("%s/%s", group, file);
+
+	return access(path, W_OK) == 0;
+}
+
+int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error)
+{
+	AUTO_FREE char *own = find_own_group();
+	struct stat status;
+
+	if (!own)
+		return FAIL(error, ENOENT, "no cgroup v2 tree is mounted");
+	if (!spawn_can_enter_cgroups())
+		return FAIL(error, ENOSYS, "the clone3 system call is not available");
+	if (!may_write(own, "cgroup.procs") || stat(spool, &status) < 0)
+		return FAIL_ERRNO(error, "cannot manage %s", own);
+	AUTO_FREE char *group = xasprintf("%s/yhrm-%s-%jx.%jx", own, node, (uintmax_t)status.st_dev,
+					  (uintmax_t)status.st_ino);
+
+	if (mkdir(group, 0755) < 0 && errno != EEXIST)
+		return FAIL_ERRNO(error, "cannot make %s", group);
+	if (!may_write(group, "cgroup.kill")) {
+		rmdir(group);
+		return FAIL(error, ENOSYS, "cgroup.kill needs Linux 5.14");
+	}
+	*path = TAKE(group);
+	return 0;
+}
+
+int cgroup_create_step(const char *path, struct error *error)
+{
+	AUTO_CLOSE int step = mkdir(path, 0755) < 0 ? -1 : open(path, DIRECTORY_FLAGS);
+
+	if (step < 0)
+		return FAIL_ERRNO(error, "cannot make the cgroup %s", path);
+	for (size_t i = 0; i < ARRAY_SIZE(leaves); i++) {
+		if (mkdirat(step, leaves[i], 0755) < 0)
+			return FAIL_ERRNO(error, "cannot make the cgroup %s/%s", path, leaves[i]);
+	}
+	int leaf = openat(step, "supervisor", DIRECTORY_FLAGS);
+
+	return leaf < 0 ? FAIL_ERRNO(error, "cannot open the cgroup %s/supervisor", path) : leaf;
+}
+
+void cgroup_kill_step(const char *path)
+{
+	AUTO_FREE char *file = xasprintf("%s/cgroup.kill", path);
+
+	file_put(AT_FDCWD, file, "1");
+}
+
+static int remove_at(int parent, const char *name)
+{
+	if (unlinkat(parent, name, AT_REMOVEDIR) == 0 || errno == ENOENT)
+		return 0;
+	int fd = openat(parent, name, DIRECTORY_FLAGS);
+	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
+
+	if (!directory) {
+		close_fd(&fd);
+		return -EBUSY;
+	}
+	for (const struct dirent *entry; (entry = readdir(directory));) {
+		if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+		    strcmp(entry->d_name, "..") != 0)
+			remove_at(fd, entry->d_name);
+	}
+	closedir(directory);
+	return unlinkat(parent, name, AT_REMOVEDIR) < 0 ? -errno : 0;
+}
+
+int cgroup_remove(const char *path)
+{
+	/* Trying the usual leaves first spares reading the directory. */
+	for (size_t i = 0; i < ARRAY_SIZE(leaves); i++) {
+		AUTO_FREE char *leaf = xasprintf("%s/%s", path, leaves[i]);
+
+		rmdir(leaf);
+	}
+	return remove_at(AT_FDCWD, path);
+}
+
+int task_cgroup_open(struct task_cgroup *cgroup, const char *path, struct error *error)
+{
+	*cgroup = (struct task_cgroup){-1, -1, -1};
+	if (!path)
+		return 0;
+	cgroup->step = open(path, DIRECTORY_FLAGS);
+	if (cgroup->step >= 0)
+		cgroup->tasks = openat(cgroup->step, "tasks", DIRECTORY_FLAGS);
+	if (cgroup->tasks >= 0)
+		cgroup->kill = openat(cgroup->tasks, "cgroup.kill", O_WRONLY | O_CLOEXEC);
+	return cgroup->kill < 0 ? FAIL_ERRNO(error, "cannot open the cgroup %s", path) : 0;
+}
+
+void task_cgroup_close(struct task_cgroup *cgroup)
+{
+	close_fd(&cgroup->step);
+	close_fd(&cgroup->tasks);
+	close_fd(&cgroup->kill);
+}
+
+/* The kernel asks for the right to write the target's list and the common ancestor's. */
+int task_cgroup_delegate(const struct task_cgroup *cgroup, uid_t uid, struct error *error)
+{
+	if (cgroup->step >= 0 && (fchownat(cgroup->step, "cgroup.procs", uid, -1, 0) < 0 ||
+				  fchownat(cgroup->tasks, "cgroup.procs", uid, -1, 0) < 0))
+		return FAIL_ERRNO(error, "cannot delegate the step's cgroup");
+	return 0;
+}
+
+void task_cgroup_kill(const struct task_cgroup *cgroup)
+{
+	if (cgroup->kill >= 0)
+		file_write_all(cgroup->kill, (struct bytes){(const uint8_t *)"1", 1});
+}

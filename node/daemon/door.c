@@ -1,0 +1,88 @@
+/* The node's port. An opening with a credential is for a step; one without is an order. */
+#include <poll.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "node/daemon/state.h"
+
+struct caller {
+	struct list_item item;
+	struct node *node;
+	struct opening_reader *reader;
+};
+
+/* A daemon that was stopped wakes to calls whose makers have long since given it up for lost. */
+static bool has_hung_up(const struct stream *stream)
+{
+	return poll(&(struct pollfd){.fd = socket_of(stream), .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+static void refuse_unregistered(const struct node *node, struct stream *stream)
+{
+	struct error error = node->registration_failure;
+
+	if (node->registration_refused)
+		error_prefix(&error, "it cannot register");
+	else
+		error_set(&error, "it has not registered with the controller yet");
+	opening_refuse(stream, error.text, !node->registration_refused);
+}
+
+static void direct(struct node *node, struct stream *stream, const Yh__Opening *opening)
+{
+	struct error error;
+
+	if (strcmp(opening->node, node->settings.name) != 0) {
+		error_set(&error, "the node at its address is %s", node->settings.name);
+		opening_refuse(stream, error.text, false);
+	} else if (!node->book) {
+		refuse_unregistered(node, stream);
+	} else if (opening->credential) {
+		steps_accept(node, opening, stream);
+	} else {
+		orders_accept(node, opening, stream);
+	}
+}
+
+static void on_opening(void *owner, struct stream *stream, const Yh__Opening *opening)
+{
+	AUTO_FREE struct caller *caller = owner;
+
+	list_remove(&caller->node->callers, &caller->item);
+	if (!opening) {
+		log_verbose(
+			"refused a caller whose first frame was cut short, too long or malformed");
+		opening_refuse(stream, "the first frame is cut short, too long or malformed",
+			       false);
+	} else if (has_hung_up(stream)) {
+		stream_close(stream);
+	} else {
+		direct(caller->node, stream, opening);
+	}
+}
+
+static void on_accepted(void *owner, int socket)
+{
+	struct node *node = owner;
+	struct caller *caller = NEW(struct caller);
+
+	caller->node = node;
+	caller->reader = opening_await(socket_stream(node->loop, socket),
+				       node->settings.message_timeout, on_opening, caller);
+	list_append(&node->callers, &caller->item);
+}
+
+void door_open(struct node *node, int listener)
+{
+	node->acceptor = acceptor_create(node->loop, listener, on_accepted, node);
+}
+
+void door_close(struct node *node)
+{
+	acceptor_destroy(TAKE(node->acceptor));
+	LIST_FOR_EACH(struct caller, caller, &node->callers, item) {
+		opening_reader_destroy(caller->reader);
+		free(caller);
+	}
+	node->callers = (struct list){0};
+}

@@ -1,0 +1,118 @@
+/*
+ * The controller's orders. Obeying one twice is harmless, so each opening makes a member of its
+ * own, even when it is an ancestor's who has bypassed our parent.
+ */
+#include "base/log.h"
+#include "fanout/tcp.h"
+#include "fanout/tree.h"
+#include "node/daemon/state.h"
+#include "wire/proto/order.pb-c.h"
+
+struct order {
+	struct list_item item;
+	struct node *node;
+	struct tree *tree;
+	Yh__LedgerEntry released;
+	bool waiting; /* for that to be clear */
+};
+
+static void finish(struct order *order)
+{
+	order->waiting = false;
+	tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);
+}
+
+void orders_review(struct node *node)
+{
+	LIST_FOR_EACH(struct order, order, &node->orders, item) {
+		if (order->waiting && steps_are_clear(node, &order->released))
+			finish(order);
+	}
+}
+
+static void on_ended(void *owner)
+{
+	struct order *order = owner;
+
+	list_remove(&order->node->orders, &order->item);
+	tree_destroy(order->tree);
+	free(order);
+}
+
+static void release(struct order *order, const Yh__Order__Release *release)
+{
+	Yh__LedgerEntry scope = YH__LEDGER_ENTRY__INIT;
+
+	scope.issuer = gate_issuer(&order->node->gate);
+	scope.job = release->job;
+	scope.run = release->run;
+	scope.has_step = release->has_step;
+	scope.step = release->step;
+	order->released = scope;
+	order->waiting = true;
+	steps_revoke(order->node, &scope);
+	orders_review(order->node);
+}
+
+static void on_started(void *owner, struct bytes payload)
+{
+	struct order *order = owner;
+	struct node *node = order->node;
+	AUTO_MESSAGE Yh__Order *message = message_unpack(&yh__order__descriptor, payload);
+
+	if (!message || message->epoch < node->gate.epoch) {
+		log_error("refused an order that is %s",
+			  message ? "from a controller that was replaced" : "malformed");
+		on_ended(order);
+		return;
+	}
+	node->gate.epoch = message->epoch;
+	if (message->addresses_version != node->book_version)
+		registration_request(node);
+	if (message->release)
+		release(order, message->release);
+	else
+		finish(order);
+}
+
+static int dial(void *owner, const char *name, struct stream **stream)
+{
+	const struct order *order = owner;
+
+	return tcp_dial(order->node->loop, order->node->addresses, name, stream);
+}
+
+void orders_accept(struct node *node, const Yh__Opening *opening, struct stream *stream)
+{
+	static const struct tree_handlers handlers = {
+		.dial = dial,
+		.started = on_started,
+		.ended = on_ended,
+	};
+	struct tree_setup setup = {
+		.loop = node->loop,
+		.key = opening_order_key(&node->gate.keys),
+		.cipher = opening->cipher,
+		.handlers = &handlers,
+	};
+	struct error error;
+
+	if (opening_check(opening, &setup.key, &error) < 0) {
+		/* The controller may have started afresh, with new keys. */
+		log_error("refused an order: %s", error.text);
+		registration_request(node);
+		opening_refuse(stream, error.text, true);
+		return;
+	}
+	struct order *order = setup.owner = NEW(struct order);
+
+	order->node = node;
+	order->tree = tree_create_member(&setup, opening, stream, node->settings.message_timeout);
+	list_append(&node->orders, &order->item);
+}
+
+void orders_release(struct node *node)
+{
+	LIST_FOR_EACH(struct order, order, &node->orders, item)
+		on_ended(order);
+}

@@ -1,0 +1,301 @@
+/* Starting a supervisor, hearing from it, and clearing up after it. */
+#include "node/daemon/slot.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/pidfd.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "node/cgroup.h"
+
+#define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
+/* Between attempts to remove a cgroup whose processes are still dying. */
+#define FIRST_PAUSE (2 * MILLISECOND)
+#define LONGEST_PAUSE SECOND
+
+static void tell_owner(struct slot *slot)
+{
+	slot->context->changed(slot->context->owner, slot);
+}
+
+static void hang_up(struct slot *slot)
+{
+	loop_cancel(slot->context->loop, &slot->hearing);
+	close_fd(&slot->channel);
+}
+
+static void clear_up(void *owner)
+{
+	struct slot *slot = owner;
+
+	if (slot->cgroup && cgroup_remove(slot->cgroup) < 0) {
+		cgroup_kill_step(slot->cgroup);
+		loop_timer_start(slot->context->loop, &slot->timer, slot->pause, clear_up, slot);
+		slot->pause = MIN(2 * slot->pause, LONGEST_PAUSE);
+		return;
+	}
+	unlink(slot->socket_path);
+	slot->clear = slot->gone = true;
+	tell_owner(slot);
+}
+
+/* A step's OOM kill should take a task, not its relay. Set only now, tasks never inherit this. */
+static void protect(const struct slot *slot)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/oom_score_adj", slot->pid);
+	int result = file_put(AT_FDCWD, path, "-1000");
+
+	if (result < 0)
+		log_debug("cannot shield supervisor %d from the OOM killer: %s", slot->pid,
+			  strerror(-result));
+}
+
+static void take_status(struct slot *slot, const Yh__Parcel__Status *status)
+{
+	if (status->failure)
+		log_error("supervisor %d: %s", slot->pid, status->failure);
+	if (status->settled && !slot->settled)
+		protect(slot);
+	slot->settled |= status->settled;
+	slot->clear |= status->clear;
+}
+
+/* Returns whether there may be more to come. */
+static bool read_parcels(struct slot *slot)
+{
+	for (;;) {
+		AUTO_MESSAGE Yh__Parcel *parcel = NULL;
+		AUTO_CLOSE int passed = -1;
+		int result = parcel_receive(slot->channel, &parcel, &passed);
+
+		if (result < 0)
+			return result == -EAGAIN;
+		if (parcel->body_case == YH__PARCEL__BODY_STATUS)
+			take_status(slot, parcel->status);
+	}
+}
+
+static void on_heard(void *owner, int result UNUSED)
+{
+	struct slot *slot = owner;
+
+	if (read_parcels(slot))
+		loop_await_readable(slot->context->loop, &slot->hearing, slot->channel, on_heard,
+				    slot);
+	tell_owner(slot);
+}
+
+static void on_death(void *owner, int result UNUSED)
+{
+	struct slot *slot = owner;
+	siginfo_t info = {0};
+
+	read_parcels(slot);
+	hang_up(slot);
+	/* That of an earlier yhd is not our child, and leaves us no status. */
+	waitid(P_PIDFD, slot->pidfd, &info, WEXITED | WNOHANG);
+	if (info.si_pid && info.si_code != CLD_EXITED && !slot->ending)
+		log_error("supervisor %d was ended by a signal: %s", slot->pid,
+			  strsignal(info.si_status));
+	if (slot->spawn && slot->spawn->failure)
+		log_error("cannot run %s: %s", slot->context->program,
+			  strerror(slot->spawn->error));
+	close_fd(&slot->pidfd);
+	slot->pid = 0;
+	slot->ending = true;
+	loop_timer_stop(slot->context->loop, &slot->timer);
+	clear_up(slot);
+}
+
+static void watch(struct slot *slot)
+{
+	loop_await_readable(slot->context->loop, &slot->dying, slot->pidfd, on_death, slot);
+	loop_await_readable(slot->context->loop, &slot->hearing, slot->channel, on_heard, slot);
+}
+
+static struct slot *allocate(const struct slot_context *context, uint32_t number)
+{
+	struct slot *slot = NEW(struct slot);
+
+	slot->context = context;
+	slot->number = number;
+	slot->channel = slot->pidfd = -1;
+	slot->pause = FIRST_PAUSE;
+	slot->socket_path = xasprintf(SLOT_DIRECTORY "/%u", number);
+	if (context->cgroup)
+		slot->cgroup = xasprintf("%s/%u", context->cgroup, number);
+	return slot;
+}
+
+static struct sockaddr_un socket_address(const struct slot *slot)
+{
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s", slot->socket_path);
+	return address;
+}
+
+static int listen_for_successor(const struct slot *slot, struct error *error)
+{
+	struct sockaddr_un address = socket_address(slot);
+	AUTO_CLOSE int listener = socket(AF_UNIX, SOCKET_TYPE, 0);
+
+	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof(address)) < 0 ||
+	    listen(listener, SOMAXCONN) < 0)
+		return FAIL_ERRNO(error, "cannot make a socket in SlurmdSpoolDir");
+	return take_fd(&listener);
+}
+
+/* Makes the channel, and puts the setup in it. Returns the supervisor's end. */
+static int open_channel(struct slot *slot, Yh__Parcel__Setup setup, struct error *error)
+{
+	Yh__Parcel parcel = YH__PARCEL__INIT;
+	AUTO_CLOSE int listener = listen_for_successor(slot, error);
+	int ends[2];
+
+	if (listener < 0)
+		return listener;
+	if (socketpair(AF_UNIX, SOCKET_TYPE, 0, ends) < 0)
+		return FAIL_ERRNO(error, "cannot make a socket for a supervisor");
+	AUTO_CLOSE int far_end = ends[1];
+
+	slot->channel = ends[0];
+	setup.cgroup = slot->cgroup;
+	parcel.body_case = YH__PARCEL__BODY_SETUP;
+	parcel.setup = &setup;
+	int result = parcel_send(slot->channel, &parcel, listener);
+
+	if (result < 0)
+		return FAIL(error, -result, "cannot brief a supervisor: %s", strerror(-result));
+	return take_fd(&far_end);
+}
+
+static int start_supervisor(struct slot *slot, const Yh__Parcel__Setup *setup, struct error *error)
+{
+	AUTO_CLOSE int far_end = open_channel(slot, *setup, error);
+
+	if (far_end < 0)
+		return far_end;
+	AUTO_CLOSE int leaf = slot->cgroup ? cgroup_create_step(slot->cgroup, error) : -1;
+
+	if (slot->cgroup && leaf < 0)
+		return leaf;
+	slot->programs[0] = slot->arguments[0] = (char *)slot->context->program;
+	slot->arguments[1] = setup->node;
+	slot->arguments[2] = xasprintf("%d", far_end);
+	slot->spawn = NEW(struct spawn);
+	*slot->spawn = (struct spawn){
+		.programs = slot->programs,
+		.arguments = slot->arguments,
+		.environment = slot->context->environment,
+		.directory = "/",
+		.stdio = {-1, -1, -1},
+		.kept = far_end,
+		.cgroup = leaf,
+	};
+	slot->pid = spawn_start(slot->spawn);
+	if (slot->pid < 0)
+		return FAIL(error, -slot->pid, "cannot start a supervisor: %s",
+			    strerror(-slot->pid));
+	slot->pidfd = pidfd_open(slot->pid, 0);
+	if (slot->pidfd >= 0)
+		return 0;
+	int result = FAIL_ERRNO(error, "cannot watch a supervisor");
+
+	kill(slot->pid, SIGKILL);
+	waitpid(slot->pid, NULL, 0);
+	return result;
+}
+
+int slot_create(const struct slot_context *context, uint32_t number, const Yh__Parcel__Setup *setup,
+		struct slot **created, struct error *error)
+{
+	struct slot *slot = allocate(context, number);
+	int result = start_supervisor(slot, setup, error);
+
+	if (result < 0) {
+		if (slot->cgroup)
+			cgroup_remove(slot->cgroup);
+		unlink(slot->socket_path);
+		slot_destroy(slot);
+		return result;
+	}
+	watch(slot);
+	*created = slot;
+	return 0;
+}
+
+struct slot *slot_recover(const struct slot_context *context, uint32_t number, pid_t pid)
+{
+	struct slot *slot = allocate(context, number);
+	struct sockaddr_un address = socket_address(slot);
+
+	/* If the socket still listens after the pid was opened, the pid was still its own. */
+	slot->pidfd = pid ? pidfd_open(pid, 0) : -1;
+	slot->channel = socket(AF_UNIX, SOCKET_TYPE, 0);
+	if (slot->pidfd >= 0 &&
+	    connect(slot->channel, (struct sockaddr *)&address, sizeof(address)) == 0) {
+		slot->pid = pid;
+		watch(slot);
+		return slot;
+	}
+	close_fd(&slot->pidfd);
+	close_fd(&slot->channel);
+	slot->ending = true;
+	loop_timer_start(context->loop, &slot->timer, 0, clear_up, slot);
+	return slot;
+}
+
+void slot_destroy(struct slot *slot)
+{
+	if (!slot)
+		return;
+	hang_up(slot);
+	loop_cancel(slot->context->loop, &slot->dying);
+	loop_timer_stop(slot->context->loop, &slot->timer);
+	close_fd(&slot->pidfd);
+	free(slot->socket_path);
+	free(slot->cgroup);
+	free(slot->arguments[2]);
+	free(slot->spawn);
+	free(slot);
+}
+
+int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket)
+{
+	Yh__Parcel parcel = YH__PARCEL__INIT;
+
+	parcel.body_case = YH__PARCEL__BODY_HANDOVER;
+	parcel.handover = handover;
+	return parcel_send(slot->channel, &parcel, socket);
+}
+
+static void on_deadline(void *owner)
+{
+	struct slot *slot = owner;
+
+	if (slot->cgroup)
+		cgroup_kill_step(slot->cgroup);
+	pidfd_send_signal(slot->pidfd, SIGKILL, NULL, 0);
+}
+
+void slot_end(struct slot *slot, int64_t deadline)
+{
+	Yh__Signal terminate = YH__SIGNAL__INIT;
+	Yh__Parcel parcel = YH__PARCEL__INIT;
+
+	if (!slot->pid || (slot->ending && deadline))
+		return;
+	slot->ending = true;
+	parcel.body_case = YH__PARCEL__BODY_TERMINATE;
+	parcel.terminate = &terminate;
+	parcel_send(slot->channel, &parcel, -1); /* if it cannot hear, the deadline sees to it */
+	loop_timer_start(slot->context->loop, &slot->timer, deadline, on_deadline, slot);
+}

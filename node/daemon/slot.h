@@ -1,0 +1,58 @@
+/*
+ * yhd's hold on one supervisor: its process, its socket in the spool and its cgroup, all under one
+ * number. Since none of these names a job, a slot can be made before its step is known.
+ */
+#pragma once
+
+#include "base/io/loop.h"
+#include "node/parcel.h"
+#include "node/spawn.h"
+
+/* Relative to the spool, which is yhd's working directory. */
+#define SLOT_DIRECTORY "supervisors"
+
+struct slot;
+
+/* What all of a node's slots share. */
+struct slot_context {
+	struct loop *loop;
+	const char *program;
+	char *const *environment;
+	const char *cgroup; /* the node's, or NULL */
+	/* A slot's `settled`, `clear` or `gone` has become true. Destroy it once it is gone. */
+	void (*changed)(void *owner, struct slot *slot);
+	void *owner;
+};
+
+struct slot {
+	struct list_item item; /* for the owner */
+	Yh__LedgerEntry step;  /* for the owner */
+	uint32_t number;
+	pid_t pid;
+	bool settled; /* its tasks have started, and are not about to end */
+	bool clear;   /* it has no process of the user's left */
+	bool gone;    /* nothing at all is left */
+	bool ending;
+
+	const struct slot_context *context;
+	int channel, pidfd;
+	struct loop_op hearing, dying;
+	struct loop_timer timer;
+	int64_t pause;
+	char *socket_path, *cgroup;
+	struct spawn *spawn;
+	char *arguments[4], *programs[2];
+};
+
+/* Starts a supervisor, which then waits for a step. */
+int slot_create(const struct slot_context *context, uint32_t number, const Yh__Parcel__Setup *setup,
+		struct slot **slot, struct error *error);
+/* Takes over from an earlier yhd. If `pid` is 0 or no longer answers, it only clears up. */
+struct slot *slot_recover(const struct slot_context *context, uint32_t number, pid_t pid);
+/* Lets go, and leaves the supervisor as it is. */
+void slot_destroy(struct slot *slot);
+
+/* Gives the supervisor a copy of a link's socket. */
+int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket);
+/* Has the supervisor end its tasks, and kills all that is left after `deadline`. */
+void slot_end(struct slot *slot, int64_t deadline);

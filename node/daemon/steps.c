@@ -1,0 +1,264 @@
+/* The node's steps: giving each a supervisor, keeping one spare, and ending them. */
+#include <dirent.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text/number.h"
+#include "fanout/tree.h"
+#include "node/daemon/state.h"
+#include "node/reaper.h"
+
+static bool has_step(const struct slot *slot)
+{
+	return slot->step.has_step;
+}
+
+static bool is_covered(const struct slot *slot, const Yh__LedgerEntry *scope)
+{
+	Yh__StepId id = {.job = slot->step.job, .run = slot->step.run, .step = slot->step.step};
+
+	return has_step(slot) && ledger_entry_covers(scope, slot->step.issuer, &id);
+}
+
+static int create_slot(struct node *node, struct slot **slot, struct error *error)
+{
+	const struct node_settings *settings = &node->settings;
+	Yh__Parcel__Setup setup = YH__PARCEL__SETUP__INIT;
+
+	setup.node = settings->name;
+	setup.addresses = node->book;
+	setup.patience = settings->message_timeout;
+	setup.long_patience = tree_long_patience(settings->message_timeout, settings->node_timeout);
+	setup.kill_wait = settings->kill_wait;
+	setup.file_limit = settings->file_limit;
+	int result = slot_create(&node->slot_context, node->next_slot++, &setup, slot, error);
+
+	if (result == 0)
+		list_append(&node->slots, &(*slot)->item);
+	return result;
+}
+
+static void make_spare(void *owner)
+{
+	struct node *node = owner;
+	struct error error;
+
+	if (!node->spare && node->book && !node->stopping &&
+	    create_slot(node, &node->spare, &error) < 0)
+		log_error("%s", error.text);
+}
+
+/* After a round of I/O, so that whatever is waiting to be said goes first. */
+static void want_spare(struct node *node)
+{
+	loop_timer_start(node->loop, &node->spare_timer, 0, make_spare, node);
+}
+
+void steps_renew_spare(struct node *node)
+{
+	steps_kill(node, false);
+	want_spare(node);
+}
+
+static bool is_supervisor(void *owner, pid_t child)
+{
+	const struct node *node = owner;
+
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		if (slot->pid == child)
+			return true;
+	}
+	return false;
+}
+
+void steps_reap_strays(struct node *node)
+{
+	/* A dead supervisor is for its slot to reap, and we come here again when it has. */
+	for (siginfo_t info = {0}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+				   info.si_pid && !is_supervisor(node, info.si_pid);)
+		waitpid(info.si_pid, NULL, 0);
+	node->has_strays = reaper_kill_children(is_supervisor, node);
+}
+
+static void on_slot_changed(void *owner, struct slot *slot)
+{
+	struct node *node = owner;
+
+	/* Not sooner: preparing would compete with the launch. Nor for a spare, which may be
+	 * broken. */
+	if (has_step(slot) && (slot->settled || slot->gone))
+		want_spare(node);
+	if (slot->gone) {
+		if (node->spare == slot)
+			node->spare = NULL;
+		ledger_let_go(node->ledger, slot->number);
+		list_remove(&node->slots, &slot->item);
+		slot_destroy(slot);
+		if (!node->slot_context.cgroup)
+			steps_reap_strays(node);
+	}
+	node->steps_changed(node);
+}
+
+int steps_recover(struct node *node, struct error *error)
+{
+	int result = file_make_directories(SLOT_DIRECTORY, 0700, error);
+	DIR *directory = result < 0 ? NULL : opendir(SLOT_DIRECTORY);
+	uint64_t number;
+
+	if (!directory)
+		return result < 0 ? result : FAIL_ERRNO(error, "cannot read " SLOT_DIRECTORY);
+	node->slot_context.changed = on_slot_changed;
+	node->slot_context.owner = node;
+	node->next_slot = ledger_next_slot(node->ledger);
+	for (const struct dirent *file; (file = readdir(directory));) {
+		if (number_parse(file->d_name, 0, UINT32_MAX - 1, &number, NULL) < 0)
+			continue;
+		const Yh__LedgerEntry *entry = ledger_hold(node->ledger, number);
+		struct slot *slot =
+			slot_recover(&node->slot_context, number, entry ? entry->pid : 0);
+
+		if (entry)
+			slot->step = *entry;
+		if (slot->pid)
+			log_info("step %u.%u is still running", slot->step.job, slot->step.step);
+		list_append(&node->slots, &slot->item);
+		node->next_slot = MAX(node->next_slot, number + 1);
+	}
+	closedir(directory);
+	return 0;
+}
+
+static struct slot *find_running(const struct node *node, const Yh__StepId *id)
+{
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		if (has_step(slot) && slot->pid &&
+		    ledger_entry_covers(&slot->step, gate_issuer(&node->gate), id))
+			return slot;
+	}
+	return NULL;
+}
+
+static int start_step(struct node *node, const Yh__Credential *credential, struct slot **started,
+		      struct error *error)
+{
+	Yh__LedgerEntry entry = YH__LEDGER_ENTRY__INIT;
+	int64_t now = clock_wall();
+	int result = admit_start(&node->gate, credential, now, error);
+
+	if (result == 0 && !node->spare)
+		result = create_slot(node, &node->spare, error);
+	if (result < 0)
+		return result;
+	struct slot *slot = *started = TAKE(node->spare);
+
+	entry.issuer = gate_issuer(&node->gate);
+	entry.job = credential->id->job;
+	entry.run = credential->id->run;
+	entry.expires = credential->expires;
+	MESSAGE_SET(&entry, step, credential->id->step);
+	MESSAGE_SET(&entry, slot, slot->number);
+	MESSAGE_SET(&entry, pid, slot->pid);
+	slot->step = entry;
+	log_verbose("starting step %u.%u for %s", entry.job, entry.step,
+		    credential->identity->user);
+	result = ledger_add(node->ledger, &entry, now, error);
+	if (result < 0)
+		slot_end(slot, 0);
+	return result;
+}
+
+static int hand_over(struct slot *slot, Yh__Credential *credential, struct key *key,
+		     const Yh__Opening *opening, struct stream *stream)
+{
+	Yh__Parcel__Handover handover = YH__PARCEL__HANDOVER__INIT;
+
+	handover.credential = credential;
+	handover.key = (ProtobufCBinaryData){KEY_SIZE, key->bytes};
+	handover.opening = (Yh__Opening *)opening;
+	handover.unread = bytes_field(buffer_bytes(&stream->input));
+	return slot_hand_over(slot, &handover, socket_of(stream));
+}
+
+static int admit(struct node *node, const Yh__Opening *opening, struct stream *stream,
+		 struct error *error)
+{
+	AUTO_MESSAGE Yh__Credential *credential = NULL;
+	struct key key;
+	int result = admit_caller(&node->gate, opening, &credential, &key, error);
+
+	if (result < 0)
+		return result;
+	struct slot *slot = find_running(node, credential->id);
+
+	if (!slot)
+		result = start_step(node, credential, &slot, error);
+	if (result == 0 && (result = hand_over(slot, credential, &key, opening, stream)) < 0)
+		error_set(error, "cannot reach the step's supervisor: %s", strerror(-result));
+	return result;
+}
+
+void steps_accept(struct node *node, const Yh__Opening *opening, struct stream *stream)
+{
+	struct error error;
+
+	if (admit(node, opening, stream, &error) == 0) {
+		stream_close(stream); /* our copy of its socket */
+		return;
+	}
+	log_error("refused a launch: %s", error.text);
+	opening_refuse(stream, error.text, false);
+}
+
+void steps_revoke(struct node *node, const Yh__LedgerEntry *scope)
+{
+	const struct node_settings *settings = &node->settings;
+	Yh__LedgerEntry revocation = *scope;
+	int64_t now = clock_wall();
+	struct error error;
+
+	revocation.expires = now + 2 * settings->credential_lifetime;
+	if (ledger_add(node->ledger, &revocation, now, &error) < 0)
+		log_error("%s", error.text);
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		/* Past KillWait, it has a while yet to deliver the last output. */
+		if (is_covered(slot, scope))
+			slot_end(slot, settings->kill_wait + settings->message_timeout);
+	}
+}
+
+bool steps_are_clear(const struct node *node, const Yh__LedgerEntry *scope)
+{
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		if (is_covered(slot, scope) && !slot->clear)
+			return false;
+	}
+	return !node->has_strays;
+}
+
+void steps_kill(struct node *node, bool all)
+{
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		if (all || slot == node->spare)
+			slot_end(slot, 0);
+	}
+	node->spare = NULL;
+}
+
+bool steps_are_ending(const struct node *node)
+{
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		if (slot->ending)
+			return true;
+	}
+	return node->has_strays;
+}
+
+void steps_release(struct node *node)
+{
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item)
+		slot_destroy(slot);
+	loop_timer_stop(node->loop, &node->spare_timer);
+}

@@ -1,0 +1,48 @@
+/*
+ * Starting a program without copying our address space and without waiting. Until its exec the
+ * child runs in our memory, as after vfork, but we carry on beside it: a slow file system holds up
+ * one task, not the loop that relays for a subtree.
+ */
+#pragma once
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+#include "base/util.h"
+
+enum spawn_failure {
+	SPAWN_FINE,
+	SPAWN_NO_SETUP,
+	SPAWN_NO_DIRECTORY,
+	SPAWN_NO_PROGRAM
+};
+
+enum {
+	SPAWN_PID_SIZE = 12
+};
+
+/* It, and all that it points to, must stay as it is until the child has been reaped. */
+struct spawn {
+	char *const *programs; /* paths to try in turn; ends with NULL */
+	char *const *arguments, *const *environment;
+	char *pid_text;			 /* if not NULL, gets the child's pid before its exec */
+	const char *directory;		 /* or NULL to stay */
+	const char *fallback_directory;	 /* or NULL to fail */
+	const struct rlimit *file_limit; /* or NULL to inherit it */
+	int stdio[3];			 /* each above 2, or -1 to inherit it */
+	int kept;			 /* one more that survives the exec, or -1 */
+	int cgroup;			 /* a cgroup v2 directory to be born in, or -1 */
+
+	/* The child leaves these. If it fails, it exits with `error`, an errno. */
+	enum spawn_failure failure;
+	int error;
+	int directory_error; /* why it is in the fallback directory */
+
+	_Alignas(16) uint8_t stack[2048];
+};
+
+/* Returns the pid of a child that leads a new session, with no signal blocked. */
+pid_t spawn_start(struct spawn *spawn);
+
+/* Whether this kernel, and whatever filters our system calls, allow `cgroup`. */
+bool spawn_can_enter_cgroups(void);

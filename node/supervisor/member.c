@@ -1,0 +1,280 @@
+/* Joins the tree on one side to the tasks, their I/O and their PMI on the other. */
+#include "node/supervisor/member.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "fanout/tcp.h"
+#include "node/supervisor/input.h"
+#include "node/supervisor/output.h"
+#include "node/supervisor/tasks.h"
+#include "node/supervisor/wireup.h"
+#include "wire/message.h"
+
+/* Between the signal of a Command's `end`, and SIGKILL. */
+#define END_GRACE (2 * SECOND)
+/* Between looks at whether the whole subtree has started. */
+#define RELAX_PAUSE (500 * MILLISECOND)
+
+struct member {
+	struct member_context context;
+	struct step step;
+	int64_t began;
+	struct tasks *tasks; /* NULL before the launch request */
+	/* These three go with the tree. */
+	struct input *input;
+	struct output *output;
+	struct wireup *wireup;
+	struct loop_timer relaxing;
+	bool settled, cleared, terminated;
+};
+
+struct member_status member_status(const struct member *member)
+{
+	bool idle = !member->tasks || member->cleared;
+
+	return (struct member_status){
+		.settled = member->settled,
+		.clear = idle && member->terminated,
+		.done = idle && !member->step.tree,
+	};
+}
+
+static void tell_owner(struct member *member)
+{
+	member->context.changed(member->context.owner);
+}
+
+static int connect_task(void *owner, uint32_t task, struct task_fds *fds)
+{
+	struct member *member = owner;
+
+	fds->stdio[0] = input_connect(member->input, task);
+	fds->stdio[1] = output_connect(member->output, task, YH__STEP_TAG__TAG_STDOUT);
+	fds->stdio[2] = output_connect(member->output, task, YH__STEP_TAG__TAG_STDERR);
+	fds->pmi = wireup_connect(member->wireup, task);
+	return MIN(MIN(MIN(fds->stdio[0], fds->stdio[1]), MIN(fds->stdio[2], fds->pmi)), 0);
+}
+
+/* A launch must fail promptly, but a long job should outlast a node's passing stall. */
+static void relax(void *owner)
+{
+	struct member *member = owner;
+	struct step *step = &member->step;
+
+	if (tree_gather(step->tree, YH__STEP_GATHER__GATHER_STARTED)->complete)
+		tree_set_patience(step->tree, member->context.setup->long_patience);
+	else
+		loop_timer_start(step->loop, &member->relaxing, RELAX_PAUSE, relax, member);
+}
+
+static void on_tasks_started(void *owner)
+{
+	struct member *member = owner;
+	struct step *step = &member->step;
+
+	if (!step->tree)
+		return;
+	step_report_delay(step, step->node, YH__DELAY__PART__SPAWN,
+			  loop_now(step->loop) - member->began);
+	tree_finish(step->tree, YH__STEP_GATHER__GATHER_STARTED, step_start_pace(step));
+	if (!member->terminated)
+		loop_timer_start(step->loop, &member->relaxing, RELAX_PAUSE, relax, member);
+}
+
+static void on_tasks_settled(void *owner)
+{
+	struct member *member = owner;
+
+	member->settled = true;
+	tell_owner(member);
+}
+
+static void on_task_exited(void *owner, uint32_t task, const Yh__Outcome *outcome)
+{
+	struct member *member = owner;
+	struct step *step = &member->step;
+	int status = (int)outcome->wait_status;
+
+	if (!step->tree)
+		return;
+	input_disconnect(member->input, task);
+	if (wireup_disconnect(member->wireup, task) && !outcome->ended_by_step)
+		step_abort(step, task, status ? status : W_EXITCODE(EXIT_FAILURE, 0),
+			   "left without finalising MPI, so the step cannot go on");
+	step_report(step, YH__STEP_GATHER__GATHER_EXITED, TREE_ORDERED, outcome, task);
+}
+
+static void on_tasks_cleared(void *owner)
+{
+	struct member *member = owner;
+
+	member->cleared = true;
+	if (member->output)
+		output_finish(member->output);
+	tell_owner(member);
+}
+
+static void on_output_drained(void *owner)
+{
+	struct member *member = owner;
+
+	tree_finish(member->step.tree, YH__STEP_GATHER__GATHER_EXITED, TREE_ORDERED);
+}
+
+static void end_tasks(struct member *member, int number, int64_t grace)
+{
+	loop_timer_stop(member->step.loop, &member->relaxing);
+	if (member->step.tree)
+		tree_set_patience(member->step.tree, member->context.setup->patience);
+	if (member->tasks)
+		tasks_end(member->tasks, number, grace);
+}
+
+static void on_tree_ended(void *owner)
+{
+	struct member *member = owner;
+
+	input_destroy(TAKE(member->input));
+	output_destroy(TAKE(member->output));
+	wireup_destroy(TAKE(member->wireup));
+	tree_destroy(TAKE(member->step.tree));
+	end_tasks(member, SIGKILL, 0);
+	tell_owner(member);
+}
+
+static void on_launch(void *owner, struct bytes payload)
+{
+	static const struct tasks_handlers handlers = {
+		.connect = connect_task,
+		.started = on_tasks_started,
+		.settled = on_tasks_settled,
+		.exited = on_task_exited,
+		.cleared = on_tasks_cleared,
+	};
+	struct member *member = owner;
+	struct step *step = &member->step;
+
+	member->began = loop_now(step->loop);
+	step->launch = message_unpack(&yh__launch__descriptor, payload);
+	if (!step->launch || !step->launch->n_arguments || member->terminated) {
+		on_tree_ended(member);
+		return;
+	}
+	if (step->launch->timing)
+		tree_finish(step->tree, YH__STEP_GATHER__GATHER_REACHED, TREE_PROMPT);
+	member->input = input_create(step);
+	member->output = output_create(step, on_output_drained, member);
+	member->wireup = wireup_create(step);
+	member->tasks = tasks_create(step, member->context.cgroup,
+				     member->context.setup->file_limit, &handlers, member);
+}
+
+static void obey(struct member *member, struct bytes bytes)
+{
+	AUTO_MESSAGE Yh__Command *command = message_unpack(&yh__command__descriptor, bytes);
+
+	if (command && command->body_case == YH__COMMAND__BODY_SIGNAL)
+		tasks_signal(member->tasks, (int)command->signal);
+	else if (command && command->body_case == YH__COMMAND__BODY_END)
+		end_tasks(member, (int)command->end, END_GRACE);
+}
+
+static void on_record(void *owner, uint32_t tag, struct bytes bytes)
+{
+	struct member *member = owner;
+
+	if (tag == YH__STEP_TAG__TAG_STDIN)
+		input_feed(member->input, bytes);
+	else if (tag == YH__STEP_TAG__TAG_FENCE_DATA || tag == YH__STEP_TAG__TAG_FENCE_END)
+		wireup_learn(member->wireup, bytes, tag == YH__STEP_TAG__TAG_FENCE_END);
+	else if (tag == YH__STEP_TAG__TAG_COMMAND)
+		obey(member, bytes);
+}
+
+static void on_room(void *owner)
+{
+	struct member *member = owner;
+
+	output_resume(member->output);
+}
+
+static void on_answered(void *owner, uint32_t node, int64_t delay)
+{
+	struct member *member = owner;
+
+	step_report_delay(&member->step, node, YH__DELAY__PART__ANSWER, delay);
+}
+
+static int dial(void *owner, const char *node, struct stream **stream)
+{
+	struct member *member = owner;
+
+	return tcp_dial(member->step.loop, member->context.addresses, node, stream);
+}
+
+struct member *member_create(const struct member_context *context,
+			     const Yh__Parcel__Handover *handover, struct stream *parent)
+{
+	static const struct tree_handlers handlers = {
+		.dial = dial,
+		.record = on_record,
+		.room = on_room,
+		.answered = on_answered,
+		.started = on_launch,
+		.ended = on_tree_ended,
+	};
+	struct member *member = NEW(struct member);
+	struct tree_setup setup = {
+		.loop = context->loop,
+		.cipher = handover->opening->cipher,
+		.credential = handover->opening->credential,
+		.handlers = &handlers,
+		.owner = member,
+	};
+
+	key_from_field(&setup.key, handover->key);
+	member->context = *context;
+	member->step = (struct step){
+		.loop = context->loop,
+		.credential = handover->credential,
+		.node_name = context->setup->node,
+	};
+	step_locate(&member->step);
+	member->step.tree =
+		tree_create_member(&setup, handover->opening, parent, context->setup->patience);
+	return member;
+}
+
+void member_destroy(struct member *member)
+{
+	if (!member)
+		return;
+	tasks_destroy(member->tasks);
+	message_free((void *)member->step.launch);
+	free(member);
+}
+
+void member_offer_parent(struct member *member, const Yh__Opening *opening, struct stream *parent)
+{
+	if (member->step.tree)
+		tree_offer_parent(member->step.tree, opening, parent);
+	else
+		stream_close(parent);
+}
+
+void member_terminate(struct member *member)
+{
+	if (member->terminated)
+		return;
+	member->terminated = true;
+	end_tasks(member, SIGTERM, member->context.setup->kill_wait);
+	tell_owner(member);
+}
+
+void member_reap(struct member *member)
+{
+	if (member->tasks)
+		tasks_reap(member->tasks);
+}

@@ -1,0 +1,38 @@
+/* The supervisor as a member of its step's tree: from the launch request to the last exit. */
+#pragma once
+
+#include "base/io/loop.h"
+#include "node/cgroup.h"
+#include "node/node.pb-c.h"
+#include "wire/addresses.h"
+
+/* What the supervisor had ready before its step came. It is borrowed. */
+struct member_context {
+	struct loop *loop;
+	const Yh__Parcel__Setup *setup;
+	const struct addresses *addresses;
+	const struct task_cgroup *cgroup;
+	/* What member_status says has changed. */
+	loop_callback *changed;
+	void *owner;
+};
+
+struct member_status {
+	bool settled, clear; /* as in Parcel.Status */
+	bool done;	     /* no process and no link is left */
+};
+
+struct member;
+
+/* Takes the first link from a parent, and borrows `handover`. We must be the user by now. */
+struct member *member_create(const struct member_context *context,
+			     const Yh__Parcel__Handover *handover, struct stream *parent);
+/* Only once it is done. */
+void member_destroy(struct member *member);
+
+void member_offer_parent(struct member *member, const Yh__Opening *opening, struct stream *parent);
+/* The job or step has ended: SIGTERM, then SIGKILL after KillWait. */
+void member_terminate(struct member *member);
+/* On SIGCHLD. */
+void member_reap(struct member *member);
+struct member_status member_status(const struct member *member);

@@ -1,0 +1,80 @@
+/* The node's share of a step, and the facts that it reports about it. */
+#include "node/supervisor/step.h"
+
+#include "wire/message.h"
+
+void step_locate(struct step *step)
+{
+	const Yh__Credential *credential = step->credential;
+	AUTO(hostlist) nodes = NULL;
+	struct runs cpus = runs_borrow(credential->cpus_per_node, credential->n_cpus_per_node);
+
+	hostlist_parse(credential->nodes, &nodes, NULL);
+	step->tasks_per_node =
+		runs_borrow(credential->tasks_per_node, credential->n_tasks_per_node);
+	step->node = hostlist_find(nodes, step->node_name);
+	step->cpus = runs_value(&cpus, step->node);
+	step->task_count = runs_value(&step->tasks_per_node, step->node);
+	step->first_rank = runs_sum_before(&step->tasks_per_node, step->node);
+}
+
+uint32_t step_rank(const struct step *step, uint32_t task)
+{
+	return step->first_rank + task;
+}
+
+static void contribute(const struct step *step, uint32_t gather, enum tree_pace pace,
+		       const void *message, uint32_t member)
+{
+	struct range range = {member, member + 1};
+	AUTO_BUFFER struct buffer key = {0};
+
+	if (!step->tree)
+		return;
+	if (message)
+		message_pack(message, &key);
+	tree_contribute(step->tree, gather, pace, buffer_bytes(&key),
+			&(struct rangeset){.ranges = &range, .count = 1});
+}
+
+void step_report(const struct step *step, uint32_t gather, enum tree_pace pace, const void *message,
+		 uint32_t task)
+{
+	contribute(step, gather, pace, message, step_rank(step, task));
+}
+
+void step_warn(const struct step *step, uint32_t task, const char *text)
+{
+	Yh__Trouble trouble = YH__TROUBLE__INIT;
+
+	trouble.text = (char *)text;
+	step_report(step, YH__STEP_GATHER__GATHER_TROUBLE, TREE_URGENT, &trouble, task);
+}
+
+void step_abort(const struct step *step, uint32_t task, int wait_status, const char *text)
+{
+	Yh__Trouble trouble = YH__TROUBLE__INIT;
+
+	trouble.text = (char *)text;
+	MESSAGE_SET(&trouble, wait_status, wait_status);
+	step_report(step, YH__STEP_GATHER__GATHER_TROUBLE, TREE_URGENT, &trouble, task);
+}
+
+void step_report_delay(const struct step *step, uint32_t node, Yh__Delay__Part part, int64_t delay)
+{
+	Yh__Delay message = YH__DELAY__INIT;
+	int64_t unit = 1;
+
+	if (!step->launch || !step->launch->timing)
+		return;
+	while (delay / unit >= 100)
+		unit *= 10;
+	message.part = part;
+	message.microseconds = delay / unit * unit;
+	contribute(step, YH__STEP_GATHER__GATHER_STARTED, TREE_PROMPT, &message, node);
+}
+
+enum tree_pace step_start_pace(const struct step *step)
+{
+	return step->launch->timing ? TREE_PROMPT : TREE_LAZY;
+}

@@ -1,0 +1,37 @@
+/* This node's share of a step, as every part of the supervisor sees it. */
+#pragma once
+
+#include "base/set/runs.h"
+#include "fanout/tree.h"
+#include "wire/proto/step.pb-c.h"
+
+struct step {
+	struct loop *loop;
+	struct tree *tree; /* NULL once it has ended: there is nobody left to tell */
+	const Yh__Credential *credential;
+	const Yh__Launch *launch;
+
+	const char *node_name;
+	uint32_t node; /* its place in the step */
+	struct runs tasks_per_node;
+	uint32_t cpus;
+	/* Tasks are numbered from 0 on the node. */
+	uint32_t task_count, first_rank;
+};
+
+/* Works out the node's share from the credential, which yhd has checked. */
+void step_locate(struct step *step);
+
+uint32_t step_rank(const struct step *step, uint32_t task);
+
+/* Adds a task's rank to the fact whose key is `message`, packed; or empty, if that is NULL. */
+void step_report(const struct step *step, uint32_t gather, enum tree_pace pace, const void *message,
+		 uint32_t task);
+/* Has the user told about a task at once. */
+void step_warn(const struct step *step, uint32_t task, const char *text);
+/* The same, and has the step ended with `wait_status`. */
+void step_abort(const struct step *step, uint32_t task, int wait_status, const char *text);
+/* For --timing. */
+void step_report_delay(const struct step *step, uint32_t node, Yh__Delay__Part part, int64_t delay);
+/* How promptly to say that the tasks have started: only --timing cares. */
+enum tree_pace step_start_pace(const struct step *step);

@@ -1,0 +1,300 @@
+/* The node's tasks as processes. */
+#include "node/supervisor/tasks.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "node/reaper.h"
+#include "node/spawn.h"
+#include "node/supervisor/environment.h"
+#include "wire/message.h"
+
+/* Between slices, the loop serves the tree. */
+enum {
+	SPAWNS_PER_SLICE = 16
+};
+/* A step shorter than this never wakes to note that its tasks have started. */
+#define SETTLING_TIME (100 * MILLISECOND)
+#define FALLBACK_DIRECTORY "/tmp"
+
+struct task {
+	pid_t pid; /* 0 unless it is running */
+	struct spawn *spawn;
+	bool warned;
+};
+
+struct tasks {
+	const struct step *step;
+	const struct task_cgroup *cgroup;
+	const struct tasks_handlers *handlers;
+	void *owner;
+	struct environment *environment;
+	struct rlimit file_limit;
+
+	struct task *each;
+	uint32_t spawned, exited;
+	/* Children inherit this pipe's writing end and lose it at exec: its end says all are past
+	 * it. */
+	int barrier[2];
+	struct loop_op barrier_op;
+	struct loop_timer spawning, settling, grace;
+	bool started, lasted, ending, killing, cleared;
+};
+
+static void warn_of_directory(struct tasks *tasks, uint32_t index)
+{
+	struct task *task = &tasks->each[index];
+	struct error text;
+
+	if (!task->spawn || !task->spawn->directory_error || task->warned)
+		return;
+	task->warned = true;
+	error_set(&text,
+		  "cannot enter the working directory %s: %s; running in " FALLBACK_DIRECTORY,
+		  task->spawn->directory, strerror(task->spawn->directory_error));
+	step_warn(tasks->step, index, text.text);
+}
+
+static void note_started(struct tasks *tasks)
+{
+	if (tasks->started)
+		return;
+	tasks->started = true;
+	loop_cancel(tasks->step->loop, &tasks->barrier_op);
+	for (uint32_t index = 0; index < tasks->spawned; index++)
+		warn_of_directory(tasks, index);
+	tasks->handlers->started(tasks->owner);
+}
+
+static void on_barrier(void *owner, int result UNUSED)
+{
+	struct tasks *tasks = owner;
+
+	note_started(tasks);
+	if (tasks->lasted)
+		tasks->handlers->settled(tasks->owner);
+}
+
+static void await_barrier(struct tasks *tasks)
+{
+	if (tasks->started || tasks->barrier[0] < 0)
+		on_barrier(tasks, 0);
+	else if (!loop_op_is_active(&tasks->barrier_op))
+		loop_await_readable(tasks->step->loop, &tasks->barrier_op, tasks->barrier[0],
+				    on_barrier, tasks);
+}
+
+static void on_lasted(void *owner)
+{
+	struct tasks *tasks = owner;
+
+	tasks->lasted = true;
+	await_barrier(tasks);
+}
+
+static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, char *not_started)
+{
+	struct task *task = &tasks->each[index];
+	Yh__Outcome outcome = YH__OUTCOME__INIT;
+
+	warn_of_directory(tasks, index);
+	if (task->spawn)
+		free((void *)task->spawn->environment);
+	free(TAKE(task->spawn));
+	task->pid = 0;
+	tasks->exited++;
+	outcome.wait_status = wait_status;
+	outcome.not_started = not_started;
+	outcome.has_ended_by_step = outcome.ended_by_step = tasks->ending;
+	tasks->handlers->exited(tasks->owner, index, &outcome);
+}
+
+static char *describe_failure(const struct spawn *spawn)
+{
+	const char *cause = strerror(spawn->error);
+
+	switch (spawn->failure) {
+	case SPAWN_NO_PROGRAM:
+		return xasprintf("execve(): %s: %s", spawn->arguments[0], cause);
+	case SPAWN_NO_DIRECTORY:
+		return xasprintf("cannot enter the working directory %s: %s", spawn->directory,
+				 cause);
+	case SPAWN_NO_SETUP:
+		return xasprintf("cannot set up the process: %s", cause);
+	default:
+		return NULL;
+	}
+}
+
+static void kill_all(void *owner)
+{
+	struct tasks *tasks = owner;
+
+	if (!tasks->killing)
+		task_cgroup_kill(tasks->cgroup);
+	tasks->killing = true;
+	reaper_kill_children(NULL, NULL);
+}
+
+static void note_cleared(struct tasks *tasks)
+{
+	tasks->cleared = true;
+	loop_timer_stop(tasks->step->loop, &tasks->settling);
+	loop_timer_stop(tasks->step->loop, &tasks->grace);
+	note_started(tasks);
+	tasks->handlers->cleared(tasks->owner);
+}
+
+static void reap_one(struct tasks *tasks, pid_t pid, int wait_status)
+{
+	for (uint32_t index = 0; index < tasks->spawned; index++) {
+		if (tasks->each[index].pid == pid) {
+			AUTO_FREE char *not_started = describe_failure(tasks->each[index].spawn);
+
+			record_exit(tasks, index, wait_status, not_started);
+			return;
+		}
+	}
+}
+
+/* We are a subreaper, so when we have no child, no descendant is left either. */
+void tasks_reap(struct tasks *tasks)
+{
+	int wait_status;
+	pid_t pid;
+
+	while ((pid = waitpid(-1, &wait_status, WNOHANG | __WALL)) > 0)
+		reap_one(tasks, pid, wait_status);
+	bool all_exited = tasks->exited == tasks->step->task_count;
+
+	if (pid < 0 && all_exited && !tasks->cleared)
+		note_cleared(tasks);
+	else if (pid == 0 && (all_exited || tasks->killing))
+		kill_all(tasks);
+}
+
+static pid_t spawn_with(struct tasks *tasks, uint32_t index, const struct task_fds *fds)
+{
+	const Yh__Launch *launch = tasks->step->launch;
+	struct spawn *spawn = tasks->each[index].spawn = xmalloc(sizeof(*spawn));
+
+	memset(spawn, 0, offsetof(struct spawn, stack));
+	spawn->programs = environment_programs(tasks->environment);
+	spawn->arguments = environment_arguments(tasks->environment);
+	spawn->environment =
+		environment_for_task(tasks->environment, index, fds->pmi, &spawn->pid_text);
+	spawn->directory = launch->directory;
+	spawn->fallback_directory = launch->directory_was_chosen ? NULL : FALLBACK_DIRECTORY;
+	spawn->file_limit = &tasks->file_limit;
+	memcpy(spawn->stdio, fds->stdio, sizeof(fds->stdio));
+	spawn->kept = fds->pmi;
+	spawn->cgroup = tasks->cgroup->tasks;
+	return spawn_start(spawn);
+}
+
+static void spawn_one(struct tasks *tasks, uint32_t index)
+{
+	struct task_fds fds = {{-1, -1, -1}, -1};
+	int result = tasks->handlers->connect(tasks->owner, index, &fds);
+
+	if (result == 0)
+		result = tasks->each[index].pid = spawn_with(tasks, index, &fds);
+	for (size_t i = 0; i < ARRAY_SIZE(fds.stdio); i++)
+		close_fd(&fds.stdio[i]);
+	close_fd(&fds.pmi);
+	if (result < 0) {
+		AUTO_FREE char *text = xasprintf("cannot start a process: %s", strerror(-result));
+
+		record_exit(tasks, index, W_EXITCODE(EXIT_FAILURE, 0), text);
+	}
+}
+
+static void spawn_slice(void *owner)
+{
+	struct tasks *tasks = owner;
+	const struct step *step = tasks->step;
+
+	for (int i = 0; i < SPAWNS_PER_SLICE && tasks->spawned < step->task_count; i++) {
+		uint32_t index = tasks->spawned++;
+
+		if (tasks->ending)
+			record_exit(tasks, index, W_EXITCODE(0, SIGKILL), NULL);
+		else
+			spawn_one(tasks, index);
+	}
+	if (tasks->spawned < step->task_count) {
+		loop_timer_start(step->loop, &tasks->spawning, 0, spawn_slice, tasks);
+		return;
+	}
+	close_fd(&tasks->barrier[1]);
+	loop_timer_start(step->loop, &tasks->settling, SETTLING_TIME, on_lasted, tasks);
+	if (step->launch->timing)
+		await_barrier(tasks);
+	if (tasks->exited == step->task_count)
+		tasks_reap(tasks);
+}
+
+void tasks_signal(struct tasks *tasks, int number)
+{
+	for (uint32_t index = 0; index < tasks->spawned; index++) {
+		pid_t pid = tasks->each[index].pid;
+
+		/* One that has only just been made has no group of its own yet. */
+		if (pid > 0 && kill(-pid, number) < 0)
+			kill(pid, number);
+	}
+}
+
+void tasks_end(struct tasks *tasks, int number, int64_t grace)
+{
+	if (tasks->cleared)
+		return;
+	tasks_reap(tasks); /* those that have exited already did so of their own accord */
+	if (tasks->cleared)
+		return;
+	tasks->ending = true;
+	if (number == SIGKILL) {
+		kill_all(tasks);
+		return;
+	}
+	tasks_signal(tasks, SIGCONT);
+	tasks_signal(tasks, number);
+	if (!loop_timer_is_active(&tasks->grace))
+		loop_timer_start(tasks->step->loop, &tasks->grace, grace, kill_all, tasks);
+}
+
+struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cgroup,
+			   uint64_t file_limit, const struct tasks_handlers *handlers, void *owner)
+{
+	struct tasks *tasks = NEW(struct tasks);
+
+	*tasks = (struct tasks){
+		.step = step,
+		.cgroup = cgroup,
+		.handlers = handlers,
+		.owner = owner,
+		.environment = environment_create(step),
+		.each = xcalloc(step->task_count, sizeof(struct task)),
+	};
+	getrlimit(RLIMIT_NOFILE, &tasks->file_limit);
+	tasks->file_limit.rlim_cur = MIN(file_limit, tasks->file_limit.rlim_max);
+	umask(step->launch->umask);
+	if (pipe2(tasks->barrier, O_CLOEXEC) < 0) /* then no task will get its pipes either */
+		tasks->barrier[0] = tasks->barrier[1] = -1;
+	loop_timer_start(step->loop, &tasks->spawning, 0, spawn_slice, tasks);
+	return tasks;
+}
+
+void tasks_destroy(struct tasks *tasks)
+{
+	if (!tasks)
+		return;
+	close_fd(&tasks->barrier[0]);
+	environment_destroy(tasks->environment);
+	free(tasks->each);
+	free(tasks);
+}

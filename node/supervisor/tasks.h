@@ -1,0 +1,37 @@
+/* The node's tasks as processes: starting, signalling and reaping them, and all that they leave. */
+#pragma once
+
+#include "node/cgroup.h"
+#include "node/supervisor/step.h"
+
+/* A task's ends of its pipes and of its PMI socket. */
+struct task_fds {
+	int stdio[3], pmi;
+};
+
+struct tasks_handlers {
+	/* Fills in `fds`, which start as -1 and are closed afterwards. */
+	int (*connect)(void *owner, uint32_t task, struct task_fds *fds);
+	/* Every task's program is running, or has failed to. It comes before `cleared`. */
+	void (*started)(void *owner);
+	/* The same, and some have gone on running for a while. */
+	void (*settled)(void *owner);
+	void (*exited)(void *owner, uint32_t task, const Yh__Outcome *outcome);
+	/* Every task has exited, and what they left behind is dead. */
+	void (*cleared)(void *owner);
+};
+
+struct tasks;
+
+/* The tasks start after a round of I/O, so the launch is forwarded first. */
+struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cgroup,
+			   uint64_t file_limit, const struct tasks_handlers *handlers, void *owner);
+/* Only once they are cleared. */
+void tasks_destroy(struct tasks *tasks);
+
+/* To each task's process group. */
+void tasks_signal(struct tasks *tasks, int number);
+/* Starts no more, sends a signal, and after `grace` kills everything. */
+void tasks_end(struct tasks *tasks, int number, int64_t grace);
+/* On SIGCHLD. */
+void tasks_reap(struct tasks *tasks);
