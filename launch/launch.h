@@ -18,6 +18,6 @@ struct launch_options {
 	int64_t began; /* when the command did, by clock_monotonic */
 };
 
-/* Each tells the user of any trouble, and returns the command's exit code. */
+/* Each tells the user of any trouble, and returns the code with which to exit at once. */
 int launch_step(const struct launch_options *options);
 int launch_allocation(const struct launch_options *options);

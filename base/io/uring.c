@@ -9,7 +9,11 @@
 enum {
 	RING_ENTRIES = 64
 };
-#define NEEDED_FEATURES (IORING_FEAT_NODROP | IORING_FEAT_FAST_POLL | IORING_FEAT_EXT_ARG)
+
+#ifndef IORING_FEAT_NO_IOWAIT
+#define IORING_FEAT_NO_IOWAIT (1U << 17)
+#define IORING_ENTER_NO_IOWAIT (1U << 7)
+#endif
 
 struct uring {
 	struct backend backend;
@@ -88,19 +92,45 @@ static void uring_start(struct backend *backend, struct loop_op *op)
 	submit(uring_of(backend), op);
 }
 
+/* liburing 2.3 cannot pass this flag, so hand the kernel the queue's tail ourselves. */
+static int submit_and_wait(struct io_uring *ring, const struct __kernel_timespec *limit)
+{
+	struct io_uring_getevents_arg argument = {.ts = (uintptr_t)limit};
+	unsigned flags = IORING_ENTER_GETEVENTS | IORING_ENTER_EXT_ARG | IORING_ENTER_NO_IOWAIT;
+
+	ring->sq.sqe_head = ring->sq.sqe_tail;
+	io_uring_smp_store_release(ring->sq.ktail, ring->sq.sqe_tail);
+	return io_uring_enter2(ring->ring_fd, io_uring_sq_ready(ring), 1, flags,
+			       (sigset_t *)&argument, sizeof(argument));
+}
+
+/*
+ * Before Linux 6.15, a process that sleeps in its ring counts as waiting for a disk, and an idle
+ * daemon would show as a CPU stuck in iowait. Sleeping on the ring's descriptor does not count.
+ */
+static int submit_and_poll(struct io_uring *ring, const struct __kernel_timespec *limit)
+{
+	struct timespec copy = {limit ? limit->tv_sec : 0, limit ? limit->tv_nsec : 0};
+	int result = io_uring_submit(ring);
+
+	if (result >= 0 && !io_uring_cq_ready(ring))
+		ppoll(&(struct pollfd){.fd = ring->ring_fd, .events = POLLIN}, 1,
+		      limit ? &copy : NULL, NULL);
+	return result;
+}
+
 static void uring_wait(struct backend *backend, int64_t timeout)
 {
 	struct uring *uring = uring_of(backend);
+	struct io_uring *ring = &uring->ring;
 	struct __kernel_timespec limit = {timeout / SECOND, timeout % SECOND * 1000};
-	struct io_uring_cqe *first;
 
 	if (timeout == 0)
-		check_entered(io_uring_submit_and_get_events(&uring->ring));
-	else if (timeout < 0)
-		check_entered(io_uring_submit_and_wait(&uring->ring, 1));
+		check_entered(io_uring_submit_and_get_events(ring));
+	else if (ring->features & IORING_FEAT_NO_IOWAIT)
+		check_entered(submit_and_wait(ring, timeout < 0 ? NULL : &limit));
 	else
-		check_entered(
-			io_uring_submit_and_wait_timeout(&uring->ring, &first, 1, &limit, NULL));
+		check_entered(submit_and_poll(ring, timeout < 0 ? NULL : &limit));
 	reap(uring);
 }
 
@@ -123,12 +153,12 @@ static void uring_destroy(struct backend *backend)
 	free(uring);
 }
 
-static int open_ring(struct io_uring *ring, unsigned flags)
+static int open_ring(struct io_uring *ring, unsigned flags, unsigned features)
 {
 	struct io_uring_params parameters = {.flags = flags};
 	int result = io_uring_queue_init_params(RING_ENTRIES, ring, &parameters);
 
-	if (result == 0 && (parameters.features & NEEDED_FEATURES) != NEEDED_FEATURES) {
+	if (result == 0 && (parameters.features & features) != features) {
 		io_uring_queue_exit(ring);
 		return -EOPNOTSUPP;
 	}
@@ -138,11 +168,16 @@ static int open_ring(struct io_uring *ring, unsigned flags)
 int uring_create(struct backend **backend, struct error *error)
 {
 	AUTO_FREE struct uring *uring = NEW(struct uring);
-	int result = open_ring(&uring->ring, IORING_SETUP_SUBMIT_ALL | IORING_SETUP_SINGLE_ISSUER |
-						     IORING_SETUP_DEFER_TASKRUN);
+	/* Deferred work runs only while we sleep in the ring, so it goes with being able to. */
+	int result = open_ring(&uring->ring,
+			       IORING_SETUP_SUBMIT_ALL | IORING_SETUP_SINGLE_ISSUER |
+				       IORING_SETUP_DEFER_TASKRUN,
+			       IORING_FEAT_NO_IOWAIT);
 
-	if (result == -EINVAL) /* before Linux 6.1 */
-		result = open_ring(&uring->ring, 0);
+	if (result == -EINVAL || result == -EOPNOTSUPP)
+		result = open_ring(&uring->ring, 0,
+				   IORING_FEAT_NODROP | IORING_FEAT_FAST_POLL |
+					   IORING_FEAT_NATIVE_WORKERS);
 	if (result < 0)
 		return FAIL(error, -result, "cannot set up io_uring: %s", strerror(-result));
 	uring->backend = (struct backend){

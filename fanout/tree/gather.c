@@ -7,7 +7,7 @@
 #include "fanout/tree/state.h"
 
 /* How long a member sits on news while it waits for the rest of its subtree. */
-#define LINGER (100 * MILLISECOND)
+#define LINGER (250 * MILLISECOND)
 /* A report ends with the fact that takes it past this. */
 #define REPORT_SIZE MIB
 

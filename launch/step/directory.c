@@ -63,13 +63,3 @@ struct directory *directory_create(struct loop *loop, struct rpc_client *control
 	addresses_learn(directory->addresses, children);
 	return directory;
 }
-
-void directory_destroy(struct directory *directory)
-{
-	if (!directory)
-		return;
-	loop_undefer(directory->loop, &directory->chore);
-	hostlist_destroy(directory->wanted);
-	addresses_destroy(directory->addresses);
-	free(directory);
-}

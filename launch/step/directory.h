@@ -8,8 +8,6 @@ struct directory;
 
 struct directory *directory_create(struct loop *loop, struct rpc_client *controller,
 				   const Yh__AddressBook *children);
-/* After `controller`, which may still owe it an answer. */
-void directory_destroy(struct directory *directory);
 
 /* The tree's `dial`: -EAGAIN while the controller is being asked. */
 int directory_dial(struct directory *directory, const char *node, struct stream **stream);

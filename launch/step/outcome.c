@@ -318,20 +318,3 @@ struct outcome *outcome_create(const struct tree *tree, const struct runs *tasks
 	outcome->sink = sink;
 	return outcome;
 }
-
-static void release(struct told *told)
-{
-	while (told->count)
-		rangeset_release(&told->sets[--told->count]);
-	free(told->sets);
-}
-
-void outcome_destroy(struct outcome *outcome)
-{
-	if (!outcome)
-		return;
-	release(&outcome->exits);
-	release(&outcome->troubles);
-	rangeset_release(&outcome->deserters);
-	free(outcome);
-}

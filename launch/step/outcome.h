@@ -9,7 +9,6 @@ struct outcome;
 
 struct outcome *outcome_create(const struct tree *tree, const struct runs *tasks_per_node,
 			       struct sink *sink);
-void outcome_destroy(struct outcome *outcome);
 
 /* The tasks that have exited. */
 void outcome_exited(const struct outcome *outcome, struct rangeset *tasks);

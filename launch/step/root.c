@@ -285,19 +285,6 @@ struct root *root_create(const struct root_context *context)
 	return root;
 }
 
-void root_destroy(struct root *root)
-{
-	if (!root)
-		return;
-	loop_timer_stop(root->context.loop, &root->news);
-	loop_timer_stop(root->context.loop, &root->deadline);
-	source_destroy(root->source);
-	outcome_destroy(root->outcome);
-	timing_destroy(root->timing);
-	tree_destroy(root->tree);
-	free(root);
-}
-
 const char *root_step_name(const struct root *root)
 {
 	return root->name;

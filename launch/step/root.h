@@ -22,8 +22,6 @@ struct root_context {
 struct root;
 
 struct root *root_create(const struct root_context *context);
-/* Closes the tree, which kills any task that is left. */
-void root_destroy(struct root *root);
 
 /* "7.0" */
 const char *root_step_name(const struct root *root);

@@ -17,6 +17,7 @@
 struct run {
 	const struct launch_options *options;
 	struct loop *loop;
+	struct signals *signals;
 	struct place place;
 	struct lease *lease;
 	struct directory *directory;
@@ -146,7 +147,6 @@ static void on_signal(void *owner, int number)
 		/* All that is left is waiting, for the controller or for the output's reader. */
 		if (sink_is_busy(run->sink))
 			run->output_status = W_EXITCODE(0, number);
-		sink_abandon(run->sink);
 		loop_stop(run->loop);
 	} else if (!run->root && !run->finishing) {
 		run->cancelled = true;
@@ -190,37 +190,28 @@ static void fill_standard_descriptors(void)
 	}
 }
 
-static void serve(struct run *run)
+/*
+ * Nothing here is ever taken apart: the process's exit does that, and closes the tree. Doing it by
+ * hand would only keep the user waiting.
+ */
+int launch_step(const struct launch_options *options)
 {
 	static const struct lease_handlers lease_handlers = {.granted = on_granted,
 							     .lost = on_lost};
 	static const struct sink_handlers sink_handlers = {.written = on_written,
 							   .broken = on_broken};
-	struct signals *signals = watch_signals(run);
-
-	run->sink = sink_create(run->loop, &sink_handlers, run);
-	run->lease =
-		lease_request(run->loop, run->options, &run->place, true, &lease_handlers, run);
-	loop_run(run->loop);
-	loop_timer_stop(run->loop, &run->abandoning);
-	signals_destroy(signals);
-	root_destroy(TAKE(run->root));
-	sink_destroy(run->sink);
-	lease_destroy(run->lease);
-	directory_destroy(run->directory);
-}
-
-int launch_step(const struct launch_options *options)
-{
-	struct run run = {.options = options, .wait_status = W_EXITCODE(EXIT_FAILURE, 0)};
+	static struct run run;
 	struct error error;
 
+	run.options = options;
 	fill_standard_descriptors();
-	if (place_find(&run.place, options, &error) < 0 || loop_create(&run.loop, &error) < 0)
+	if (place_find(&run.place, options, &error) < 0 || loop_create(&run.loop, &error) < 0) {
 		log_error("%s", error.text);
-	else
-		serve(&run);
-	loop_destroy(run.loop);
-	place_release(&run.place);
+		return EXIT_FAILURE;
+	}
+	run.signals = watch_signals(&run);
+	run.sink = sink_create(run.loop, &sink_handlers, &run);
+	run.lease = lease_request(run.loop, options, &run.place, true, &lease_handlers, &run);
+	loop_run(run.loop);
 	return exit_code_of(run.output_status ? run.output_status : run.wait_status);
 }

@@ -153,21 +153,3 @@ struct sink *sink_create(struct loop *loop, const struct sink_handlers *handlers
 	sink->task = (struct worker_task){.work = write_batch, .done = on_batch_written};
 	return sink;
 }
-
-static void release(struct batch *batch)
-{
-	buffer_release(&batch->bytes);
-	free(batch->pieces);
-}
-
-void sink_destroy(struct sink *sink)
-{
-	/* A thread that is stuck in a write keeps its memory, until the process exits. */
-	if (!sink || (sink->abandoned && sink->busy))
-		return;
-	worker_destroy(sink->worker);
-	loop_undefer(sink->loop, &sink->chore);
-	release(&sink->filling);
-	release(&sink->writing);
-	free(sink);
-}

@@ -16,8 +16,6 @@ struct sink_handlers {
 struct sink;
 
 struct sink *sink_create(struct loop *loop, const struct sink_handlers *handlers, void *owner);
-/* Waits for the write in progress, unless the sink is abandoned. */
-void sink_destroy(struct sink *sink);
 
 void sink_write(struct sink *sink, int fd, struct bytes record);
 /* A line of yhrun's own, on stderr, behind the output that came before it. */

@@ -27,11 +27,6 @@ struct timing *timing_create(int64_t began, uint32_t node_count)
 	return timing;
 }
 
-void timing_destroy(struct timing *timing)
-{
-	free(timing);
-}
-
 void timing_end_phase(struct timing *timing, enum phase phase)
 {
 	if (timing && !timing->ends[phase])

@@ -19,7 +19,6 @@ enum phase {
 struct timing;
 
 struct timing *timing_create(int64_t began, uint32_t node_count);
-void timing_destroy(struct timing *timing);
 
 /* These two accept NULL. Only a phase's first end counts. */
 void timing_end_phase(struct timing *timing, enum phase phase);

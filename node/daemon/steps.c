@@ -10,6 +10,9 @@
 #include "node/daemon/state.h"
 #include "node/reaper.h"
 
+/* How long running tasks have the node to themselves before the next supervisor is prepared. */
+#define SPARE_PAUSE SECOND
+
 static bool has_step(const struct slot *slot)
 {
 	return slot->step.has_step;
@@ -50,16 +53,16 @@ static void make_spare(void *owner)
 		log_error("%s", error.text);
 }
 
-/* After a round of I/O, so that whatever is waiting to be said goes first. */
-static void want_spare(struct node *node)
+static void want_spare(struct node *node, int64_t delay)
 {
-	loop_timer_start(node->loop, &node->spare_timer, 0, make_spare, node);
+	if (!node->spare)
+		loop_timer_start(node->loop, &node->spare_timer, delay, make_spare, node);
 }
 
 void steps_renew_spare(struct node *node)
 {
 	steps_kill(node, false);
-	want_spare(node);
+	want_spare(node, 0);
 }
 
 static bool is_supervisor(void *owner, pid_t child)
@@ -89,7 +92,7 @@ static void on_slot_changed(void *owner, struct slot *slot)
 	/* Not sooner: preparing would compete with the launch. Nor for a spare, which may be
 	 * broken. */
 	if (has_step(slot) && (slot->settled || slot->gone))
-		want_spare(node);
+		want_spare(node, slot->gone ? 0 : SPARE_PAUSE);
 	if (slot->gone) {
 		if (node->spare == slot)
 			node->spare = NULL;

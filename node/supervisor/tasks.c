@@ -18,7 +18,7 @@ enum {
 	SPAWNS_PER_SLICE = 16
 };
 /* A step shorter than this never wakes to note that its tasks have started. */
-#define SETTLING_TIME (100 * MILLISECOND)
+#define SETTLING_TIME (250 * MILLISECOND)
 #define FALLBACK_DIRECTORY "/tmp"
 
 struct task {
