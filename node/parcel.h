@@ -1,6 +1,8 @@
 /* Messages between yhd and a supervisor, on a sequenced-packet socket that can pass descriptors. */
 #pragma once
 
+#include <errno.h>
+
 #include "node/node.pb-c.h"
 #include "wire/message.h"
 
