@@ -6,9 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-	SMALLEST = 128
-};
+enum { SMALLEST = 128 };
 
 void buffer_release(struct buffer *buffer)
 {

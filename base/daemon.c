@@ -9,9 +9,7 @@
 
 #include "base/clock.h"
 
-enum {
-	LOCK_ATTEMPTS = 25
-};
+enum { LOCK_ATTEMPTS = 25 };
 #define LOCK_PAUSE (20 * MILLISECOND)
 
 /* Returns only in the child. The parent succeeds if it hears a byte, and fails on silence. */

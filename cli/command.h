@@ -3,9 +3,7 @@
 
 #include "cli/options/values.h"
 
-enum {
-	COMMAND_MAX_GROUPS = 12
-};
+enum { COMMAND_MAX_GROUPS = 12 };
 
 struct command {
 	const char *operands;	 /* as the help shows them, or NULL if it takes none */

@@ -10,11 +10,7 @@
 #include "base/set/bitmap.h"
 #include "conf/syntax/listener.h"
 
-enum {
-	CONF_MAX_NODES = 1 << 20,
-	CONF_MAX_PARTITIONS = 4096,
-	CONF_MAX_NODE_SETS = 1024
-};
+enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
 #define CONF_UNLIMITED UINT32_MAX
 
 struct conf_node {
@@ -28,12 +24,7 @@ struct conf_node {
 	char *features; /* comma-separated, or NULL */
 };
 
-enum partition_state {
-	PARTITION_UP,
-	PARTITION_DOWN,
-	PARTITION_DRAIN,
-	PARTITION_INACTIVE
-};
+enum partition_state { PARTITION_UP, PARTITION_DOWN, PARTITION_DRAIN, PARTITION_INACTIVE };
 
 struct conf_partition {
 	char *name;

@@ -7,9 +7,7 @@
 
 #include "base/text/number.h"
 
-enum {
-	MAX_CPUS = UINT16_MAX
-};
+enum { MAX_CPUS = UINT16_MAX };
 
 /* Names end up in paths and in the environment of jobs. */
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."

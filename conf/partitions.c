@@ -6,9 +6,7 @@
 
 #include "conf/syntax/values.h"
 
-enum {
-	AS_THE_CLUSTER = 2
-}; /* neither YES nor NO */
+enum { AS_THE_CLUSTER = 2 }; /* neither YES nor NO */
 
 struct partition_line {
 	struct conf_partition partition;

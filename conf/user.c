@@ -6,9 +6,7 @@
 
 #include "base/text/number.h"
 
-enum {
-	PASSWD_ENTRY_SIZE = 16 * KIB
-};
+enum { PASSWD_ENTRY_SIZE = 16 * KIB };
 
 static int find_uid(const char *key, const char *user, uid_t *uid, struct error *error)
 {

@@ -16,9 +16,7 @@
 #include "ctl/daemon/requests/dispatch.h"
 #include "ctl/store/store.h"
 
-enum {
-	LISTEN_ATTEMPTS = 50
-};
+enum { LISTEN_ATTEMPTS = 50 };
 #define LISTEN_PAUSE (10 * MILLISECOND)
 
 /* Warnings come before the configuration has said where the log is, so they are kept till then. */

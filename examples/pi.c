@@ -10,10 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
-	INTERVALS = 10000000,
-	NAME_SIZE = MPI_MAX_PROCESSOR_NAME
-};
+enum { INTERVALS = 10000000, NAME_SIZE = MPI_MAX_PROCESSOR_NAME };
 
 static const double PI = 3.14159265358979323846;
 static const double TOLERANCE = 1e-9;

@@ -5,9 +5,7 @@
 #include "wire/credential.h"
 #include "wire/proto/tree.pb-c.h"
 
-enum {
-	OPENING_RANDOM_SIZE = 16
-};
+enum { OPENING_RANDOM_SIZE = 16 };
 
 /* The key of the controller's trees. Their cipher is ChaCha20-Poly1305. */
 struct key opening_order_key(const struct cluster_keys *keys);

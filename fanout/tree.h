@@ -17,11 +17,7 @@
 #include "wire/proto/tree.pb-c.h"
 #include "wire/seal.h"
 
-enum tree_lane {
-	TREE_CONTROL,
-	TREE_BULK,
-	TREE_LANES
-};
+enum tree_lane { TREE_CONTROL, TREE_BULK, TREE_LANES };
 
 /* The most that one record may hold. */
 #define TREE_RECORD_SIZE (256 * KIB)
@@ -35,9 +31,7 @@ enum tree_pace {
 };
 
 /* The tree's own gather: each key is a cause, as text, and its members are nodes. */
-enum {
-	TREE_LOST = 0
-};
+enum { TREE_LOST = 0 };
 
 struct tree_fact {
 	struct bytes key; /* followed by a zero byte */

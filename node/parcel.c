@@ -13,14 +13,8 @@
 
 #include "base/file.h"
 
-enum {
-	PACKET_SIZE = 16 * 1024,
-	MOST_PASSED = 2
-};
-enum {
-	INLINE,
-	SPILLED
-};
+enum { PACKET_SIZE = 16 * 1024, MOST_PASSED = 2 };
+enum { INLINE, SPILLED };
 
 union passed_descriptors {
 	struct cmsghdr header;

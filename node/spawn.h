@@ -10,16 +10,9 @@
 
 #include "base/util.h"
 
-enum spawn_failure {
-	SPAWN_FINE,
-	SPAWN_NO_SETUP,
-	SPAWN_NO_DIRECTORY,
-	SPAWN_NO_PROGRAM
-};
+enum spawn_failure { SPAWN_FINE, SPAWN_NO_SETUP, SPAWN_NO_DIRECTORY, SPAWN_NO_PROGRAM };
 
-enum {
-	SPAWN_PID_SIZE = 12
-};
+enum { SPAWN_PID_SIZE = 12 };
 
 /* It, and all that it points to, must stay as it is until the child has been reaped. */
 struct spawn {

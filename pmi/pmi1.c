@@ -6,9 +6,7 @@
 #include "pmi/limits.h"
 
 /* What clients have always been told. The name itself is far shorter. */
-enum {
-	NAME_LIMIT = 256
-};
+enum { NAME_LIMIT = 256 };
 
 /* Sends a line, and yields 0 for a command to return. */
 #define REPLY(task, ...) (buffer_printf(&(task)->server->reply, __VA_ARGS__), end_reply(task))

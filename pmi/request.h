@@ -10,9 +10,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-enum {
-	PMI2_PREFIX_SIZE = 6
-};
+enum { PMI2_PREFIX_SIZE = 6 };
 
 /* Points into the stream that it was read from, and is valid until that grows. */
 struct pmi_request {

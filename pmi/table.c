@@ -6,9 +6,7 @@
 
 #include "pmi/limits.h"
 
-enum {
-	FEWEST_SLOTS = 16
-};
+enum { FEWEST_SLOTS = 16 };
 
 struct pmi_slot {
 	uint32_t hash;

@@ -4,9 +4,7 @@
 #include "base/error.h"
 #include "wire/seal.h"
 
-enum {
-	PUBLIC_KEY_SIZE = 32
-};
+enum { PUBLIC_KEY_SIZE = 32 };
 
 /* What a node receives when it registers. */
 struct cluster_keys {

@@ -12,9 +12,7 @@
 #include "wire/message.h"
 #include "wire/seal.h"
 
-enum {
-	FRAME_HEADER_SIZE = 8
-};
+enum { FRAME_HEADER_SIZE = 8 };
 
 /* It points into the stream's input, and lasts until the stream next reads. */
 struct frame {

@@ -6,9 +6,7 @@
 #include "base/buffer.h"
 
 /* Peers with another version refuse each other. Adding fields does not change it. */
-enum {
-	WIRE_VERSION = 1
-};
+enum { WIRE_VERSION = 1 };
 
 /* Appends a message of any type. */
 void message_pack(const void *message, struct buffer *packed);

@@ -4,10 +4,7 @@
 #include "base/util.h"
 #include "wire/proto/credential.pb-c.h"
 
-enum {
-	KEY_SIZE = 32,
-	SEAL_TAG_SIZE = 16
-};
+enum { KEY_SIZE = 32, SEAL_TAG_SIZE = 16 };
 
 struct key {
 	uint8_t bytes[KEY_SIZE];

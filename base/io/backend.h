@@ -5,19 +5,8 @@
 
 #include "base/io/loop.h"
 
-enum op_kind {
-	OP_RECEIVE,
-	OP_SEND,
-	OP_ACCEPT,
-	OP_READABLE,
-	OP_WRITABLE
-};
-enum op_state {
-	OP_IDLE,
-	OP_STARTED,
-	OP_CANCELLING,
-	OP_FINISHED
-};
+enum op_kind { OP_RECEIVE, OP_SEND, OP_ACCEPT, OP_READABLE, OP_WRITABLE };
+enum op_state { OP_IDLE, OP_STARTED, OP_CANCELLING, OP_FINISHED };
 
 struct backend {
 	const char *name;

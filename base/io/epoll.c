@@ -6,9 +6,7 @@
 
 #include "base/io/backend.h"
 
-enum {
-	EVENTS_PER_WAIT = 128
-};
+enum { EVENTS_PER_WAIT = 128 };
 
 struct waiters {
 	struct loop_op *reader, *writer;

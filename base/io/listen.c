@@ -6,10 +6,7 @@
 #include "base/io/socket.h"
 #include "base/log.h"
 
-enum {
-	BACKLOG = 65535,
-	BIND_ATTEMPTS = 25
-};
+enum { BACKLOG = 65535, BIND_ATTEMPTS = 25 };
 #define BIND_PAUSE (20 * MILLISECOND)
 #define SHORTAGE_PAUSE (100 * MILLISECOND)
 
@@ -20,10 +17,7 @@ static void set_option(int socket, int level, int option, int value)
 
 void socket_keep_alive(int socket, uint32_t seconds)
 {
-	enum {
-		PROBES = 3,
-		LONGEST_INTERVAL = 32767
-	};
+	enum { PROBES = 3, LONGEST_INTERVAL = 32767 };
 	int interval = (int)MIN(MAX(seconds / (PROBES + 1), 1), LONGEST_INTERVAL);
 
 	set_option(socket, IPPROTO_TCP, TCP_KEEPIDLE, interval);

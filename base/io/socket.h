@@ -11,9 +11,7 @@ union address {
 	struct sockaddr_in6 v6;
 };
 
-enum {
-	ADDRESS_TEXT_SIZE = INET6_ADDRSTRLEN
-};
+enum { ADDRESS_TEXT_SIZE = INET6_ADDRSTRLEN };
 
 /* A numeric address, or else a name, which may wait for DNS. IPv4 is preferred. */
 int address_resolve(const char *host, uint32_t port, union address *address, struct error *error);

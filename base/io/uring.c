@@ -6,9 +6,7 @@
 #include "base/log.h"
 
 /* Small, since every supervisor has a ring. A full queue is flushed, and no completion is lost. */
-enum {
-	RING_ENTRIES = 64
-};
+enum { RING_ENTRIES = 64 };
 
 #ifndef IORING_FEAT_NO_IOWAIT
 #define IORING_FEAT_NO_IOWAIT (1U << 17)

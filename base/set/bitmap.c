@@ -4,9 +4,7 @@
 #include <assert.h>
 #include <limits.h>
 
-enum {
-	WORD_BITS = 64
-};
+enum { WORD_BITS = 64 };
 
 struct bitmap {
 	uint32_t size, word_count;

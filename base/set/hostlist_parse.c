@@ -10,9 +10,7 @@
 #include <string.h>
 
 #define SEPARATORS ", \t\r\n"
-enum {
-	QUOTED_LENGTH = 60
-};
+enum { QUOTED_LENGTH = 60 };
 
 /* "08-12" or "7" between brackets. The digits of the first number give the padding. */
 struct span {

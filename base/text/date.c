@@ -7,13 +7,7 @@
 
 #include "base/text/number.h"
 
-enum {
-	MINUTE = 60,
-	HOUR = 60 * MINUTE,
-	DAY = 24 * HOUR,
-	WEEK = 7 * DAY,
-	TM_BASE_YEAR = 1900
-};
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, WEEK = 7 * DAY, TM_BASE_YEAR = 1900 };
 
 struct word {
 	const char *name;

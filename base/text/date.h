@@ -5,9 +5,7 @@
 
 #include "base/error.h"
 
-enum {
-	DATE_TEXT_SIZE = 64
-};
+enum { DATE_TEXT_SIZE = 64 };
 
 /*
  * now[{+|-}N[unit]], or a day, a time of day or both, parted by T, '-' or a space:

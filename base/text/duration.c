@@ -7,12 +7,7 @@
 
 #include "base/text/number.h"
 
-enum {
-	MINUTE = 60,
-	HOUR = 60 * MINUTE,
-	DAY = 24 * HOUR,
-	MAX_FIELDS = 4
-};
+enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, MAX_FIELDS = 4 };
 
 static const struct form {
 	const char *separators;

@@ -4,9 +4,7 @@
 #include "base/error.h"
 
 #define DURATION_UNLIMITED UINT32_MAX
-enum {
-	DURATION_TEXT_SIZE = 24
-};
+enum { DURATION_TEXT_SIZE = 24 };
 
 /* M, M:S, H:M:S, D-H, D-H:M, D-H:M:S, or UNLIMITED, INFINITE or -1. */
 int duration_parse(const char *text, uint32_t *seconds, struct error *error);

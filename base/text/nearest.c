@@ -6,10 +6,7 @@
 
 #include "base/util.h"
 
-enum {
-	LONGEST_WORD = 63,
-	MOST_EDITS = 3
-};
+enum { LONGEST_WORD = 63, MOST_EDITS = 3 };
 
 static bool same(char a, char b)
 {

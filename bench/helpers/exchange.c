@@ -8,10 +8,7 @@
 
 #include "bench/helpers/count.h"
 
-enum {
-	PEERS = 16,
-	ADDRESS_LENGTH = 128
-};
+enum { PEERS = 16, ADDRESS_LENGTH = 128 };
 
 struct card {
 	char key[PMI2_MAX_KEYLEN];

@@ -5,10 +5,7 @@
 
 #include "bench/helpers/count.h"
 
-enum {
-	LINE_SIZE = 80,
-	BLOCK_LINES = 800
-};
+enum { LINE_SIZE = 80, BLOCK_LINES = 800 };
 
 static void write_all(const char *data, size_t size)
 {

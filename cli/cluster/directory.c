@@ -150,9 +150,7 @@ static int remove_entry(const char *path, const struct stat *status UNUSED, int 
 
 int cluster_erase(const struct cluster *cluster, bool itself, struct error *error)
 {
-	enum {
-		OPEN_DIRECTORIES = 16
-	};
+	enum { OPEN_DIRECTORIES = 16 };
 
 	if (nftw(cluster->path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) ||
 	    (itself && rmdir(cluster->path) < 0))

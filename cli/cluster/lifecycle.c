@@ -17,9 +17,7 @@
 #include "conf/conf.h"
 #include "wire/seal.h"
 
-enum {
-	MUNGE_KEY_SIZE = 128
-};
+enum { MUNGE_KEY_SIZE = 128 };
 
 static int stop_all(const struct cluster *cluster, struct error *error)
 {

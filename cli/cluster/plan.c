@@ -7,11 +7,7 @@
 #include "base/set/hostlist.h"
 #include "cli/cluster/directory.h"
 
-enum {
-	DEFAULT_NODES = 4,
-	DEFAULT_CPUS = 2,
-	DEFAULT_MEMORY = 1024
-};
+enum { DEFAULT_NODES = 4, DEFAULT_CPUS = 2, DEFAULT_MEMORY = 1024 };
 #define BLANKS " \t"
 #define NODE_KEY "NodeName="
 #define PARTITION_KEY "PartitionName="

@@ -4,9 +4,7 @@
 #include "base/buffer.h"
 #include "cli/options/values.h"
 
-enum {
-	PLAN_MAX_NODES = 1024
-};
+enum { PLAN_MAX_NODES = 1024 };
 
 /* A number that is 0 takes its default. */
 struct plan {

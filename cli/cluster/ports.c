@@ -9,11 +9,7 @@
 #include "base/file.h"
 #include "wire/seal.h"
 
-enum {
-	LOWEST_PORT = 10000,
-	USUAL_EPHEMERAL_PORT = 32768,
-	ATTEMPTS = 1000
-};
+enum { LOWEST_PORT = 10000, USUAL_EPHEMERAL_PORT = 32768, ATTEMPTS = 1000 };
 
 /* Where outgoing connections may have nearly any port, no range is safer than the usual one. */
 static uint32_t end_of_range(uint32_t count)

@@ -10,12 +10,7 @@
 #include "cli/cluster/process.h"
 #include "cli/command.h"
 
-enum {
-	EXIT_CANNOT_RUN = 126,
-	EXIT_NOT_FOUND = 127,
-	EXIT_SIGNALLED = 128,
-	GRACE_SECONDS = 5
-};
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128, GRACE_SECONDS = 5 };
 
 static _Noreturn void become_command(const char *directory, char **arguments)
 {

@@ -14,10 +14,7 @@
 #include "base/log.h"
 #include "cli/cluster/process.h"
 
-enum {
-	AT_ONCE = 16,
-	EXIT_NOT_RUN = 127
-};
+enum { AT_ONCE = 16, EXIT_NOT_RUN = 127 };
 
 struct starter {
 	char name[HOST_NAME_SIZE];

@@ -3,10 +3,7 @@
 
 #include "cli/cluster/member.h"
 
-enum start_failure {
-	START_GIVES_UP,
-	START_GOES_ON
-};
+enum start_failure { START_GIVES_UP, START_GOES_ON };
 
 /*
  * Returns once each listens or has failed; `error` has the first failure, in the daemon's words.

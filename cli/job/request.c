@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/log.h"
 #include "base/text/duration.h"
 #include "base/text/number.h"
 #include "cli/job/hosts.h"
@@ -136,11 +137,19 @@ static const struct option_spec job_options[] = {
 
 const struct option_group job_group = {"The job", job_options, OPTIONS_OBEYED};
 
+static void warn_of_spare_nodes(const Yh__Demand *demand)
+{
+	if (demand->has_tasks && demand->has_min_nodes && demand->tasks < demand->min_nodes)
+		log_warning("--nodes=%u is lowered to %u, the number of tasks", demand->min_nodes,
+			    demand->tasks);
+}
+
 int job_request_complete(struct job_request *request, char **arguments, struct error *error)
 {
 	struct launch_options *launch = &request->launch;
 	int result = contact_configure(&request->contact, NULL, error);
 
+	warn_of_spare_nodes(&launch->demand);
 	launch->conf = request->contact.conf;
 	launch->controller = request->contact.target;
 	launch->arguments = arguments;

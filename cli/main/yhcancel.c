@@ -9,9 +9,7 @@
 #include "wire/message.h"
 
 /* Requests in flight. The controller commits them together, so many cost little more than one. */
-enum {
-	WINDOW = 256
-};
+enum { WINDOW = 256 };
 #define DENIED "Access/permission denied"
 
 struct target {

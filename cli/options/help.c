@@ -3,10 +3,7 @@
 
 #include <string.h>
 
-enum {
-	HELP_COLUMN = 30,
-	LINE_WIDTH = 80
-};
+enum { HELP_COLUMN = 30, LINE_WIDTH = 80 };
 
 /* A command may have given the letter to an option of its own, as with -h for --noheader. */
 static bool has_letter(const struct option_binding *bindings, const struct option_spec *option)

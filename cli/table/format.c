@@ -6,10 +6,7 @@
 
 #include "base/text/nearest.h"
 
-enum {
-	NAMED_FIELD_WIDTH = 20,
-	MAX_FIELD_WIDTH = 1 << 16
-};
+enum { NAMED_FIELD_WIDTH = 20, MAX_FIELD_WIDTH = 1 << 16 };
 
 void format_release(struct format *format)
 {

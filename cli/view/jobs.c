@@ -10,10 +10,7 @@
 #include "base/text/number.h"
 #include "wire/message.h"
 
-enum {
-	STATE_COMPLETING = YH__JOB_STATE__JOB_NODE_FAIL + 1,
-	STATE_OTHER
-};
+enum { STATE_COMPLETING = YH__JOB_STATE__JOB_NODE_FAIL + 1, STATE_OTHER };
 #define ACTIVE_STATES                                                          \
 	(1u << YH__JOB_STATE__JOB_PENDING | 1u << YH__JOB_STATE__JOB_RUNNING | \
 	 1u << STATE_COMPLETING)

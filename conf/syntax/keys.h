@@ -47,11 +47,7 @@ struct setting {
 };
 
 /* How each key of a table has been given so far. Zeroed, none has. */
-enum key_use {
-	KEY_UNUSED,
-	KEY_BY_OLD_NAME,
-	KEY_BY_NAME
-};
+enum key_use { KEY_UNUSED, KEY_BY_OLD_NAME, KEY_BY_NAME };
 
 /* Gives a zeroed record its defaults. */
 void keys_initialize(const struct key_table *table, void *record, struct pool *pool);

@@ -14,9 +14,7 @@
 
 #include "base/buffer.h"
 
-enum {
-	CHUNK_SIZE = 16 * KIB
-};
+enum { CHUNK_SIZE = 16 * KIB };
 
 /* A file that is being read. */
 struct source {

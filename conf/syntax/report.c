@@ -6,9 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-	MAX_MESSAGES = 1000
-}; /* of each severity */
+enum { MAX_MESSAGES = 1000 }; /* of each severity */
 
 void report_release(struct report *report)
 {

@@ -4,9 +4,7 @@
 #include "ctl/core/node/node.h"
 #include "ctl/core/step/step.h"
 
-enum {
-	ALARMS_PER_SLICE = 256
-};
+enum { ALARMS_PER_SLICE = 256 };
 
 static char *describe_time_limit(uint32_t seconds)
 {

@@ -86,11 +86,7 @@ typedef void record_sink(void *owner, int64_t key, const Yh__Store__Record *reco
 enum urgency core_changes(const struct core *core);
 void core_take_changes(struct core *core, record_sink *sink, void *owner);
 
-enum notice_kind {
-	NOTICE_QUEUED,
-	NOTICE_GRANTED,
-	NOTICE_ENDED
-};
+enum notice_kind { NOTICE_QUEUED, NOTICE_GRANTED, NOTICE_ENDED };
 
 /* How things stand for a holder. It is valid until the next event. */
 struct notice {

@@ -23,11 +23,7 @@ struct usage {
 	uint64_t memory;
 };
 
-enum ping_state {
-	PING_NONE,
-	PING_WANTED,
-	PING_SENT
-};
+enum ping_state { PING_NONE, PING_WANTED, PING_SENT };
 
 struct node {
 	const struct conf_node *conf;

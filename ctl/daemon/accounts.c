@@ -10,9 +10,7 @@
 #define LIFETIME (60 * SECOND)
 #define FIRST_ENTRY_SIZE (4 * KIB)
 #define LARGEST_ENTRY_SIZE (64 * MIB)
-enum {
-	FIRST_GROUP_COUNT = 64
-};
+enum { FIRST_GROUP_COUNT = 64 };
 
 struct accounts {
 	struct loop *loop;

@@ -16,9 +16,7 @@
  * Releases wait while their trees have this many links at the root, or a quarter of the limit on
  * open files. Pings never wait: the core allows a node only one at a time.
  */
-enum {
-	MOST_LINKS = 4096
-};
+enum { MOST_LINKS = 4096 };
 
 struct courier {
 	struct controller *controller;

@@ -15,9 +15,7 @@
 #define DATABASE_NAME "live.db"
 
 /* The log starts over after LOG_PAGES pages. LOG_SIZE holds those and a usual last commit. */
-enum {
-	LOG_PAGES = 480
-};
+enum { LOG_PAGES = 480 };
 #define LOG_SIZE (2 * MIB)
 
 struct store {

@@ -5,9 +5,7 @@
 #include "wire/proto/tree.pb-c.h"
 #include "wire/seal.h"
 
-enum {
-	STREAM_ID_SIZE = 16
-};
+enum { STREAM_ID_SIZE = 16 };
 
 struct record {
 	uint32_t source, tag;

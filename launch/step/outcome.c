@@ -273,13 +273,7 @@ void outcome_tell_states(const struct outcome *outcome)
 {
 	static const char *const states[] = {"failed to start", "exited abnormally", "exited",
 					     "running", "unknown"};
-	enum {
-		FAILED,
-		ABNORMAL,
-		EXITED,
-		RUNNING,
-		UNKNOWN
-	};
+	enum { FAILED, ABNORMAL, EXITED, RUNNING, UNKNOWN };
 	const struct tree_gather *exits = exits_of(outcome);
 	const struct rangeset *started =
 		&gather_of(outcome, YH__STEP_GATHER__GATHER_STARTED)->finished;

@@ -4,9 +4,7 @@
 #include "wire/message.h"
 #include "wire/proto/step.pb-c.h"
 
-enum {
-	SLOWEST_SHOWN = 3
-};
+enum { SLOWEST_SHOWN = 3 };
 
 struct delays {
 	int64_t answer, spawn;

@@ -7,14 +7,7 @@
 #include "fanout/tree.h"
 #include "launch/step/sink.h"
 
-enum phase {
-	PHASE_ALLOCATE,
-	PHASE_FAN_OUT,
-	PHASE_SPAWN,
-	PHASE_FIRST_FENCE,
-	PHASE_EXIT,
-	PHASES
-};
+enum phase { PHASE_ALLOCATE, PHASE_FAN_OUT, PHASE_SPAWN, PHASE_FIRST_FENCE, PHASE_EXIT, PHASES };
 
 struct timing;
 

@@ -9,9 +9,7 @@
 #include "base/file.h"
 #include "wire/frame.h"
 
-enum {
-	SMALLEST_SWEEP = 256
-};
+enum { SMALLEST_SWEEP = 256 };
 #define ENTRY_LIMIT KIB
 #define FILE_LIMIT (256 * MIB)
 

@@ -6,10 +6,7 @@
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
-enum {
-	TASK_VARIABLES = 5,
-	TASK_VARIABLE_SIZE = 32
-};
+enum { TASK_VARIABLES = 5, TASK_VARIABLE_SIZE = 32 };
 
 /* Owned strings, followed by NULL. */
 struct strings {

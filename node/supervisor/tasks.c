@@ -14,9 +14,7 @@
 #include "wire/message.h"
 
 /* Between slices, the loop serves the tree. */
-enum {
-	SPAWNS_PER_SLICE = 16
-};
+enum { SPAWNS_PER_SLICE = 16 };
 /* A step shorter than this never wakes to note that its tasks have started. */
 #define SETTLING_TIME (250 * MILLISECOND)
 #define FALLBACK_DIRECTORY "/tmp"

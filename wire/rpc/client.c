@@ -10,9 +10,7 @@
 
 #define FIRST_PAUSE (20 * MILLISECOND)
 #define LONGEST_PAUSE SECOND
-enum {
-	KEEP_ALIVE_SECONDS = 60
-};
+enum { KEEP_ALIVE_SECONDS = 60 };
 
 struct question {
 	struct list_item item;

@@ -21,12 +21,7 @@ struct rpc_server {
 	struct list sessions;
 };
 
-enum phase {
-	AWAITING_HELLO,
-	DECODING,
-	SERVING,
-	CLOSED
-};
+enum phase { AWAITING_HELLO, DECODING, SERVING, CLOSED };
 
 struct rpc_session {
 	struct list_item item;

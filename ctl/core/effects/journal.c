@@ -5,9 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-	REMARK_SIZE = 1024
-};
+enum { REMARK_SIZE = 1024 };
 
 void journal_save(struct core *core, struct record *record, enum urgency urgency)
 {

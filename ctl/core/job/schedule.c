@@ -13,10 +13,7 @@
 #include "ctl/core/support/text.h"
 
 /* A slice's work, counted in nodes that may be looked at: a millisecond at the most. */
-enum {
-	SLICE = 64 * 1024,
-	COST_OF_JOB = 256
-};
+enum { SLICE = 64 * 1024, COST_OF_JOB = 256 };
 
 /* Releases take milliseconds. A job that may be waiting only for one is not called queued yet. */
 #define RELEASE_ALLOWANCE (250 * MILLISECOND)

@@ -7,9 +7,7 @@
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 
-enum {
-	STEPS_NAMED = 4
-};
+enum { STEPS_NAMED = 4 };
 
 void step_occupy(struct core *core, struct step *step)
 {

@@ -1,9 +1,7 @@
 /* Hashing with chains, in a table that doubles. */
 #include "ctl/core/support/index.h"
 
-enum {
-	FIRST_BUCKET_COUNT = 64
-};
+enum { FIRST_BUCKET_COUNT = 64 };
 
 void index_release(struct index *index)
 {

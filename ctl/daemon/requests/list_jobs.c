@@ -3,9 +3,7 @@
 #include "ctl/core/limits.h"
 #include "ctl/daemon/requests/handlers.h"
 
-enum {
-	JOBS_PER_PAGE = 256
-};
+enum { JOBS_PER_PAGE = 256 };
 
 struct page {
 	Yh__JobList__Job jobs[JOBS_PER_PAGE], *pointers[JOBS_PER_PAGE];

@@ -3,9 +3,7 @@
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
 
-enum {
-	GROUPS_PER_PAGE = 256
-};
+enum { GROUPS_PER_PAGE = 256 };
 
 static Yh__NodeList__State state_of(const struct node *node)
 {

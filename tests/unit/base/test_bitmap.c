@@ -37,9 +37,7 @@ TEST(set_bits_are_visited_in_order)
 
 TEST(every_range_sets_exactly_its_bits)
 {
-	enum {
-		SIZE = 130
-	};
+	enum { SIZE = 130 };
 
 	for (uint32_t first = 0; first < SIZE; first++) {
 		for (uint32_t end = first + 1; end <= SIZE; end++) {

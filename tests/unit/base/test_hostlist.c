@@ -7,10 +7,7 @@
 #include "base/buffer.h"
 #include "tests/unit/unit.h"
 
-enum {
-	ROUNDS = 500,
-	MODEL_SIZE = 4096
-};
+enum { ROUNDS = 500, MODEL_SIZE = 4096 };
 
 static struct hostlist *parse(const char *expression)
 {

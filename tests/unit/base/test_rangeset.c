@@ -5,9 +5,7 @@
 #include "base/set/runs.h"
 #include "tests/unit/unit.h"
 
-enum {
-	BOUND = 64
-};
+enum { BOUND = 64 };
 
 static void add_at_random(struct rangeset *set, bool *plain, uint64_t *seed)
 {

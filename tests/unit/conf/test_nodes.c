@@ -98,9 +98,7 @@ static void expressions_turn_into_sets_and_back(void **state)
 
 static void a_large_table_is_warned_of_once(void **state)
 {
-	enum {
-		COUNT = 100000
-	};
+	enum { COUNT = 100000 };
 	AUTO_BUFFER struct buffer text = {0};
 
 	for (int i = COUNT; i > 0; i--)

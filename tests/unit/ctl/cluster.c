@@ -11,9 +11,7 @@
 	"SlurmctldHost=head\nSelectType=select/cons_tres\nSlurmdTimeout=30\nMinJobAge=300\n" \
 	"SlurmctldTimeout=120\nSelectTypeParameters=CR_CPU_Memory\n"
 
-enum {
-	ALICE = 1000
-};
+enum { ALICE = 1000 };
 
 struct stored {
 	struct list_item item;

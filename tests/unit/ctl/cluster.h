@@ -15,9 +15,7 @@
 #define FOUR_NODES \
 	"NodeName=cn[0-3] CPUs=4 RealMemory=1000\nPartitionName=work Nodes=ALL Default=YES\n"
 
-enum {
-	TEXT_SIZE = 512
-};
+enum { TEXT_SIZE = 512 };
 
 /* A command that has asked for a job or a step, and the last that it was told. */
 struct asker {

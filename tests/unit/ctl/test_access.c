@@ -2,13 +2,7 @@
 #include "ctl/daemon/requests/access.h"
 #include "tests/unit/ctl/cluster.h"
 
-enum {
-	ROOT = 0,
-	SLURM_USER = 64030,
-	SLURMD_USER = 64031,
-	OWNER = 1000,
-	STRANGER = 1001
-};
+enum { ROOT = 0, SLURM_USER = 64030, SLURMD_USER = 64031, OWNER = 1000, STRANGER = 1001 };
 
 TEST(each_role_admits_only_its_own)
 {

@@ -6,12 +6,7 @@
 	"NodeName=cn[3-5] CPUs=2 RealMemory=400\nMinJobAge=20\n" \
 	"PartitionName=work Nodes=ALL Default=YES\nPartitionName=few Nodes=cn[2-4]\n"
 
-enum {
-	NODES = 6,
-	SEEDS = 60,
-	EVENTS = 400,
-	RECENT = 16
-};
+enum { NODES = 6, SEEDS = 60, EVENTS = 400, RECENT = 16 };
 
 struct history {
 	uint64_t seed;

@@ -89,9 +89,7 @@ static void deal_slowly(const struct need *need, const struct offer *offers, siz
 
 TEST(balancing_agrees_with_dealing_one_task_at_a_time)
 {
-	enum {
-		MOST_NODES = 9
-	};
+	enum { MOST_NODES = 9 };
 	uint64_t seed = 1;
 
 	for (int trial = 0; trial < 5000; trial++) {

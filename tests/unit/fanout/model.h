@@ -6,9 +6,7 @@
 #define MODEL_PATIENCE (10 * SECOND)
 #define MODEL_LATENCY MILLISECOND
 
-enum {
-	MODEL_DONE = 1
-}; /* the gather that a node finishes after its last record */
+enum { MODEL_DONE = 1 }; /* the gather that a node finishes after its last record */
 
 struct model_node {
 	struct model *model;

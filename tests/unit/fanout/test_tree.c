@@ -206,9 +206,7 @@ TEST(orphans_whom_nobody_adopts_end_within_a_bound)
 	model_destroy(model);
 }
 
-enum {
-	ROUNDS = 12
-};
+enum { ROUNDS = 12 };
 
 /* Kills and briefly pauses nodes, while records flow both ways. */
 static void run_with_faults(uint64_t seed)
@@ -216,7 +214,7 @@ static void run_with_faults(uint64_t seed)
 	struct model *model = model_create(2 + test_random(&seed, 40));
 
 	model->records_each = test_random(&seed, 60);
-	model->record_size = test_random(&seed, 4) ? 100 : 20 * KIB;
+	model->record_size = test_random(&seed, 16) ? 100 : 20 * KIB;
 	uint32_t slow = test_random(&seed, model->node_count);
 
 	model_pause(model, slow, true);

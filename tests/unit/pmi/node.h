@@ -4,9 +4,7 @@
 #include "base/buffer.h"
 #include "pmi/server.h"
 
-enum {
-	MOST_TASKS = 4
-};
+enum { MOST_TASKS = 4 };
 
 /* Of step 7.3, which has 2, 2 and 3 tasks on its three nodes. */
 struct node {

@@ -80,9 +80,7 @@ TEST(the_two_protocols_read_each_others_values)
 
 TEST(many_values_travel_in_several_pieces)
 {
-	enum {
-		COUNT = 200
-	};
+	enum { COUNT = 200 };
 	AUTO(node) source = node_create_speaking(0, 1);
 	AUTO(node) reader = node_create_speaking(1, 1);
 	AUTO_FREE char *filler = repeat_letter('v', PMI_VALUE_LIMIT - 3);

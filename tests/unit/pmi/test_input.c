@@ -143,11 +143,7 @@ TEST(keys_and_values_may_reach_their_limits_but_not_pass_them)
 
 TEST(a_node_cannot_put_without_bound)
 {
-	enum {
-		KEY_LENGTH = 22,
-		VALUE_LENGTH = 1000,
-		ENTRY_SIZE = KEY_LENGTH + VALUE_LENGTH + 2
-	};
+	enum { KEY_LENGTH = 22, VALUE_LENGTH = 1000, ENTRY_SIZE = KEY_LENGTH + VALUE_LENGTH + 2 };
 	AUTO(node) node = node_create_speaking(0, 1);
 
 	for (size_t i = 1; i <= PMI_FENCE_LIMIT / ENTRY_SIZE; i++)
