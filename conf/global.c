@@ -32,7 +32,7 @@ static int parse_one_controller(const struct setting *item, struct error *error)
 		size_t length = strcspn(address + 1, "()");
 
 		if (address == host || *address != '(' || !length ||
-		    strcmp(address + 1 + length, ")"))
+		    strcmp(address + 1 + length, ")") != 0)
 			return FAIL(error, EINVAL, "\"%.64s\" is neither NAME nor NAME(ADDRESS)",
 				    host);
 		*address++ = '\0';

@@ -100,7 +100,7 @@ void tree_set_patience(struct tree *tree, int64_t patience);
 int64_t tree_long_patience(int64_t message_timeout, int64_t node_timeout);
 
 /* From the root, to every member. */
-void tree_broadcast(struct tree *tree, enum tree_lane lane, uint32_t tag, struct bytes bytes);
+void tree_broadcast(struct tree *tree, enum tree_lane number, uint32_t tag, struct bytes bytes);
 /* From a member, to the root. */
 void tree_send(struct tree *tree, uint32_t tag, struct bytes bytes);
 /* Whether to send more: up from a member, or down the bulk lane from the root. */
@@ -109,13 +109,13 @@ bool tree_has_room(const struct tree *tree);
 void tree_consume(struct tree *tree, size_t count);
 
 /* From a member: adds to the fact with that key. With NULL for `members`, it adds plain data. */
-void tree_contribute(struct tree *tree, uint32_t gather, enum tree_pace pace, struct bytes key,
+void tree_contribute(struct tree *tree, uint32_t id, enum tree_pace pace, struct bytes key,
 		     const struct rangeset *members);
 /* This member has no more to add. */
-void tree_finish(struct tree *tree, uint32_t gather, enum tree_pace pace);
+void tree_finish(struct tree *tree, uint32_t id, enum tree_pace pace);
 /* At the root: has a gather complete even if every node is lost before it reports. */
-void tree_expect(struct tree *tree, uint32_t gather);
+void tree_expect(struct tree *tree, uint32_t id);
 /* NULL if nothing of it has come. */
-const struct tree_gather *tree_gather(const struct tree *tree, uint32_t gather);
+const struct tree_gather *tree_gather(const struct tree *tree, uint32_t id);
 /* Frees a gather that the root is known to have in full. */
-void tree_forget(struct tree *tree, uint32_t gather);
+void tree_forget(struct tree *tree, uint32_t id);

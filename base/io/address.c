@@ -15,7 +15,7 @@ static int look_up(const char *host, union address *address, struct error *error
 			    gai_strerror(result));
 	const struct addrinfo *best = found;
 
-	for (const struct addrinfo *each = found; each; each = each->ai_next) {
+	for (const struct addrinfo *each = found->ai_next; each; each = each->ai_next) {
 		if (each->ai_family == AF_INET && best->ai_family != AF_INET)
 			best = each;
 	}

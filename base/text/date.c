@@ -248,7 +248,7 @@ char *date_format(time_t moment, char text[DATE_TEXT_SIZE])
 	struct tm fields;
 
 	if (!localtime_r(&moment, &fields))
-		return strcpy(text, "Unknown");
+		return memcpy(text, "Unknown", sizeof("Unknown"));
 	if (format && strcasecmp(format, "relative") == 0)
 		format = relative_format(fields);
 #pragma GCC diagnostic push

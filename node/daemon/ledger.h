@@ -9,7 +9,7 @@
 
 struct ledger;
 
-int ledger_open(const char *path, struct ledger **ledger, struct error *error);
+int ledger_open(const char *path, struct ledger **opened, struct error *error);
 void ledger_destroy(struct ledger *ledger);
 
 /* On failure the entry is still obeyed, until a restart. One with a slot is held. */

@@ -46,7 +46,7 @@ struct slot {
 
 /* Starts a supervisor, which then waits for a step. */
 int slot_create(const struct slot_context *context, uint32_t number, const Yh__Parcel__Setup *setup,
-		struct slot **slot, struct error *error);
+		struct slot **created, struct error *error);
 /* Takes over from an earlier yhd. If `pid` is 0 or no longer answers, it only clears up. */
 struct slot *slot_recover(const struct slot_context *context, uint32_t number, pid_t pid);
 /* Lets go, and leaves the supervisor as it is. */

@@ -47,7 +47,7 @@ void model_run(struct model *model, int64_t time);
 void model_broadcast(struct model *model, enum tree_lane lane, uint32_t number);
 
 void model_kill(struct model *model, uint32_t node);
-void model_pause(struct model *model, uint32_t node, bool paused);
+void model_pause(struct model *model, uint32_t number, bool paused);
 
 bool model_is_done(const struct model *model);
 /* "3,7-8", for the caller to free. */
