@@ -1,9 +1,12 @@
-/* One copy of stdin serves all the tasks. A record is consumed when the slowest has taken it. */
+/* One copy of stdin serves all the tasks, and holds the sender back when the slowest lags. */
 #include "node/supervisor/input.h"
 
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Often only rank 0 reads an input deck, while the others wait for it and read nothing. */
+#define BACKLOG_LIMIT (8 * MIB)
 
 /* Positions count the bytes since the start of stdin. */
 struct inlet {
@@ -42,7 +45,7 @@ static void consume(struct input *input)
 	input->first = slowest;
 	while (buffer_size(&input->record_ends)) {
 		memcpy(&end, buffer_data(&input->record_ends), sizeof(end));
-		if (end > slowest)
+		if (end > slowest + BACKLOG_LIMIT)
 			break;
 		buffer_consume(&input->record_ends, sizeof(end));
 		tree_consume(input->step->tree, 1);

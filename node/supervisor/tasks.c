@@ -17,6 +17,8 @@
 enum { SPAWNS_PER_SLICE = 16 };
 /* A step shorter than this never wakes to note that its tasks have started. */
 #define SETTLING_TIME (250 * MILLISECOND)
+/* What tasks leave behind gets this long to end by itself: it may be a `tee` with their output. */
+#define LEFTOVER_GRACE SECOND
 #define FALLBACK_DIRECTORY "/tmp"
 
 struct task {
@@ -39,7 +41,7 @@ struct tasks {
 	 * it. */
 	int barrier[2];
 	struct loop_op barrier_op;
-	struct loop_timer spawning, settling, grace;
+	struct loop_timer spawning, settling, grace, leftovers;
 	bool started, lasted, ending, killing, cleared;
 };
 
@@ -143,6 +145,7 @@ static void note_cleared(struct tasks *tasks)
 	tasks->cleared = true;
 	loop_timer_stop(tasks->step->loop, &tasks->settling);
 	loop_timer_stop(tasks->step->loop, &tasks->grace);
+	loop_timer_stop(tasks->step->loop, &tasks->leftovers);
 	note_started(tasks);
 	tasks->handlers->cleared(tasks->owner);
 }
@@ -171,8 +174,11 @@ void tasks_reap(struct tasks *tasks)
 
 	if (pid < 0 && all_exited && !tasks->cleared)
 		note_cleared(tasks);
-	else if (pid == 0 && (all_exited || tasks->killing))
+	else if (pid == 0 && tasks->killing)
 		kill_all(tasks);
+	else if (pid == 0 && all_exited && !loop_timer_is_active(&tasks->leftovers))
+		loop_timer_start(tasks->step->loop, &tasks->leftovers, LEFTOVER_GRACE, kill_all,
+				 tasks);
 }
 
 static pid_t spawn_with(struct tasks *tasks, uint32_t index, const struct task_fds *fds)

@@ -30,8 +30,10 @@ static void hang_up(struct line *line)
 
 static void abort_step(struct wireup *wireup, uint32_t task, int exit_code, const char *text)
 {
+	int shown = exit_code && !(exit_code & 0xff) ? EXIT_FAILURE : exit_code & 0xff;
+
 	wireup->lines[task].aborted = true;
-	step_abort(wireup->step, task, W_EXITCODE(exit_code & 0xff, 0), text);
+	step_abort(wireup->step, task, W_EXITCODE(shown, 0), text);
 }
 
 /* A client waits for each answer, so its socket always has room, unless it is not a client. */
