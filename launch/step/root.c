@@ -154,11 +154,6 @@ static void take_started(struct root *root)
 				  tree_long_patience(patience(root), conf->node_timeout * SECOND));
 }
 
-static bool is_over(const struct root *root)
-{
-	return tree_gather(root->tree, YH__STEP_GATHER__GATHER_EXITED)->complete;
-}
-
 static void on_gathered(void *owner, const struct tree_gather *gather)
 {
 	struct root *root = owner;
@@ -171,7 +166,7 @@ static void on_gathered(void *owner, const struct tree_gather *gather)
 		timing_end_phase(root->timing, PHASE_FAN_OUT);
 	else if (gather->id == YH__STEP_GATHER__GATHER_STARTED && gather->complete)
 		take_started(root);
-	if (is_over(root)) {
+	if (gather->id == YH__STEP_GATHER__GATHER_EXITED && gather->complete) {
 		conclude(root);
 		return;
 	}
