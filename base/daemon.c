@@ -4,10 +4,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
 enum { LOCK_ATTEMPTS = 25 };
 #define LOCK_PAUSE (20 * MILLISECOND)
@@ -58,15 +58,11 @@ static int hold_pid_file(struct daemon *daemon, const char *path, struct error *
 
 int daemon_start(struct daemon *daemon, bool foreground, const char *pid_file, struct error *error)
 {
-	struct rlimit files;
 	int result = foreground ? 0 : detach(daemon, error);
 
 	if (result < 0)
 		return result;
-	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-		files.rlim_cur = files.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &files);
-	}
+	file_raise_limit();
 	return hold_pid_file(daemon, pid_file, error);
 }
 

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -77,4 +78,14 @@ char *file_beside_program(const char *name)
 	const char *slash = length > 0 ? memrchr(program, '/', length) : NULL;
 
 	return xasprintf("%.*s%s", slash ? (int)(slash + 1 - program) : 0, program, name);
+}
+
+void file_raise_limit(void)
+{
+	struct rlimit files;
+
+	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+		files.rlim_cur = files.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &files);
+	}
 }

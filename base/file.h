@@ -17,3 +17,5 @@ int file_write_all(int fd, struct bytes bytes);
 int file_make_directories(const char *path, mode_t mode, struct error *error);
 /* The path of `name` in the running program's own directory, for the caller to free. */
 char *file_beside_program(const char *name);
+/* Lets this process open as many files as its hard limit allows. */
+void file_raise_limit(void);

@@ -2,7 +2,7 @@
  * The fan-out tree: one process's part of it, whether the root or a member. It carries
  *
  *  - a payload to every node, which each forwards before it acts on it;
- *  - records down, in two lanes, so that a full bulk lane never delays the control lane;
+ *  - records down, in lanes, so that a full one never delays the control lane;
  *  - records up, within a window on each link;
  *  - gathers up: facts that are merged at every level.
  *
@@ -17,7 +17,12 @@
 #include "wire/proto/tree.pb-c.h"
 #include "wire/seal.h"
 
-enum tree_lane { TREE_CONTROL, TREE_BULK, TREE_LANES };
+enum tree_lane {
+	TREE_CONTROL, /* small records, which wait for nothing */
+	TREE_RESULTS, /* large ones that the root holds anyway: they wait for the link */
+	TREE_BULK,    /* a stream: the root also waits for every member to consume it */
+	TREE_LANES,
+};
 
 /* The most that one record may hold. */
 #define TREE_RECORD_SIZE (256 * KIB)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "node/spawn.h"
 
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
@@ -51,7 +52,7 @@ static bool may_write(const char *group, const char *file)
 	return access(path, W_OK) == 0;
 }
 
-int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error)
+static int make_node_group(const char *node, const char *spool, char **path, struct error *error)
 {
 	AUTO_FREE char *own = find_own_group();
 	struct stat status;
@@ -73,6 +74,24 @@ int cgroup_prepare_node(const char *node, const char *spool, char **path, struct
 	}
 	*path = TAKE(group);
 	return 0;
+}
+
+/* A group that is still there has steps in it, even if yhd was restarted from somewhere else. */
+int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error)
+{
+	AUTO_FREE char *link = xasprintf("%s/cgroup", spool);
+	AUTO_FREE char *former = realpath(link, NULL);
+
+	if (former && may_write(former, "cgroup.kill")) {
+		*path = TAKE(former);
+		return 0;
+	}
+	unlink(link);
+	int result = make_node_group(node, spool, path, error);
+
+	if (result == 0 && symlink(*path, link) < 0)
+		log_warning("cannot note the node's cgroup in SlurmdSpoolDir: %m");
+	return result;
 }
 
 int cgroup_create_step(const char *path, struct error *error)

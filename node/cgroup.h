@@ -12,7 +12,7 @@
 
 #include "base/error.h"
 
-/* Finds or makes the node's group. `spool` tells apart the clusters of one machine. */
+/* Finds or makes the node's group. `spool` tells it from other clusters', and gets a link to it. */
 int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error);
 
 /* Makes a step's group and its leaves, and returns the supervisor's leaf, open. */

@@ -217,6 +217,14 @@ static void on_readable(void *owner)
 	}
 }
 
+static void on_drained(void *owner)
+{
+	struct child *child = owner;
+
+	if (downward_is_behind(child))
+		tree_wake(child->tree);
+}
+
 static void send_start(struct child *child, char *name)
 {
 	struct tree *tree = child->tree;
@@ -256,7 +264,8 @@ static void dial(void *owner)
 	hostlist_name(tree->nodes, child->subtree.first, name);
 	int result = tree->setup.handlers->dial(tree->setup.owner, name, &stream);
 
-	if (result == -EAGAIN) {
+	child->unlocated = result == -EAGAIN;
+	if (child->unlocated) {
 		loop_timer_start(tree->setup.loop, &child->retry, FIRST_PAUSE, dial, child);
 		return;
 	}
@@ -266,6 +275,7 @@ static void dial(void *owner)
 	}
 	child->link.stream = stream;
 	stream->readable = on_readable;
+	stream->drained = on_drained;
 	stream->end = on_end;
 	stream->owner = child;
 	send_start(child, name);
@@ -275,7 +285,10 @@ static void on_given_up(void *owner)
 {
 	struct child *child = owner;
 
-	lose_to_silence(child, child->tree->first_patience);
+	if (child->unlocated)
+		lose(child, "its address could not be had from the controller");
+	else
+		lose_to_silence(child, child->tree->first_patience);
 }
 
 static void on_slow(void *owner)

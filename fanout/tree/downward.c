@@ -37,7 +37,7 @@ int downward_take_record(struct tree *tree, const Yh__Record *message, struct by
 	    record_open(message, &tree->setup.key, tree->setup.cipher, &body) < 0)
 		return -EBADMSG;
 	queue_push(&lane->queue, TAKE(record));
-	if (message->source == TREE_CONTROL)
+	if (message->source != TREE_BULK)
 		lane->consumed++;
 	tree_wake(tree);
 	if (tree->setup.handlers->record)
@@ -91,11 +91,26 @@ void downward_meet_parent(struct tree *tree)
 		tree->lanes[i].ack_due = tree->lanes[i].queue.first > 0;
 }
 
+bool downward_is_behind(const struct child *child)
+{
+	for (int i = 0; i < TREE_LANES; i++) {
+		if (child->lane_sent[i] < child->tree->lanes[i].queue.end)
+			return true;
+	}
+	return false;
+}
+
+static bool is_backed_up(const struct stream *stream)
+{
+	return buffer_size(&stream->output) + stream->in_flight >= TREE_WINDOW;
+}
+
 static void forward(struct child *child, int number)
 {
 	const struct queue *queue = &child->tree->lanes[number].queue;
 
-	while (child->lane_sent[number] < queue->end) {
+	while (child->lane_sent[number] < queue->end &&
+	       (number == TREE_CONTROL || !is_backed_up(child->link.stream))) {
 		const struct record *record = queue_at(queue, child->lane_sent[number]++);
 		Yh__Record message = record_message(record);
 		Yh__Down down = YH__DOWN__INIT;

@@ -59,10 +59,15 @@ static void on_deadline(void *owner)
 	drop(owner);
 }
 
+/* The other end hangs up. Were we to, the word might be lost behind output, and we taken for dead.
+ */
 static void leave(struct uplink *uplink)
 {
+	struct tree *tree = uplink->tree;
+
 	link_signal_up(&uplink->link, YH__UP__BODY_LEAVING);
-	drop(uplink);
+	uplink->left = true;
+	loop_timer_start(tree->setup.loop, &uplink->deadline, tree->patience, on_deadline, uplink);
 }
 
 static bool is_better(const struct uplink *uplink)
@@ -169,6 +174,8 @@ static int take_down(struct uplink *uplink, const struct frame *frame)
 
 	if (!down)
 		return -EBADMSG;
+	if (uplink->left)
+		return 0;
 	if (uplink != uplink->tree->parent) {
 		if (!is_better(uplink)) {
 			leave(uplink);

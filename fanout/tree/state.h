@@ -31,6 +31,7 @@ struct child {
 	struct loop_timer retry, deadline;
 	unsigned probes; /* since it was last heard */
 	bool bypassed;	 /* its children have been adopted */
+	bool unlocated;	 /* it has not been called, for want of its address */
 	bool departed, departure_told;
 
 	uint64_t lane_sent[TREE_LANES], lane_acked[TREE_LANES];
@@ -43,6 +44,7 @@ struct uplink {
 	struct tree *tree;
 	struct link link;
 	bool keyed;	 /* its Start has come */
+	bool left;	 /* it has been told that we have a better parent */
 	uint32_t sender; /* as in Start */
 	struct loop_timer deadline;
 };
@@ -116,6 +118,7 @@ void parent_release(struct tree *tree);
 int downward_take_record(struct tree *tree, const Yh__Record *message, struct bytes body);
 int downward_take_ready(struct child *child, const Yh__Up__Positions *positions);
 int downward_take_ack(struct child *child, const Yh__Up__Positions *positions);
+bool downward_is_behind(const struct child *child);
 void downward_meet_parent(struct tree *tree);
 void downward_catch_up(struct tree *tree);
 

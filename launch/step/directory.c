@@ -1,6 +1,7 @@
 /* Addresses for the root of a step's tree. */
 #include "launch/step/directory.h"
 
+#include "base/file.h"
 #include "fanout/tcp.h"
 
 struct directory {
@@ -30,6 +31,7 @@ static void ask(void *owner)
 	Yh__Locate body = YH__LOCATE__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
+	file_raise_limit(); /* a dead rack leaves many to adopt */
 	body.nodes = nodes;
 	request.body_case = YH__REQUEST__BODY_LOCATE;
 	request.locate = &body;

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/wait.h>
 
-#include "base/log.h"
 #include "launch/lease.h"
 #include "wire/message.h"
 #include "wire/proto/step.pb-c.h"
@@ -255,8 +254,8 @@ void outcome_tell_losses(const struct outcome *outcome, const char *step)
 			 buffer_text(&causes));
 }
 
-/* Directly rather than through the sink: the user is waiting, and stdout may be stuck. */
-static void tell_state(const struct rangeset *tasks, struct rangeset *shown, const char *state)
+static void tell_state(struct sink *sink, const struct rangeset *tasks, struct rangeset *shown,
+		       const char *state)
 {
 	AUTO_RANGESET struct rangeset fresh = {0};
 
@@ -265,8 +264,9 @@ static void tell_state(const struct rangeset *tasks, struct rangeset *shown, con
 	if (!rangeset_add_set(shown, &fresh))
 		return;
 	AUTO_FREE char *who = name_tasks(&fresh);
+	AUTO_FREE char *text = xasprintf("%s: %s", who, state);
 
-	log_info("%s: %s", who, state);
+	sink_answer(sink, text);
 }
 
 void outcome_tell_states(const struct outcome *outcome)
@@ -297,7 +297,7 @@ void outcome_tell_states(const struct outcome *outcome)
 						  runs_sum_before(layout, started->ranges[i].end)});
 	rangeset_add_range(&tasks[UNKNOWN], (struct range){0, runs_sum(layout)});
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
-		tell_state(&tasks[i], &shown, states[i]);
+		tell_state(outcome->sink, &tasks[i], &shown, states[i]);
 		rangeset_release(&tasks[i]);
 	}
 }

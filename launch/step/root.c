@@ -40,7 +40,8 @@ static void conclude(struct root *root)
 	root->concluded = true;
 	loop_timer_stop(root->context.loop, &root->news);
 	loop_timer_stop(root->context.loop, &root->deadline);
-	source_destroy(TAKE(root->source));
+	if (root->source)
+		source_stop(root->source);
 	outcome_tell_news(root->outcome);
 	outcome_tell_losses(root->outcome, root->name);
 	timing_end_phase(root->timing, PHASE_EXIT);

@@ -129,12 +129,15 @@ static void interrupt(struct run *run)
 	int64_t now = loop_now(run->loop);
 
 	if (run->interrupted && now - run->interrupted < INTERRUPT_WINDOW) {
-		log_info("sending Ctrl-C to job %s", root_step_name(run->root));
+		AUTO_FREE char *text =
+			xasprintf("sending Ctrl-C to job %s", root_step_name(run->root));
+
+		sink_answer(run->sink, text);
 		cancel(run, SIGINT);
 		return;
 	}
 	run->interrupted = now;
-	log_info("interrupt (one more within 1 sec to abort)");
+	sink_answer(run->sink, "interrupt (one more within 1 sec to abort)");
 	root_tell_states(run->root);
 }
 

@@ -111,9 +111,20 @@ void sink_write(struct sink *sink, int fd, struct bytes record)
 	enqueue(sink, fd, record);
 }
 
-void sink_say(struct sink *sink, const char *label, const char *format, ...)
+/* A terminal is safe to write from the loop. Anything else may be the very pipe that is stuck. */
+static void say(struct sink *sink, bool at_once, const char *label, const char *text)
 {
 	AUTO_BUFFER struct buffer line = {0};
+
+	log_compose(&line, label, text);
+	if ((at_once || sink->abandoned) && isatty(STDERR_FILENO))
+		file_write_all(STDERR_FILENO, buffer_bytes(&line));
+	else if (!sink->abandoned)
+		enqueue(sink, STDERR_FILENO, buffer_bytes(&line));
+}
+
+void sink_say(struct sink *sink, const char *label, const char *format, ...)
+{
 	AUTO_FREE char *text = NULL;
 	va_list arguments;
 
@@ -121,11 +132,12 @@ void sink_say(struct sink *sink, const char *label, const char *format, ...)
 	if (vasprintf(&text, format, arguments) < 0)
 		abort();
 	va_end(arguments);
-	log_compose(&line, label, text);
-	if (!sink->abandoned)
-		enqueue(sink, STDERR_FILENO, buffer_bytes(&line));
-	else if (isatty(STDERR_FILENO)) /* anything else may be the very pipe that is stuck */
-		file_write_all(STDERR_FILENO, buffer_bytes(&line));
+	say(sink, false, label, text);
+}
+
+void sink_answer(struct sink *sink, const char *text)
+{
+	say(sink, true, "", text);
 }
 
 void sink_abandon(struct sink *sink)

@@ -20,6 +20,8 @@ struct sink *sink_create(struct loop *loop, const struct sink_handlers *handlers
 void sink_write(struct sink *sink, int fd, struct bytes record);
 /* A line of yhrun's own, on stderr, behind the output that came before it. */
 void sink_say(struct sink *sink, const char *label, const char *format, ...) PRINTF(3);
+/* The same for a user who waits for it: on a terminal, it overtakes the output. */
+void sink_answer(struct sink *sink, const char *text);
 
 /* Stops waiting for the reader. From now on output is dropped, and yhrun's own lines go directly.
  */

@@ -1,12 +1,12 @@
 /* Reads stdin into the tree's bulk lane. */
 #include "launch/step/source.h"
 
-#include <signal.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include "base/io/signals.h"
+#include "base/io/worker.h"
 #include "base/log.h"
 #include "wire/proto/step.pb-c.h"
 
@@ -19,8 +19,13 @@ struct source {
 	struct tree *tree;
 	struct loop_op op;
 	struct loop_timer pause;
+	bool reading, ended;
+
+	/* Another process may take the bytes that woke us, and then the read blocks. */
+	struct worker *worker;
+	struct worker_task task;
 	struct buffer scratch;
-	bool ended;
+	ssize_t got; /* or a negative errno */
 };
 
 bool source_is_wanted(void)
@@ -36,31 +41,50 @@ static void resume(void *owner)
 	source_resume(owner);
 }
 
-static void on_readable(void *owner, int result UNUSED)
+static void read_some(struct worker_task *task)
 {
-	struct source *source = owner;
-	uint8_t *data = buffer_reserve(&source->scratch, READ_SIZE);
-	ssize_t got = read(STDIN_FILENO, data, READ_SIZE);
-	int error = got < 0 ? errno : 0;
+	struct source *source = CONTAINER_OF(task, struct source, task);
 
-	if (error == EIO && tcgetpgrp(STDIN_FILENO) > 0) {
+	source->got = read(STDIN_FILENO, buffer_reserve(&source->scratch, READ_SIZE), READ_SIZE);
+	if (source->got < 0)
+		source->got = -errno;
+}
+
+static void on_read(struct worker_task *task)
+{
+	struct source *source = CONTAINER_OF(task, struct source, task);
+	ssize_t got = source->got;
+
+	source->reading = false;
+	if (source->ended)
+		return;
+	/* The worker blocks SIGTTIN, so in the background this fails rather than stopping us. */
+	if (got == -EIO && tcgetpgrp(STDIN_FILENO) > 0) {
 		loop_timer_start(source->loop, &source->pause, BACKGROUND_PAUSE, resume, source);
 		return;
 	}
-	if (error != EAGAIN) {
-		errno = error;
-		if (error && error != EBADF) /* which is how nohup leaves it */
-			log_error("cannot read the standard input: %m");
+	if (got != -EAGAIN) {
+		if (got < 0 && got != -EBADF) /* which is how nohup leaves it */
+			log_error("cannot read the standard input: %s", strerror((int)-got));
 		source->ended = got <= 0;
 		tree_broadcast(source->tree, TREE_BULK, YH__STEP_TAG__TAG_STDIN,
-			       (struct bytes){data, MAX(got, 0)});
+			       (struct bytes){buffer_data(&source->scratch), MAX(got, 0)});
 	}
 	source_resume(source);
 }
 
+static void on_readable(void *owner, int result UNUSED)
+{
+	struct source *source = owner;
+
+	source->reading = true;
+	worker_submit(source->worker, &source->task);
+}
+
 void source_resume(struct source *source)
 {
-	if (!source->ended && !loop_op_is_active(&source->op) && tree_has_room(source->tree))
+	if (!source->ended && !source->reading && !loop_op_is_active(&source->op) &&
+	    tree_has_room(source->tree))
 		loop_await_readable(source->loop, &source->op, STDIN_FILENO, on_readable, source);
 }
 
@@ -70,18 +94,14 @@ struct source *source_create(struct loop *loop, struct tree *tree)
 
 	source->loop = loop;
 	source->tree = tree;
-	/* In the background, a read of the terminal then fails rather than stopping us. */
-	signals_block(SIGTTIN);
+	source->worker = worker_create(loop);
+	source->task = (struct worker_task){.work = read_some, .done = on_read};
 	source_resume(source);
 	return source;
 }
 
-void source_destroy(struct source *source)
+void source_stop(struct source *source)
 {
-	if (!source)
-		return;
+	source->ended = true;
 	loop_cancel(source->loop, &source->op);
-	loop_timer_stop(source->loop, &source->pause);
-	buffer_release(&source->scratch);
-	free(source);
 }

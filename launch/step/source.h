@@ -9,6 +9,7 @@ struct source;
 bool source_is_wanted(void);
 
 struct source *source_create(struct loop *loop, struct tree *tree);
-void source_destroy(struct source *source);
+/* Leaves the rest for whoever reads next. */
+void source_stop(struct source *source);
 /* The tree has room again. */
 void source_resume(struct source *source);

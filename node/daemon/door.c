@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "fanout/tree.h"
 #include "node/daemon/state.h"
 
 struct caller {
@@ -74,6 +75,10 @@ static void on_accepted(void *owner, int socket)
 
 void door_open(struct node *node, int listener)
 {
+	/* Its sockets inherit this, so a member that is cut off from its parent finds out. */
+	socket_keep_alive(listener, tree_long_patience(node->settings.message_timeout,
+						       node->settings.node_timeout) /
+					    SECOND);
 	node->acceptor = acceptor_create(node->loop, listener, on_accepted, node);
 }
 

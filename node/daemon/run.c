@@ -140,7 +140,6 @@ static int serve(struct run *run, struct error *error)
 	run->signals = signals_create(node->loop, numbers, on_signal, run);
 	node->gate.node = node->settings.name;
 	node->gate.ledger = node->ledger;
-	node->gate.booted = clock_wall() - clock_read(CLOCK_BOOTTIME);
 	node->steps_changed = on_steps_changed;
 	result = steps_recover(node, error);
 	if (result < 0)

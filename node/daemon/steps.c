@@ -149,6 +149,8 @@ static int start_step(struct node *node, const Yh__Credential *credential, struc
 {
 	Yh__LedgerEntry entry = YH__LEDGER_ENTRY__INIT;
 	int64_t now = clock_wall();
+
+	node->gate.booted = now - clock_read(CLOCK_BOOTTIME); /* afresh: the clock may be reset */
 	int result = admit_start(&node->gate, credential, now, error);
 
 	if (result == 0 && !node->spare)

@@ -2,6 +2,7 @@
 #include "node/supervisor/identity.h"
 
 #include <grp.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 _Static_assert(sizeof(gid_t) == sizeof(uint32_t),
@@ -30,5 +31,8 @@ int identity_assume(const Yh__Identity *identity, const struct task_cgroup *cgro
 	if (setgroups(identity->n_groups, identity->groups) < 0 || setresgid(gid, gid, gid) < 0 ||
 	    setresuid(uid, uid, uid) < 0)
 		return FAIL_ERRNO(error, "cannot become the user %s", identity->user);
+	/* yhd believes what we tell it, so the user must not trace us, whatever the site allows. */
+	if (uid && prctl(PR_SET_DUMPABLE, 0) < 0)
+		return FAIL_ERRNO(error, "cannot forbid tracing");
 	return 0;
 }

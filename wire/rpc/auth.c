@@ -80,3 +80,8 @@ struct auth_seals auth_seals(const struct key *key)
 		.replies = {key_derive(key, "replies", (struct bytes){0}), cipher, 0},
 	};
 }
+
+void auth_salt_replies(struct auth_seals *seals, struct bytes salt)
+{
+	seals->replies.key = key_derive(&seals->replies.key, "salted", salt);
+}

@@ -18,3 +18,10 @@ struct auth_seals {
 };
 
 struct auth_seals auth_seals(const struct key *key);
+
+/*
+ * The first reply's frame has random bytes as its body, which go into the replies' key. So a hello
+ * that is replayed, to a munged that has forgotten it, never has a key and nonce used twice.
+ */
+enum { AUTH_SALT_SIZE = 16 };
+void auth_salt_replies(struct auth_seals *seals, struct bytes salt);

@@ -27,6 +27,7 @@ struct rpc_client {
 	struct list questions;
 	uint32_t last_id;
 
+	union address address; /* resolved once, since DNS holds up the loop */
 	struct stream *stream;
 	struct auth_seals seals;
 	bool lease_is_watched;
@@ -146,6 +147,8 @@ static void note_contact(struct rpc_client *client, const Yh__Reply *reply)
 
 static void take_reply(struct rpc_client *client, const struct frame *frame)
 {
+	if (!client->seals.replies.count)
+		auth_salt_replies(&client->seals, frame->body);
 	AUTO_MESSAGE Yh__Reply *reply =
 		frame_open(frame, &client->seals.replies, &yh__reply__descriptor);
 
@@ -182,11 +185,11 @@ static void on_readable(void *owner)
 	}
 }
 
-static void greet(struct rpc_client *client, const union address *address, char *munge)
+static void greet(struct rpc_client *client, char *munge)
 {
 	Yh__Hello hello = YH__HELLO__INIT;
 
-	client->stream = socket_dial(client->loop, address);
+	client->stream = socket_dial(client->loop, &client->address);
 	client->stream->readable = on_readable;
 	client->stream->end = on_end;
 	client->stream->owner = client;
@@ -204,13 +207,13 @@ static void connect_now(void *owner)
 	struct rpc_client *client = owner;
 	const struct rpc_target *target = &client->target;
 	AUTO_FREE char *munge = NULL;
-	union address address;
 	struct error error;
 	struct key key;
 
 	if (list_is_empty(&client->questions))
 		return;
-	if (address_resolve(target->host, target->port, &address, &error) < 0) {
+	if (client->address.any.sa_family == AF_UNSPEC &&
+	    address_resolve(target->host, target->port, &client->address, &error) < 0) {
 		lose_contact(client, error.text);
 		return;
 	}
@@ -221,7 +224,7 @@ static void connect_now(void *owner)
 		return;
 	}
 	client->seals = auth_seals(&key);
-	greet(client, &address, munge);
+	greet(client, munge);
 }
 
 static void on_deadline(void *owner)

@@ -280,6 +280,15 @@ void **rpc_session_slot(struct rpc_session *session)
 
 void rpc_session_reply(struct rpc_session *session, const Yh__Reply *reply)
 {
-	if (session->phase == SERVING)
-		frame_send(session->stream, &session->seals.replies, reply);
+	uint8_t random[AUTH_SALT_SIZE];
+	struct bytes salt = {random, session->seals.replies.count ? 0 : sizeof(random)};
+
+	if (session->phase != SERVING)
+		return;
+	if (salt.size) {
+		seal_random(random, sizeof(random));
+		auth_salt_replies(&session->seals, salt);
+	}
+	frame_write(&session->stream->output, &session->seals.replies, reply, salt);
+	stream_flush(session->stream);
 }

@@ -17,14 +17,14 @@ static void assert_served(const struct model *model, uint32_t number, uint32_t b
 	assert_int_equal(node->starts, 1);
 	assert_false(node->ended);
 	assert_int_equal(node->arrived, model->records_each);
-	assert_int_equal(node->received[TREE_CONTROL], broadcasts);
-	assert_int_equal(node->received[TREE_BULK], broadcasts);
+	for (int lane = 0; lane < TREE_LANES; lane++)
+		assert_int_equal(node->received[lane], broadcasts);
 }
 
-static void broadcast_on_both_lanes(struct model *model, uint32_t number)
+static void broadcast_on_every_lane(struct model *model, uint32_t number)
 {
-	model_broadcast(model, TREE_CONTROL, number);
-	model_broadcast(model, TREE_BULK, number);
+	for (int lane = 0; lane < TREE_LANES; lane++)
+		model_broadcast(model, lane, number);
 }
 
 TEST(subtrees_share_out_the_nodes_evenly)
@@ -157,7 +157,7 @@ TEST(a_slow_node_is_bypassed_and_still_takes_part)
 	model->records_each = 3;
 	model_pause(model, 0, true);
 	model_start(model, 2);
-	broadcast_on_both_lanes(model, 0);
+	broadcast_on_every_lane(model, 0);
 	model_run(model, MODEL_PATIENCE / 4);
 	for (uint32_t node = 1; node < 20; node++)
 		assert_served(model, node, 1);
@@ -176,7 +176,7 @@ TEST(a_node_that_falls_silent_is_lost_within_the_patience_and_its_children_go_on
 	model_start(model, 2);
 	model_run(model, SECOND);
 	model_pause(model, 10, true);
-	broadcast_on_both_lanes(model, 0);
+	broadcast_on_every_lane(model, 0);
 	model_run(model, MODEL_PATIENCE / 2);
 	assert_lost(model, "");
 	model_run(model, MODEL_PATIENCE / 2 + 10 * MODEL_LATENCY);
@@ -220,7 +220,7 @@ static void run_with_faults(uint64_t seed)
 	model_pause(model, slow, true);
 	model_start(model, 1 + test_random(&seed, 4));
 	for (uint32_t round = 0; round < ROUNDS; round++) {
-		broadcast_on_both_lanes(model, round);
+		broadcast_on_every_lane(model, round);
 		if (!test_random(&seed, 3))
 			model_kill(model, test_random(&seed, model->node_count));
 		model_run(model, round == 3 ? MODEL_PATIENCE / 5 - 2 * MODEL_LATENCY
