@@ -7,6 +7,8 @@
 #include <sodium.h>
 #include <string.h>
 
+#include "wire/fast_gcm.h"
+
 _Static_assert(crypto_aead_aes256gcm_ABYTES == SEAL_TAG_SIZE &&
 		       crypto_aead_chacha20poly1305_ietf_ABYTES == SEAL_TAG_SIZE,
 	       "both ciphers have the same tag");
@@ -68,30 +70,44 @@ static struct nonce next_nonce(struct seal *seal)
 	return nonce;
 }
 
+static bool is_aes(const struct seal *seal)
+{
+	return seal->cipher == YH__CIPHER__CIPHER_AES256_GCM;
+}
+
 void seal_close(struct seal *seal, struct bytes plain, struct bytes beside, uint8_t *sealed)
 {
 	struct nonce nonce = next_nonce(seal);
 	typeof(&crypto_aead_aes256gcm_encrypt) encrypt =
-		seal->cipher == YH__CIPHER__CIPHER_AES256_GCM
-			? crypto_aead_aes256gcm_encrypt
-			: crypto_aead_chacha20poly1305_ietf_encrypt;
+		is_aes(seal) ? crypto_aead_aes256gcm_encrypt
+			     : crypto_aead_chacha20poly1305_ietf_encrypt;
 
 	assert(seal_has_cipher(seal->cipher));
-	encrypt(sealed, NULL, plain.size ? plain.data : sealed, plain.size, beside.data,
-		beside.size, NULL, nonce.bytes, seal->key.bytes);
+	if (!is_aes(seal) || !fast_gcm_is_ready_for(plain.size))
+		encrypt(sealed, NULL, plain.size ? plain.data : sealed, plain.size, beside.data,
+			beside.size, NULL, nonce.bytes, seal->key.bytes);
+	else if (!fast_gcm(true, seal->key.bytes, nonce.bytes, plain, beside, sealed,
+			   sealed + plain.size))
+		abort(); /* rather than send it unsealed */
 }
 
 int seal_open(struct seal *seal, struct bytes sealed, struct bytes beside, uint8_t *plain)
 {
 	struct nonce nonce = next_nonce(seal);
 	typeof(&crypto_aead_aes256gcm_decrypt) decrypt =
-		seal->cipher == YH__CIPHER__CIPHER_AES256_GCM
-			? crypto_aead_aes256gcm_decrypt
-			: crypto_aead_chacha20poly1305_ietf_decrypt;
+		is_aes(seal) ? crypto_aead_aes256gcm_decrypt
+			     : crypto_aead_chacha20poly1305_ietf_decrypt;
+	bool genuine;
 
-	if (sealed.size < SEAL_TAG_SIZE || !seal_has_cipher(seal->cipher) ||
-	    decrypt(plain, NULL, NULL, sealed.data, sealed.size, beside.data, beside.size,
-		    nonce.bytes, seal->key.bytes) != 0)
+	if (sealed.size < SEAL_TAG_SIZE || !seal_has_cipher(seal->cipher))
 		return -EBADMSG;
-	return 0;
+	struct bytes text = {sealed.data, sealed.size - SEAL_TAG_SIZE};
+
+	if (is_aes(seal) && fast_gcm_is_ready_for(text.size))
+		genuine = fast_gcm(false, seal->key.bytes, nonce.bytes, text, beside, plain,
+				   (uint8_t *)text.data + text.size);
+	else
+		genuine = decrypt(plain, NULL, NULL, sealed.data, sealed.size, beside.data,
+				  beside.size, nonce.bytes, seal->key.bytes) == 0;
+	return genuine ? 0 : -EBADMSG;
 }

@@ -1,6 +1,7 @@
 /* Output in batches: the loop fills one while the thread writes the other. */
 #include "launch/step/sink.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -8,6 +9,10 @@
 #include "base/file.h"
 #include "base/io/worker.h"
 #include "base/log.h"
+
+/* A larger pipe wakes its reader and us less often. */
+#define USUAL_PIPE_SIZE (64 * KIB)
+#define BUSY_PIPE_SIZE (512 * KIB)
 
 struct piece {
 	int fd;
@@ -34,6 +39,7 @@ struct sink {
 	/* The thread's, while `busy`. */
 	struct worker_task task;
 	struct batch writing;
+	bool enlarged;
 	int errors[STDERR_FILENO + 1];
 };
 
@@ -45,6 +51,11 @@ static void write_batch(struct worker_task *task)
 	for (size_t i = 0; i < batch->piece_count; i++) {
 		struct piece piece = batch->pieces[i];
 
+		if (piece.size > USUAL_PIPE_SIZE && !sink->enlarged) {
+			fcntl(piece.fd, F_SETPIPE_SZ,
+			      BUSY_PIPE_SIZE); /* if it is a pipe, and if we may */
+			sink->enlarged = true;
+		}
 		if (!sink->errors[piece.fd])
 			sink->errors[piece.fd] = file_write_all(
 				piece.fd, (struct bytes){buffer_data(&batch->bytes), piece.size});

@@ -115,7 +115,7 @@ static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, ch
 
 static char *describe_failure(const struct spawn *spawn)
 {
-	const char *cause = strerror(spawn->error);
+	const char *cause = spawn->failure ? strerror(spawn->error) : NULL;
 
 	switch (spawn->failure) {
 	case SPAWN_NO_PROGRAM:

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tests/unit/unit.h"
+#include "wire/fast_gcm.h"
 #include "wire/frame.h"
 #include "wire/proto/control.pb-c.h"
 
@@ -93,6 +94,32 @@ TEST(a_sealed_frame_hides_its_message_and_opens_under_either_cipher)
 	}
 }
 
+TEST(long_records_are_sealed_alike_before_and_after_openssl_is_loaded)
+{
+	const struct seal fresh = fresh_seal(YH__CIPHER__CIPHER_AES256_GCM);
+	const struct bytes beside = {(const uint8_t *)"header", 6};
+	AUTO_FREE uint8_t *plain = xcalloc(MIB, 1), *first = xmalloc(2 * MIB),
+			  *later = xmalloc(2 * MIB);
+	struct seal seal = fresh;
+
+	if (!seal_has_cipher(seal.cipher))
+		skip(); /* this processor has no AES */
+	seal_close(&seal, (struct bytes){plain, MIB}, beside, first);
+	assert_true(fast_gcm_is_ready_for(100 * MIB));
+	seal = fresh;
+	seal_close(&seal, (struct bytes){plain, MIB}, beside, later);
+	assert_int_equal(memcmp(first, later, MIB + SEAL_TAG_SIZE), 0);
+	seal = fresh;
+	assert_int_equal(
+		seal_open(&seal, (struct bytes){first, MIB + SEAL_TAG_SIZE}, beside, first), 0);
+	assert_int_equal(memcmp(first, plain, MIB), 0);
+	later[1000] ^= 1;
+	seal = fresh;
+	assert_int_equal(
+		seal_open(&seal, (struct bytes){later, MIB + SEAL_TAG_SIZE}, beside, later),
+		-EBADMSG);
+}
+
 TEST(changing_any_bit_of_a_sealed_frame_is_noticed)
 {
 	for (size_t bit = 0, size = 1; bit < 8 * size; bit++) {
@@ -134,6 +161,7 @@ int main(void)
 		cmocka_unit_test(an_oversized_frame_is_refused_on_its_header_alone),
 		cmocka_unit_test(a_truncated_message_does_not_open),
 		cmocka_unit_test(a_sealed_frame_hides_its_message_and_opens_under_either_cipher),
+		cmocka_unit_test(long_records_are_sealed_alike_before_and_after_openssl_is_loaded),
 		cmocka_unit_test(changing_any_bit_of_a_sealed_frame_is_noticed),
 		cmocka_unit_test(a_repeated_frame_does_not_open),
 		cmocka_unit_test(a_plain_frame_does_not_pass_for_a_sealed_one),
