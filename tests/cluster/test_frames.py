@@ -1,0 +1,71 @@
+"""Damaged frames at the controller's and a node's ports are refused, and the daemons carry on."""
+
+import socket
+import struct
+
+import pytest
+
+from processes import PATIENCE
+
+SEALED = 1 << 31
+
+
+def header(message_size, body_size=0):
+    return struct.pack(">II", message_size, body_size)
+
+
+def connect(cluster, daemon):
+    return socket.create_connection(("127.0.0.1", cluster.port(daemon)), timeout=PATIENCE)
+
+
+def read_until_closed(connection):
+    with connection, connection.makefile("rb") as stream:
+        return stream.read()
+
+
+def assert_carries_on(cluster):
+    assert cluster.run("yhrun -w cn0 echo ran").out == "ran\n"
+
+
+@pytest.fixture(params=["ctl", "cn0"])
+def daemon(request):
+    return request.param
+
+
+def test_oversized_frames_are_refused_on_sight_of_their_header(tree, daemon):
+    refusal = b"longer than the limit" if daemon == "ctl" else b"too long"
+    for sizes in (3 << 20, 0), (SEALED - 1, 0), (1, 0xFFFFFFFF), (0xFFFFFFFF, 0xFFFFFFFF):
+        connection = connect(tree, daemon)
+        connection.sendall(header(*sizes))
+        assert refusal in read_until_closed(connection), sizes
+    assert_carries_on(tree)
+
+
+def test_malformed_frames_are_refused(tree, daemon):
+    refusal = b"does not speak yhrm's protocol" if daemon == "ctl" else b"malformed"
+    for frame in header(0), header(16) + b"\xff" * 16, header(SEALED | 4) + b"abcd":
+        connection = connect(tree, daemon)
+        connection.sendall(frame)
+        assert refusal in read_until_closed(connection), frame
+    assert_carries_on(tree)
+
+
+def test_truncated_frames_are_dropped(tree, daemon):
+    for frame in b"", header(100)[:5], header(100), header(100) + b"x" * 99, header(1, 9) + b"xy":
+        connection = connect(tree, daemon)
+        connection.sendall(frame)
+        connection.shutdown(socket.SHUT_WR)
+        answer = read_until_closed(connection)
+        assert answer == b"" or b"cut short" in answer, frame
+    assert_carries_on(tree)
+
+
+def test_callers_that_stop_in_mid_frame_hold_up_nobody_and_are_dropped(new_cluster):
+    cluster = new_cluster(nodes=1, MessageTimeout=2)
+    callers = {daemon: connect(cluster, daemon) for daemon in ("ctl", "cn0")}
+    for connection in callers.values():
+        connection.sendall(header(100) + b"half")
+    assert_carries_on(cluster)
+
+    assert b"did not say who it is in time" in read_until_closed(callers["ctl"])
+    assert b"cut short" in read_until_closed(callers["cn0"])
