@@ -21,6 +21,11 @@ add_compile_options(
   -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef
   -fstack-protector-strong -fvisibility=hidden -ffunction-sections -fdata-sections)
 add_link_options(-pie LINKER:--gc-sections,--as-needed,-z,relro,-z,now)
+include(CheckLinkerFlag)
+check_linker_flag(C LINKER:-z,pack-relative-relocs,--fatal-warnings HAVE_PACKED_RELOCATIONS)
+if(HAVE_PACKED_RELOCATIONS)
+  add_link_options(LINKER:-z,pack-relative-relocs) # fewer pages to fault in at every start
+endif()
 if(YH_WERROR)
   add_compile_options(-Werror)
 endif()
