@@ -161,16 +161,16 @@ static void on_gathered(void *owner, const struct tree_gather *gather)
 
 	if (root->concluded)
 		return;
+	if (gather->id == YH__STEP_GATHER__GATHER_EXITED && gather->complete) {
+		conclude(root);
+		return;
+	}
 	if (gather->id >= YH__STEP_GATHER__GATHER_FENCE)
 		take_fence(root, gather);
 	else if (gather->id == YH__STEP_GATHER__GATHER_REACHED && gather->complete)
 		timing_end_phase(root->timing, PHASE_FAN_OUT);
 	else if (gather->id == YH__STEP_GATHER__GATHER_STARTED && gather->complete)
 		take_started(root);
-	if (gather->id == YH__STEP_GATHER__GATHER_EXITED && gather->complete) {
-		conclude(root);
-		return;
-	}
 	check_fence(root);
 	if (!root->ending && outcome_is_fatal(root->outcome))
 		root_end(root, SIGKILL);

@@ -19,6 +19,7 @@
 /* Between attempts to remove a cgroup whose processes are still dying. */
 #define FIRST_PAUSE (2 * MILLISECOND)
 #define LONGEST_PAUSE SECOND
+#define KILL_DEADLINE (2 * SECOND)
 
 static void tell_owner(struct slot *slot)
 {
@@ -286,16 +287,29 @@ static void on_deadline(void *owner)
 	pidfd_send_signal(slot->pidfd, SIGKILL, NULL, 0);
 }
 
-void slot_end(struct slot *slot, int64_t deadline)
+/* If the supervisor cannot hear, the deadline sees to it. */
+static void order_end(struct slot *slot, Yh__Parcel__BodyCase kind, int64_t deadline)
 {
-	Yh__Signal terminate = YH__SIGNAL__INIT;
+	Yh__Signal signal = YH__SIGNAL__INIT;
 	Yh__Parcel parcel = YH__PARCEL__INIT;
 
-	if (!slot->pid || (slot->ending && deadline))
+	if (!slot->pid)
 		return;
 	slot->ending = true;
-	parcel.body_case = YH__PARCEL__BODY_TERMINATE;
-	parcel.terminate = &terminate;
-	parcel_send(slot->channel, &parcel, -1); /* if it cannot hear, the deadline sees to it */
+	parcel.body_case = kind;
+	parcel.terminate = &signal; /* which is `kill` too */
+	parcel_send(slot->channel, &parcel, -1);
 	loop_timer_start(slot->context->loop, &slot->timer, deadline, on_deadline, slot);
+}
+
+void slot_end(struct slot *slot, int64_t deadline)
+{
+	if (!slot->ending)
+		order_end(slot, YH__PARCEL__BODY_TERMINATE, deadline);
+}
+
+/* Without cgroups, only the supervisor can find its tasks once yhd has been restarted. */
+void slot_kill(struct slot *slot)
+{
+	order_end(slot, YH__PARCEL__BODY_KILL, KILL_DEADLINE);
 }

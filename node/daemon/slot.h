@@ -56,3 +56,5 @@ void slot_destroy(struct slot *slot);
 int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket);
 /* Has the supervisor end its tasks, and kills all that is left after `deadline`. */
 void slot_end(struct slot *slot, int64_t deadline);
+/* The same with no grace for the tasks. */
+void slot_kill(struct slot *slot);

@@ -171,7 +171,7 @@ static int start_step(struct node *node, const Yh__Credential *credential, struc
 		    credential->identity->user);
 	result = ledger_add(node->ledger, &entry, now, error);
 	if (result < 0)
-		slot_end(slot, 0);
+		slot_kill(slot);
 	return result;
 }
 
@@ -247,7 +247,7 @@ void steps_kill(struct node *node, bool all)
 {
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
 		if (all || slot == node->spare)
-			slot_end(slot, 0);
+			slot_kill(slot);
 	}
 	node->spare = NULL;
 }

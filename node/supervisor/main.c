@@ -128,9 +128,14 @@ static void on_heard(void *owner, int readable UNUSED)
 		return;
 	}
 	listen_to_daemon(self);
-	if (result == 0 && parcel->body_case == YH__PARCEL__BODY_HANDOVER && passed >= 0)
+	if (result < 0)
+		return;
+	if (parcel->body_case == YH__PARCEL__BODY_HANDOVER && passed >= 0)
 		take_link(self, &parcel, take_fd(&passed));
-	else if (result == 0 && parcel->body_case == YH__PARCEL__BODY_TERMINATE)
+	else if (parcel->body_case == YH__PARCEL__BODY_KILL && self->member)
+		member_kill(self->member);
+	else if (parcel->body_case == YH__PARCEL__BODY_KILL ||
+		 parcel->body_case == YH__PARCEL__BODY_TERMINATE)
 		on_signal(self, SIGTERM);
 }
 

@@ -273,6 +273,11 @@ void member_terminate(struct member *member)
 	tell_owner(member);
 }
 
+void member_kill(struct member *member)
+{
+	on_tree_ended(member);
+}
+
 void member_reap(struct member *member)
 {
 	if (member->tasks)

@@ -33,6 +33,8 @@ void member_destroy(struct member *member);
 void member_offer_parent(struct member *member, const Yh__Opening *opening, struct stream *parent);
 /* The job or step has ended: SIGTERM, then SIGKILL after KillWait. */
 void member_terminate(struct member *member);
+/* Leaves the tree and kills the tasks. */
+void member_kill(struct member *member);
 /* On SIGCHLD. */
 void member_reap(struct member *member);
 struct member_status member_status(const struct member *member);
