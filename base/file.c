@@ -13,8 +13,11 @@ int file_read(int directory, const char *path, size_t limit, struct buffer *cont
 {
 	AUTO_CLOSE int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
 
-	if (fd < 0)
-		return -errno;
+	return fd < 0 ? -errno : file_read_all(fd, limit, contents);
+}
+
+int file_read_all(int fd, size_t limit, struct buffer *contents)
+{
 	for (size_t total = 0; total <= limit;) {
 		size_t room = MAX(total, 4 * KIB);
 		ssize_t got = read(fd, buffer_reserve(contents, room), room);
@@ -25,6 +28,22 @@ int file_read(int directory, const char *path, size_t limit, struct buffer *cont
 		total += got;
 	}
 	return -EFBIG;
+}
+
+int file_read_text(const char *path, size_t limit, char **text, struct error *error)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+	AUTO_BUFFER struct buffer contents = {0};
+	int result = file_read(AT_FDCWD, path, limit, &contents);
+
+	if (result < 0)
+		return FAIL(error, -result, "cannot read %s: %s", path, strerror(-result));
+	if (strlen(buffer_text(&contents)) != buffer_size(&contents))
+		return FAIL(error, EINVAL, "%s is not a text file: save it as UTF-8", path);
+	if (strncmp(buffer_text(&contents), mark, strlen(mark)) == 0)
+		buffer_consume(&contents, strlen(mark));
+	*text = buffer_take_text(&contents);
+	return 0;
 }
 
 int file_put(int directory, const char *path, const char *text)
@@ -69,6 +88,25 @@ int file_make_directories(const char *path, mode_t mode, struct error *error)
 	if (stat(path, &status) < 0 || !S_ISDIR(status.st_mode))
 		return FAIL(error, ENOTDIR, "%s is not a directory", path);
 	return 0;
+}
+
+int file_open_for_task(const char *directory, const char *name, int flags, struct error *error)
+{
+	AUTO_FREE char *path = name[0] == '/' ? xstrdup(name) : xasprintf("%s/%s", directory, name);
+	bool writing = (flags & O_ACCMODE) == O_WRONLY;
+
+	flags |= O_CLOEXEC | O_NOCTTY | (writing ? O_CREAT | O_APPEND : 0);
+	int fd = open(path, flags, 0666);
+
+	if (fd < 0 && errno == ENOENT && writing) {
+		AUTO_FREE char *parent = xstrndup(path, strrchr(path, '/') - path);
+		int result = file_make_directories(parent, 0777, error);
+
+		if (result < 0)
+			return result;
+		fd = open(path, flags, 0666);
+	}
+	return fd < 0 ? FAIL_ERRNO(error, "cannot open %s", path) : fd;
 }
 
 char *file_beside_program(const char *name)

@@ -19,3 +19,13 @@ int file_make_directories(const char *path, mode_t mode, struct error *error);
 char *file_beside_program(const char *name);
 /* Lets this process open as many files as its hard limit allows. */
 void file_raise_limit(void);
+
+/* As file_read, from a descriptor. */
+int file_read_all(int fd, size_t limit, struct buffer *contents);
+/* A file that a person wrote, without its byte order mark, for the caller to free. */
+int file_read_text(const char *path, size_t limit, char **text, struct error *error);
+/*
+ * Opens a task's stdin, or with O_WRONLY its output: that is made, with any directories that it
+ * lacks, and only ever appended to. A relative `name` starts from `directory`.
+ */
+int file_open_for_task(const char *directory, const char *name, int flags, struct error *error);

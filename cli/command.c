@@ -79,8 +79,12 @@ struct command_line command_start(const struct command *command, char **argv)
 		bindings[count] = command->groups[count];
 	bindings[count] = (struct option_binding){&standard_group, &standard};
 
-	int result = options_parse(bindings, command->order, words, &error);
+	int result = command->variables
+			     ? options_parse_variables(bindings, command->variables, &error)
+			     : 0;
 
+	if (result == 0)
+		result = options_parse(bindings, command->order, words, &error);
 	if (result == 0 && words[0] && !command->operands)
 		result = FAIL(&error, EINVAL, "unexpected argument '%s'; see --help", words[0]);
 	if (result < 0)

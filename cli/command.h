@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/options/values.h"
+#include "cli/options/variables.h"
 
 enum { COMMAND_MAX_GROUPS = 12 };
 
@@ -11,6 +12,7 @@ struct command {
 	enum option_order order;
 	/* Without -v, -Q, --help, --usage and --version, which all programs have. */
 	struct option_binding groups[COMMAND_MAX_GROUPS];
+	const struct option_variable *variables; /* or NULL */
 };
 
 struct command_line {

@@ -15,9 +15,9 @@
 const struct option_group job_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("account", 'A'), TAKES("acctg-freq", 0), TAKES("comment", 0), TAKES("cpu-freq", 0),
 	TAKES("hint", 0), TAKES("mail-type", 0), TAKES("mail-user", 0), TAKES("mem-bind", 0),
-	TAKES("network", 0), MAY_TAKE("nice", 0), TAKES("power", 0), TAKES("prefer", 0),
-	TAKES("priority", 0), TAKES("profile", 0), TAKES("qos", 'q'), LACKS("oversubscribe", 's'),
-	LACKS("share", 0), LACKS("spread-job", 0), TAKES("switches", 0), TAKES("time-min", 0),
+	TAKES("network", 0), TAKES("power", 0), TAKES("prefer", 0), TAKES("priority", 0),
+	TAKES("profile", 0), TAKES("qos", 'q'), LACKS("oversubscribe", 's'), LACKS("share", 0),
+	LACKS("spread-job", 0), TAKES("switches", 0), TAKES("time-min", 0),
 	LACKS("use-min-nodes", 0), TAKES("wckey", 0));
 
 const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
@@ -25,11 +25,10 @@ const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("clusters", 'M'), LACKS("constraint", 'C'), LACKS("container", 0),
 	LACKS("contiguous", 0), LACKS("core-spec", 'S'), LACKS("cores-per-socket", 0),
 	LACKS("cpus-per-gpu", 0), LACKS("deadline", 0), LACKS("delay-boot", 0),
-	LACKS("dependency", 'd'), LACKS("distribution", 'm'), LACKS("extra-node-info", 'B'),
-	LACKS("gid", 0), LACKS("gpu-bind", 0), LACKS("gpu-freq", 0), LACKS("gpus", 'G'),
-	LACKS("gpus-per-node", 0), LACKS("gpus-per-socket", 0), LACKS("gpus-per-task", 0),
-	LACKS("gres", 0), LACKS("gres-flags", 0), LACKS("hold", 'H'), LACKS("immediate", 'I'),
-	LACKS("licenses", 'L'), LACKS("mcs-label", 0), LACKS("mem-per-cpu", 0),
+	LACKS("dependency", 'd'), LACKS("extra-node-info", 'B'), LACKS("gid", 0),
+	LACKS("gpu-bind", 0), LACKS("gpu-freq", 0), LACKS("gpus", 'G'), LACKS("gpus-per-node", 0),
+	LACKS("gpus-per-socket", 0), LACKS("gpus-per-task", 0), LACKS("gres", 0),
+	LACKS("gres-flags", 0), LACKS("hold", 'H'), LACKS("licenses", 'L'), LACKS("mcs-label", 0),
 	LACKS("mem-per-gpu", 0), LACKS("mincpus", 0), LACKS("no-kill", 'k'),
 	LACKS("nodefile", 'F'), LACKS("ntasks-per-core", 0), LACKS("ntasks-per-gpu", 0),
 	LACKS("ntasks-per-socket", 0), LACKS("reboot", 0), LACKS("reservation", 0),
@@ -37,26 +36,21 @@ const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("threads-per-core", 0), LACKS("tmp", 0), LACKS("uid", 0), LACKS("x11", 0));
 
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
-	TAKES("accel-bind", 0), TAKES("cpu-bind", 0), LACKS("disable-status", 'X'),
-	LACKS("external-launcher", 0), MAY_TAKE("kill-on-bad-exit", 'K'), TAKES("mpi", 0),
-	TAKES("msg-timeout", 0), LACKS("quit-on-interrupt", 0), MAY_TAKE("resv-ports", 0),
-	TAKES("slurmd-debug", 0), TAKES("threads", 'T'), LACKS("unbuffered", 'u'));
+	TAKES("accel-bind", 0), TAKES("cpu-bind", 0), LACKS("external-launcher", 0),
+	TAKES("msg-timeout", 0), MAY_TAKE("resv-ports", 0), TAKES("slurmd-debug", 0),
+	TAKES("threads", 'T'));
 
 const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("bcast", 0), LACKS("bcast-exclude", 0), LACKS("checkpoint", 0),
-	LACKS("checkpoint-dir", 0), LACKS("compress", 0), LACKS("epilog", 0), LACKS("error", 'e'),
-	LACKS("exact", 0), LACKS("export", 0), LACKS("het-group", 0), LACKS("input", 'i'),
-	LACKS("multi-prog", 0), LACKS("no-allocate", 'Z'), LACKS("open-mode", 0),
-	LACKS("output", 'o'), LACKS("preserve-env", 'E'), LACKS("prolog", 0),
-	LACKS("propagate", 0), LACKS("pty", 0), LACKS("relative", 'r'), LACKS("restart-dir", 0),
-	LACKS("send-libs", 0), LACKS("task-epilog", 0), LACKS("task-prolog", 0),
-	LACKS("test-only", 0), LACKS("wait", 'W'));
+	LACKS("checkpoint-dir", 0), LACKS("compress", 0), LACKS("het-group", 0),
+	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'), LACKS("restart-dir", 0),
+	LACKS("send-libs", 0), LACKS("test-only", 0));
 
 const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
-	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0));
+	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0), MAY_TAKE("nice", 0));
 
 const struct option_group alloc_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("get-user-env", 0), LACKS("jobid", 0), LACKS("kill-command", 'K'));
+	LACKS("get-user-env", 0), LACKS("jobid", 0));
 
 const struct option_group view_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("federation", 0), LACKS("hide", 0), LACKS("local", 0), LACKS("noconvert", 0));

@@ -62,6 +62,11 @@ struct conf {
 	bool consumable_memory; /* jobs on a node may not ask for more than it has between them */
 	bool disable_root_jobs; /* for partitions that do not say */
 
+	/* Defaults for steps. The texts may be NULL. */
+	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;
+	uint32_t propagated_limits, withheld_limits; /* a bit for each RLIMIT_ number */
+	uint32_t wait_time, kill_on_bad_exit, propagates_priority;
+
 	struct conf_node *nodes; /* in the order of host lists: by prefix, then by number */
 	uint32_t node_count;
 	struct conf_partition *partitions;

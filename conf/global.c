@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "base/log.h"
+#include "base/text/names.h"
 #include "base/text/number.h"
 #include "conf/syntax/values.h"
 
@@ -92,6 +93,11 @@ int global_parse_log_level(const struct setting *setting, struct error *error)
 			    setting->value, LOG_LEVEL_LAST);
 	*(uint32_t *)setting->field = level;
 	return 0;
+}
+
+int global_parse_limits(const struct setting *setting, struct error *error)
+{
+	return names_parse_limits(*setting->value ? setting->value : "NONE", setting->field, error);
 }
 
 /* Old files give the socket's path alone. */

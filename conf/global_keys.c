@@ -6,6 +6,7 @@
 #define RECORD struct conf_private
 #define SHORT(member, from) NUMBER(member, from, UINT16_MAX)
 #define LOG_LEVEL(member) .parse = global_parse_log_level, FIELD(member, uint32_t)
+#define LIMITS(member) .parse = global_parse_limits, FIELD(member, uint32_t)
 #define PORTS(member)                                                               \
 	.parse = global_parse_controller_port, FIELD(member, uint32_t), .least = 1, \
 	.most = UINT16_MAX
@@ -63,6 +64,18 @@ static const struct key keys[] = {
 	{"SelectType", CHOICE(conf.whole_nodes, bool, select_types)},
 	{"SelectTypeParameters", "SelectTypeParams", .parse = global_parse_select_parameters,
 	 .initial = "CR_CPU_Memory"},
+
+	{"WaitTime", SHORT(conf.wait_time, 0), .for_commands = true},
+	{"KillOnBadExit", NUMBER(conf.kill_on_bad_exit, 0, 1), .for_commands = true},
+	{"PropagatePrioProcess", NUMBER(conf.propagates_priority, 0, 2), .for_commands = true},
+	{"PropagateResourceLimits", LIMITS(conf.propagated_limits), .initial = "ALL",
+	 .for_commands = true},
+	{"PropagateResourceLimitsExcept", LIMITS(conf.withheld_limits), .for_commands = true},
+	{"SallocDefaultCommand", TEXT(conf.allocation_command), .for_commands = true},
+	{"SrunProlog", TEXT(conf.run_prolog), .for_commands = true},
+	{"SrunEpilog", TEXT(conf.run_epilog), .for_commands = true},
+	{"TaskProlog", TEXT(conf.task_prolog)},
+	{"TaskEpilog", TEXT(conf.task_epilog)},
 
 	/* These start lines of other kinds. They are here to be offered for a misspelling. */
 	{"NodeName", .parse = global_refuse_midline, .repeats = true},
@@ -181,7 +194,6 @@ static const struct key keys[] = {
 	{"JobRequeue", UNIMPLEMENTED},
 	{"JobSubmitPlugins", UNIMPLEMENTED},
 	{"KeepAliveTime", UNIMPLEMENTED},
-	{"KillOnBadExit", UNIMPLEMENTED, .honoured = "0"},
 	{"LaunchParameters", UNIMPLEMENTED},
 	{"Layouts", UNIMPLEMENTED},
 	{"Licenses", UNIMPLEMENTED},
@@ -235,9 +247,6 @@ static const struct key keys[] = {
 	{"PrologFlags", UNIMPLEMENTED},
 	{"PrologSlurmctld", UNIMPLEMENTED},
 	{"PrologTimeout", UNIMPLEMENTED},
-	{"PropagatePrioProcess", UNIMPLEMENTED, .honoured = "0"},
-	{"PropagateResourceLimits", UNIMPLEMENTED},
-	{"PropagateResourceLimitsExcept", UNIMPLEMENTED},
 	{"RebootProgram", UNIMPLEMENTED},
 	{"ReconfigFlags", UNIMPLEMENTED},
 	{"RequeueExit", UNIMPLEMENTED},
@@ -251,7 +260,6 @@ static const struct key keys[] = {
 	{"ResvProlog", UNIMPLEMENTED},
 	{"ReturnToService", UNIMPLEMENTED},
 	{"RoutePlugin", UNIMPLEMENTED, .honoured = "route/default"},
-	{"SallocDefaultCommand", UNIMPLEMENTED},
 	{"SchedulerParameters", UNIMPLEMENTED},
 	{"SchedulerTimeSlice", UNIMPLEMENTED},
 	{"SchedulerType", UNIMPLEMENTED, .honoured = "sched/builtin"},
@@ -264,8 +272,6 @@ static const struct key keys[] = {
 	{"SlurmdSyslogDebug", UNIMPLEMENTED},
 	{"SlurmSchedLogFile", UNIMPLEMENTED},
 	{"SlurmSchedLogLevel", UNIMPLEMENTED, .honoured = "0"},
-	{"SrunEpilog", UNIMPLEMENTED},
-	{"SrunProlog", UNIMPLEMENTED},
 	{"SuspendExcNodes", UNIMPLEMENTED},
 	{"SuspendExcParts", UNIMPLEMENTED},
 	{"SuspendExcStates", UNIMPLEMENTED},
@@ -275,10 +281,8 @@ static const struct key keys[] = {
 	{"SuspendTimeout", UNIMPLEMENTED},
 	{"SwitchParameters", UNIMPLEMENTED},
 	{"SwitchType", UNIMPLEMENTED, .honoured = "switch/none"},
-	{"TaskEpilog", UNIMPLEMENTED},
 	{"TaskPlugin", UNIMPLEMENTED, .honoured = "task/none"},
 	{"TaskPluginParam", UNIMPLEMENTED},
-	{"TaskProlog", UNIMPLEMENTED},
 	{"TCPTimeout", UNIMPLEMENTED},
 	{"TLSParameters", UNIMPLEMENTED},
 	{"TLSType", UNIMPLEMENTED},
@@ -292,7 +296,6 @@ static const struct key keys[] = {
 	{"UrlParserType", UNIMPLEMENTED},
 	{"UsePAM", UNIMPLEMENTED, .honoured = "0|NO"},
 	{"VSizeFactor", UNIMPLEMENTED, .honoured = "0"},
-	{"WaitTime", UNIMPLEMENTED, .honoured = "0"},
 	{"X11Parameters", UNIMPLEMENTED},
 };
 

@@ -1,12 +1,11 @@
 /* yhalloc: holds an allocation while a command runs here. */
 #include <signal.h>
-#include <spawn.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
 #include "base/io/signals.h"
 #include "base/log.h"
+#include "base/program.h"
 #include "launch/variables.h"
 
 struct allocation {
@@ -36,33 +35,11 @@ static void finish(struct allocation *allocation, int wait_status, bool cancelle
 	lease_finish(allocation->lease, wait_status, cancelled, stop);
 }
 
-static int start_command(struct allocation *allocation, char **environment)
-{
-	char **arguments = allocation->options->arguments;
-	posix_spawn_file_actions_t actions;
-	posix_spawnattr_t attributes;
-	sigset_t none;
-
-	sigemptyset(&none);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, &none);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-	posix_spawn_file_actions_init(&actions);
-	if (allocation->options->directory)
-		posix_spawn_file_actions_addchdir_np(&actions, allocation->place.directory);
-	int result = posix_spawnp(&allocation->command, arguments[0], &actions, &attributes,
-				  arguments, environment);
-
-	posix_spawn_file_actions_destroy(&actions);
-	posix_spawnattr_destroy(&attributes);
-	return -result;
-}
-
 static void on_granted(void *owner, const Yh__Granted *granted)
 {
 	struct allocation *allocation = owner;
 	const struct launch_options *options = allocation->options;
-	struct variables variables = {0};
+	struct strings variables = {0};
 
 	allocation->job = granted->job->id;
 	log_info("Granted job allocation %u", allocation->job);
@@ -72,17 +49,20 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 		return;
 	}
 	variables_for_job(&variables, options, &allocation->place, granted->job);
-	int result = start_command(allocation, variables.items);
+	struct program program = {options->arguments, variables.items,
+				  options->directory ? allocation->place.directory : NULL};
+	struct error error;
+	int result = program_start(&program, -1, &allocation->command, &error);
 
-	variables_release(&variables);
+	strings_release(&variables);
 	if (result < 0) {
-		log_error("cannot run %s: %s", options->arguments[0], strerror(-result));
+		log_error("%s", error.text);
 		allocation->command = 0;
 		finish(allocation, W_EXITCODE(EXIT_FAILURE, 0), false);
 	}
 }
 
-/* The command is the user's own, on the user's own host, so it is left to run. */
+/* The command is the user's own, on the user's own host, so it runs on unless asked. */
 static void on_lost(void *owner, const char *why)
 {
 	struct allocation *allocation = owner;
@@ -90,10 +70,12 @@ static void on_lost(void *owner, const char *why)
 	allocation->revoked = true;
 	if (allocation->command) {
 		log_info("Job allocation %u has been revoked: %s", allocation->job, why);
+		if (allocation->options->kill_signal)
+			kill(allocation->command, allocation->options->kill_signal);
 		return;
 	}
 	log_error("%s", why);
-	stop(allocation);
+	finish(allocation, W_EXITCODE(EXIT_FAILURE, 0), false);
 }
 
 static void on_signal(void *owner, int number)

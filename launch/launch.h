@@ -1,8 +1,34 @@
 /* What yhrun and yhalloc do once their options are read. */
 #pragma once
 
+#include "base/set/layout.h"
 #include "conf/conf.h"
+#include "launch/multi_program.h"
 #include "wire/rpc/client.h"
+
+/* What only a step has. Zeroed, each field is the default. The configuration's are merged in. */
+struct step_options {
+	uint32_t job; /* the job to run in, or 0 for a new one */
+	bool timing;
+
+	/* As the user wrote them: "all", "none", a task or a file pattern. NULL for the default. */
+	const char *input, *output, *error;
+	bool append, label, unbuffered, pty;
+
+	enum distribution distribution; /* with the demand's plane_size or placement */
+	struct multi_program *programs; /* in place of the arguments */
+	const char *export;		/* as --export has it */
+	uint32_t limits;		/* to propagate: a bit for each RLIMIT_ number */
+	bool limits_were_chosen, sets_niceness;
+	int niceness;
+	const char *prolog, *epilog, *task_prolog, *task_epilog;
+	bool without_pmi;
+
+	uint32_t wait; /* seconds from the first task's exit to the others' end, or 0 */
+	bool kill_on_bad_exit;
+	bool quit_on_interrupt; /* the first Ctrl-C counts as the second */
+	bool disable_status;	/* likewise, but the step goes on if its tasks do */
+};
 
 struct launch_options {
 	const struct conf *conf;
@@ -11,11 +37,10 @@ struct launch_options {
 	const char *partition; /* or NULL */
 	const char *directory; /* or NULL for the current one */
 	char **arguments;      /* ends with NULL; NULL for an allocation with no command */
-
-	/* For steps. */
-	uint32_t job; /* the job to run in, or 0 for a new one */
-	bool label, timing;
-	int64_t began; /* when the command did, by clock_monotonic */
+	uint32_t immediate;    /* seconds to wait for resources, or 0 for as long as it takes */
+	int kill_signal;       /* for yhalloc's command, when the job is revoked; or 0 */
+	int64_t began;	       /* when the command did, by clock_monotonic */
+	struct step_options step;
 };
 
 /* Each tells the user of any trouble, and returns the code with which to exit at once. */

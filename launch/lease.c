@@ -20,8 +20,9 @@ struct lease {
 	Yh__Granted *grant;
 	Yh__Credential *credential;
 	bool waited, over;
+	bool gave_up; /* waiting: the controller has yet to hear that */
 	char *last_why;
-	struct loop_timer finished;
+	struct loop_timer impatience, finished;
 	loop_callback *done;
 };
 
@@ -87,6 +88,7 @@ static void take_grant(struct lease *lease, const Yh__Granted *granted)
 		lose(lease, "the controller's answer has no credential");
 		return;
 	}
+	loop_timer_stop(lease->loop, &lease->impatience);
 	lease->grant = message_copy(granted);
 	lease->job = granted->job->id;
 	if (lease->waited && lease->is_step_only)
@@ -123,6 +125,16 @@ static void take_failure(struct lease *lease, const char *cause)
 	lose(lease, why.text);
 }
 
+static void on_impatience(void *owner)
+{
+	struct lease *lease = owner;
+
+	if (lease->over)
+		return;
+	lease->gave_up = true;
+	take_failure(lease, lease->last_why ? lease->last_why : "Requested nodes are busy");
+}
+
 static void on_reply(void *owner, const Yh__Reply *reply)
 {
 	struct lease *lease = owner;
@@ -146,7 +158,7 @@ static void ask_for_step(struct lease *lease, const struct launch_options *optio
 	Yh__CreateStep body = YH__CREATE_STEP__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
-	body.job = lease->job = options->job;
+	body.job = lease->job = options->step.job;
 	body.demand = (Yh__Demand *)&options->demand;
 	MESSAGE_SET(&body, has_aes, seal_has_cipher(YH__CIPHER__CIPHER_AES256_GCM));
 	request.body_case = YH__REQUEST__BODY_CREATE_STEP;
@@ -183,7 +195,10 @@ struct lease *lease_request(struct loop *loop, const struct launch_options *opti
 	lease->handlers = handlers;
 	lease->owner = owner;
 	lease->for_step = for_step;
-	lease->is_step_only = for_step && options->job;
+	lease->is_step_only = for_step && options->step.job;
+	if (options->immediate)
+		loop_timer_start(loop, &lease->impatience, options->immediate * SECOND,
+				 on_impatience, lease);
 	if (lease->is_step_only)
 		ask_for_step(lease, options);
 	else
@@ -207,10 +222,11 @@ void lease_finish(struct lease *lease, int wait_status, bool cancelled, loop_cal
 	Yh__Request request = YH__REQUEST__INIT;
 	/* What has no id yet ends when our connection does. */
 	bool has_id = lease->is_step_only ? lease->grant != NULL : lease->job != 0;
-	bool was_over = lease->over;
+	bool was_over = lease->over && !lease->gave_up;
 
 	lease->over = true;
 	lease->done = done;
+	cancelled |= lease->gave_up;
 	if (was_over || !has_id) {
 		loop_timer_start(lease->loop, &lease->finished, 0, done, lease->owner);
 		return;
@@ -234,6 +250,7 @@ void lease_destroy(struct lease *lease)
 	if (!lease)
 		return;
 	rpc_client_destroy(lease->controller);
+	loop_timer_stop(lease->loop, &lease->impatience);
 	loop_timer_stop(lease->loop, &lease->finished);
 	message_free(lease->grant);
 	message_free(lease->credential);

@@ -13,14 +13,7 @@ static const char *const supervisors_own[] = {
 	"SLURM_PROCID", "SLURM_LOCALID", "SLURM_TASK_PID",  "PMI_RANK",		  "PMI_FD",
 };
 
-static void add(struct variables *variables, char *owned)
-{
-	RESERVE(variables->items, variables->capacity, variables->count + 2);
-	variables->items[variables->count++] = owned;
-	variables->items[variables->count] = NULL;
-}
-
-static void unset(struct variables *variables, const char *name)
+static void unset(struct strings *variables, const char *name)
 {
 	size_t length = strlen(name), kept = 0;
 
@@ -37,13 +30,13 @@ static void unset(struct variables *variables, const char *name)
 		variables->items[kept] = NULL;
 }
 
-static void set(struct variables *variables, const char *name, const char *value)
+static void set(struct strings *variables, const char *name, const char *value)
 {
 	unset(variables, name);
-	add(variables, xasprintf("%s=%s", name, value));
+	strings_add(variables, xasprintf("%s=%s", name, value));
 }
 
-static void set_number(struct variables *variables, const char *name, uint32_t value)
+static void set_number(struct strings *variables, const char *name, uint32_t value)
 {
 	char text[16];
 
@@ -51,7 +44,7 @@ static void set_number(struct variables *variables, const char *name, uint32_t v
 	set(variables, name, text);
 }
 
-static void set_if(struct variables *variables, const char *name, bool known, uint32_t value)
+static void set_if(struct strings *variables, const char *name, bool known, uint32_t value)
 {
 	if (known)
 		set_number(variables, name, value);
@@ -59,21 +52,38 @@ static void set_if(struct variables *variables, const char *name, bool known, ui
 		unset(variables, name);
 }
 
-static void set_runs(struct variables *variables, const char *name, const struct runs *runs)
+static void set_runs(struct strings *variables, const char *name, const struct runs *runs)
 {
 	AUTO_FREE char *text = runs_format(runs);
 
 	set(variables, name, text);
 }
 
+/* `export` is a list: ALL or NONE, names whose values go along, and NAME=VALUE. */
+static void inherit(struct strings *variables, const char *export)
+{
+	AUTO_FREE char *copy = xstrdup(export ? export : "ALL");
+	bool all = !strncasecmp(copy, "ALL", 3) && (!copy[3] || copy[3] == ',');
+
+	for (char **inherited = environ; *inherited; inherited++) {
+		if (all || !strncmp(*inherited, "SLURM_", strlen("SLURM_")))
+			strings_add(variables, xstrdup(*inherited));
+	}
+	for (char *rest = copy; export && rest;) {
+		char *value = strsep(&rest, ","), *name = strsep(&value, "=");
+
+		if (value || (value = getenv(name)))
+			set(variables, name, value);
+	}
+}
+
 /* Every step of a job sets these again, since --jobid may name another job than the shell's. */
-static void describe_job(struct variables *variables, const struct launch_options *options,
+static void describe_job(struct strings *variables, const struct launch_options *options,
 			 const Yh__Granted__Job *job)
 {
 	struct runs cpus = runs_borrow(job->cpus_per_node, job->n_cpus_per_node);
 
-	for (char **inherited = environ; *inherited; inherited++)
-		add(variables, xstrdup(*inherited));
+	inherit(variables, options->step.export);
 	set(variables, "SLURM_CONF", options->conf->path);
 	set(variables, "SLURM_CLUSTER_NAME", options->conf->cluster_name);
 	set_number(variables, "SLURM_JOB_ID", job->id);
@@ -88,13 +98,13 @@ static void describe_job(struct variables *variables, const struct launch_option
 	set_if(variables, "SLURM_MEM_PER_NODE", job->has_memory_per_node, job->memory_per_node);
 }
 
-static void describe_origin(struct variables *variables, const struct place *place)
+static void describe_origin(struct strings *variables, const struct place *place)
 {
 	set(variables, "SLURM_SUBMIT_DIR", place->current);
 	set(variables, "SLURM_SUBMIT_HOST", place->host);
 }
 
-static void describe_tasks(struct variables *variables, const struct launch_options *options,
+static void describe_tasks(struct strings *variables, const struct launch_options *options,
 			   const struct place *place, const struct runs *tasks, bool count_them)
 {
 	set_number(variables, "SLURM_NNODES", runs_length(tasks));
@@ -103,13 +113,29 @@ static void describe_tasks(struct variables *variables, const struct launch_opti
 	set_if(variables, "SLURM_NPROCS", count_them, runs_sum(tasks));
 	if (options->demand.has_tasks_per_node)
 		set_number(variables, "SLURM_NTASKS_PER_NODE", options->demand.tasks_per_node);
+	if (options->demand.has_memory_per_cpu)
+		set_number(variables, "SLURM_MEM_PER_CPU", options->demand.memory_per_cpu);
 	if (options->demand.overcommit)
 		set(variables, "SLURM_OVERCOMMIT", "1");
 	if (options->directory)
 		set(variables, "PWD", place->directory);
 }
 
-void variables_for_job(struct variables *variables, const struct launch_options *options,
+static void describe_layout(struct strings *variables, const struct launch_options *options)
+{
+	static const char *const names[] = {
+		[DISTRIBUTION_BLOCK] = "block",
+		[DISTRIBUTION_CYCLIC] = "cyclic",
+		[DISTRIBUTION_PLANE] = "plane",
+		[DISTRIBUTION_ARBITRARY] = "arbitrary",
+	};
+
+	set(variables, "SLURM_DISTRIBUTION", names[options->step.distribution]);
+	set_if(variables, "SLURM_DIST_PLANESIZE", options->demand.has_plane_size,
+	       options->demand.plane_size);
+}
+
+void variables_for_job(struct strings *variables, const struct launch_options *options,
 		       const struct place *place, const Yh__Granted__Job *job)
 {
 	const Yh__Demand *demand = &options->demand;
@@ -117,12 +143,14 @@ void variables_for_job(struct variables *variables, const struct launch_options 
 
 	describe_job(variables, options, job);
 	describe_origin(variables, place);
+	if (options->step.distribution != DISTRIBUTION_BLOCK)
+		describe_layout(variables, options);
 	describe_tasks(variables, options, place, &tasks,
 		       demand->has_tasks || demand->has_tasks_per_node);
 	set_if(variables, "SLURM_CPUS_PER_TASK", demand->has_cpus_per_task, demand->cpus_per_task);
 }
 
-static void describe_step(struct variables *variables, const Yh__Credential *credential,
+static void describe_step(struct strings *variables, const Yh__Credential *credential,
 			  const struct runs *tasks)
 {
 	char name[32];
@@ -135,13 +163,12 @@ static void describe_step(struct variables *variables, const Yh__Credential *cre
 	set_number(variables, "SLURM_STEP_NUM_NODES", runs_length(tasks));
 	set_number(variables, "SLURM_STEP_NUM_TASKS", runs_sum(tasks));
 	set_runs(variables, "SLURM_STEP_TASKS_PER_NODE", tasks);
-	set(variables, "SLURM_DISTRIBUTION", "block");
 	set_number(variables, "PMI_SIZE", runs_sum(tasks));
 	snprintf(name, sizeof(name), "%u.%u", credential->id->job, credential->id->step);
 	set(variables, "PMI_JOBID", name);
 }
 
-void variables_for_step(struct variables *variables, const struct launch_options *options,
+void variables_for_step(struct strings *variables, const struct launch_options *options,
 			const struct place *place, const Yh__Granted *granted,
 			const struct lease *lease)
 {
@@ -149,22 +176,26 @@ void variables_for_step(struct variables *variables, const struct launch_options
 	struct runs tasks = runs_borrow(credential->tasks_per_node, credential->n_tasks_per_node);
 
 	describe_job(variables, options, granted->job);
-	if (!options->job || !getenv("SLURM_SUBMIT_DIR"))
+	if (!options->step.job || !getenv("SLURM_SUBMIT_DIR"))
 		describe_origin(variables, place);
 	describe_tasks(variables, options, place, &tasks, true);
 	describe_step(variables, credential, &tasks);
+	describe_layout(variables, options);
+	if (options->step.without_pmi) {
+		unset(variables, "PMI_SIZE");
+		unset(variables, "PMI_JOBID");
+	}
 	set_if(variables, "SLURM_CPUS_PER_TASK", granted->step->has_cpus_per_task,
 	       granted->step->cpus_per_task);
-	set_if(variables, "SLURM_LABELIO", options->label, 1);
+	set_if(variables, "SLURM_LABELIO", options->step.label, 1);
 	set(variables, "SLURM_LAUNCH_NODE_IPADDR",
 	    rpc_client_local_address(lease_controller(lease)));
 	for (size_t i = 0; i < ARRAY_SIZE(supervisors_own); i++)
 		unset(variables, supervisors_own[i]);
 }
 
-void variables_release(struct variables *variables)
+void variables_for_terminal(struct strings *variables, const Yh__Launch__Window *window)
 {
-	while (variables->count)
-		free(variables->items[--variables->count]);
-	free(variables->items);
+	set_number(variables, "SLURM_PTY_WIN_ROW", window->rows);
+	set_number(variables, "SLURM_PTY_WIN_COL", window->columns);
 }

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <linux/sched.h>
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -112,8 +113,13 @@ IN_CHILD static long prepare(const struct spawn *spawn)
 	}
 	if (result >= 0 && spawn->kept >= 0)
 		result = kernel(SYS_fcntl, spawn->kept, F_SETFD, 0, 0);
-	if (result >= 0 && spawn->file_limit)
-		result = kernel(SYS_prlimit64, 0, RLIMIT_NOFILE, (long)spawn->file_limit, 0);
+	if (result >= 0 && spawn->takes_terminal)
+		result = kernel(SYS_ioctl, STDIN_FILENO, TIOCSCTTY, 0, 0);
+	for (size_t i = 0; i < spawn->limit_count && result >= 0; i++)
+		result = kernel(SYS_prlimit64, 0, spawn->limits[i].resource,
+				(long)&spawn->limits[i].limit, 0);
+	if (result >= 0 && spawn->niceness)
+		result = kernel(SYS_setpriority, PRIO_PROCESS, 0, *spawn->niceness, 0);
 	if (result >= 0)
 		result = kernel(SYS_rt_sigprocmask, SIG_SETMASK, (long)&no_signals, 0,
 				sizeof(no_signals));

@@ -14,17 +14,25 @@ enum spawn_failure { SPAWN_FINE, SPAWN_NO_SETUP, SPAWN_NO_DIRECTORY, SPAWN_NO_PR
 
 enum { SPAWN_PID_SIZE = 12 };
 
+struct spawn_limit {
+	int resource;
+	struct rlimit limit;
+};
+
 /* It, and all that it points to, must stay as it is until the child has been reaped. */
 struct spawn {
 	char *const *programs; /* paths to try in turn; ends with NULL */
 	char *const *arguments, *const *environment;
-	char *pid_text;			 /* if not NULL, gets the child's pid before its exec */
-	const char *directory;		 /* or NULL to stay */
-	const char *fallback_directory;	 /* or NULL to fail */
-	const struct rlimit *file_limit; /* or NULL to inherit it */
-	int stdio[3];			 /* each above 2, or -1 to inherit it */
-	int kept;			 /* one more that survives the exec, or -1 */
-	int cgroup;			 /* a cgroup v2 directory to be born in, or -1 */
+	char *pid_text;			/* if not NULL, gets the child's pid before its exec */
+	const char *directory;		/* or NULL to stay */
+	const char *fallback_directory; /* or NULL to fail */
+	const struct spawn_limit *limits;
+	size_t limit_count;
+	const int32_t *niceness; /* or NULL to inherit it */
+	bool takes_terminal;	 /* its stdin, as its controlling one */
+	int stdio[3];		 /* each above 2, or -1 to inherit it */
+	int kept;		 /* one more that survives the exec, or -1 */
+	int cgroup;		 /* a cgroup v2 directory to be born in, or -1 */
 
 	/* The child leaves these. If it fails, it exits with `error`, an errno. */
 	enum spawn_failure failure;

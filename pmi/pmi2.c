@@ -92,7 +92,7 @@ static int handle_fullinit(struct pmi_task *task, const struct pmi_request *requ
 	buffer_printf(begin_reply_to(task, request),
 		      "pmi-version=2;pmi-subversion=0;rank=%u;size=%u;appnum=0;"
 		      "debugged=FALSE;pmiverbose=FALSE;",
-		      task->server->first_rank + task->index, task->server->rank_count);
+		      task->server->ranks[task->index], task->server->rank_count);
 	return end_reply(task, NULL);
 }
 

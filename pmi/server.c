@@ -15,9 +15,9 @@ static void offer(struct pmi_table *attributes, const char *key, const char *val
 		pmi_table_put(attributes, key, value);
 }
 
-static void describe_job(struct pmi_server *server, const struct runs *tasks_per_node)
+static void describe_job(struct pmi_server *server, const struct layout *layout)
 {
-	AUTO_FREE char *mapping = pmi_mapping_format(tasks_per_node);
+	AUTO_FREE char *mapping = pmi_mapping_of(layout);
 	AUTO_FREE char *size = xasprintf("%u", server->rank_count);
 
 	offer(&server->job_attributes, "PMI_process_mapping", mapping);
@@ -30,7 +30,7 @@ static void describe_node(struct pmi_server *server)
 	AUTO_BUFFER struct buffer ranks = {0};
 
 	for (uint32_t i = 0; i < server->task_count; i++)
-		buffer_printf(&ranks, i ? ",%u" : "%u", server->first_rank + i);
+		buffer_printf(&ranks, i ? ",%u" : "%u", server->ranks[i]);
 	offer(&server->node_attributes, "localRanksCount", count);
 	offer(&server->node_attributes, "localRanks", buffer_text(&ranks));
 }
@@ -38,15 +38,16 @@ static void describe_node(struct pmi_server *server)
 struct pmi_server *pmi_server_create(const struct pmi_step *step,
 				     const struct pmi_handlers *handlers, void *owner)
 {
+	const struct runs *tasks = &layout_plan(step->layout)->tasks;
 	struct pmi_server *server = NEW(struct pmi_server);
 
 	*server = (struct pmi_server){
 		.handlers = handlers,
 		.owner = owner,
 		.name = xasprintf("yhrm.%u.%u", step->job, step->step),
-		.first_rank = runs_sum_before(step->tasks_per_node, step->node),
-		.rank_count = runs_sum(step->tasks_per_node),
-		.task_count = runs_value(step->tasks_per_node, step->node),
+		.ranks = layout_list_ranks(step->layout, step->node),
+		.rank_count = runs_sum(tasks),
+		.task_count = runs_value(tasks, step->node),
 		.known.limit = PMI_STEP_LIMIT,
 		.unpublished.limit = PMI_FENCE_LIMIT,
 		.job_attributes.limit = PMI_ATTRIBUTES_LIMIT,
@@ -55,7 +56,7 @@ struct pmi_server *pmi_server_create(const struct pmi_step *step,
 	server->tasks = xcalloc(server->task_count, sizeof(*server->tasks));
 	for (uint32_t i = 0; i < server->task_count; i++)
 		server->tasks[i] = (struct pmi_task){.server = server, .index = i};
-	describe_job(server, step->tasks_per_node);
+	describe_job(server, step->layout);
 	describe_node(server);
 	return server;
 }
@@ -65,6 +66,7 @@ void pmi_server_destroy(struct pmi_server *server)
 	if (!server)
 		return;
 	pmi2_drop_waits(server);
+	free(server->ranks);
 	for (uint32_t i = 0; i < server->task_count; i++) {
 		buffer_release(&server->tasks[i].input);
 		free(server->tasks[i].fence_thread);

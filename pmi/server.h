@@ -6,13 +6,13 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/set/runs.h"
+#include "base/set/layout.h"
 
-/* Borrowed for the server's life. Ranks are laid out in blocks. */
+/* Borrowed for the server's life. */
 struct pmi_step {
 	uint32_t job, step;
 	uint32_t node;
-	const struct runs *tasks_per_node;
+	const struct layout *layout;
 };
 
 /* No handler may call back into the server. */

@@ -25,8 +25,9 @@ struct pmi_task {
 struct pmi_server {
 	const struct pmi_handlers *handlers;
 	void *owner;
-	char *name; /* of the step's key space */
-	uint32_t first_rank, rank_count;
+	char *name;	 /* of the step's key space */
+	uint32_t *ranks; /* of the tasks here */
+	uint32_t rank_count;
 
 	struct pmi_task *tasks;
 	uint32_t task_count, arrived_count;

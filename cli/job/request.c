@@ -14,6 +14,8 @@ void job_request_release(struct job_request *request)
 {
 	free(request->launch.demand.include_nodes);
 	free(request->launch.demand.exclude_nodes);
+	free(request->launch.demand.placement);
+	multi_program_destroy(request->launch.step.programs);
 	contact_release(&request->contact);
 }
 
@@ -56,17 +58,80 @@ static int set_cpus_per_task(void *field, const char *value, struct error *error
 	return option_set_count(&demand->cpus_per_task, value, error);
 }
 
-static int set_memory(void *field, const char *value, struct error *error)
+static int read_megabytes(const char *value, uint32_t *field, struct error *error)
 {
-	uint64_t megabytes;
+	uint64_t megabytes = 0;
 	int result = number_parse_megabytes(value, &megabytes, error);
 
-	if (result < 0)
-		return result;
-	if (megabytes > UINT32_MAX)
+	if (result == 0 && megabytes > UINT32_MAX)
 		return FAIL(error, ERANGE, "'%s' is more than any node can have", value);
-	MESSAGE_SET((Yh__Demand *)field, memory_per_node, megabytes);
-	return 0;
+	*field = megabytes;
+	return result;
+}
+
+static int set_memory(void *field, const char *value, struct error *error)
+{
+	Yh__Demand *demand = field;
+
+	demand->has_memory_per_node = true;
+	return read_megabytes(value, &demand->memory_per_node, error);
+}
+
+static int set_memory_per_cpu(void *field, const char *value, struct error *error)
+{
+	Yh__Demand *demand = field;
+	int result = read_megabytes(value, &demand->memory_per_cpu, error);
+
+	demand->has_memory_per_cpu = demand->memory_per_cpu > 0;
+	return result;
+}
+
+static int set_plane(Yh__Demand *demand, const char *size, struct error *error)
+{
+	if (!size && !(size = getenv("SLURM_DIST_PLANESIZE")))
+		return FAIL(error, EINVAL, "a plane needs a size, as in plane=4");
+	demand->has_plane_size = true;
+	return option_set_count(&demand->plane_size, size, error);
+}
+
+static int set_distribution(void *field, const char *value, struct error *error)
+{
+	static const struct {
+		const char *name;
+		enum distribution distribution;
+	} names[] = {
+		{"block", DISTRIBUTION_BLOCK},	       {"*", DISTRIBUTION_BLOCK},
+		{"cyclic", DISTRIBUTION_CYCLIC},       {"plane", DISTRIBUTION_PLANE},
+		{"arbitrary", DISTRIBUTION_ARBITRARY}, {"hostfile", DISTRIBUTION_ARBITRARY},
+	};
+	struct launch_options *launch = field;
+	size_t length = strcspn(value, ":,=");
+	AUTO_FREE char *first = xstrndup(value, length);
+
+	launch->demand.has_plane_size = false;
+	launch->demand.plane_size = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (strcasecmp(first, names[i].name) != 0)
+			continue;
+		launch->step.distribution = names[i].distribution;
+		if (names[i].distribution == DISTRIBUTION_PLANE)
+			return set_plane(&launch->demand, value[length] ? value + length + 1 : NULL,
+					 error);
+		if (value[length])
+			log_warning("--distribution's '%s' is not supported; going on without it",
+				    value + length);
+		return 0;
+	}
+	return FAIL(error, EINVAL, "'%s' is not block, cyclic, plane=SIZE or arbitrary", value);
+}
+
+static int set_immediate(void *field, const char *value, struct error *error)
+{
+	uint64_t seconds = 1;
+	int result = value ? number_parse(value, 0, INT32_MAX, &seconds, error) : 0;
+
+	*(uint32_t *)field = MAX(seconds, 1);
+	return result;
 }
 
 static int set_time(void *field, const char *value, struct error *error)
@@ -116,6 +181,12 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(set_cpus_per_task, demand)},
 	{"mem", 0, "SIZE", "memory per node (MB, or K, M, G, T); 0 for all",
 	 SETS_LAUNCH(set_memory, demand)},
+	{"mem-per-cpu", 0, "SIZE", "memory for each CPU, in place of --mem",
+	 SETS_LAUNCH(set_memory_per_cpu, demand)},
+	{"distribution", 'm', "LAYOUT", "block, cyclic, plane=SIZE or arbitrary",
+	 .set = set_distribution},
+	{"immediate", 'I', "[SECONDS]", "give up if it cannot start in a second, or so many",
+	 SETS_LAUNCH(set_immediate, immediate)},
 	{"overcommit", 'O', NULL, "allow more tasks than CPUs",
 	 SETS_LAUNCH(set_overcommit, demand)},
 	{"exclusive", 0, NULL, "share no node, or in a step no CPU",
@@ -144,11 +215,53 @@ static void warn_of_spare_nodes(const Yh__Demand *demand)
 			    demand->tasks);
 }
 
+/* Under an arbitrary layout, the list of nodes names one for each task, in order. */
+static int place_tasks(struct launch_options *launch, struct error *error)
+{
+	Yh__Demand *demand = &launch->demand;
+	const char *file = getenv("SLURM_HOSTFILE"), *inherited = getenv("SLURM_DISTRIBUTION");
+	AUTO(hostlist) hosts = NULL;
+
+	if (!demand->include_nodes && !(file && *file)) {
+		launch->step.distribution = DISTRIBUTION_BLOCK;
+		if (inherited && strcmp(inherited, "arbitrary") == 0) /* the enclosing step's */
+			return 0;
+		return FAIL(error, EINVAL, "an arbitrary layout needs -w or SLURM_HOSTFILE");
+	}
+	int result = demand->include_nodes ? hostlist_parse(demand->include_nodes, &hosts, error)
+					   : hosts_read_file(file, &hosts, error);
+
+	if (result < 0)
+		return result;
+	if (demand->has_tasks && demand->tasks != hostlist_count(hosts))
+		return FAIL(error, EINVAL,
+			    "%u tasks were asked for, and the list of nodes places %u",
+			    demand->tasks, hostlist_count(hosts));
+	MESSAGE_SET(demand, tasks, hostlist_count(hosts));
+	demand->placement = hostlist_format(hosts);
+	hostlist_sort_unique(hosts);
+	if (demand->has_min_nodes && (hostlist_count(hosts) < demand->min_nodes ||
+				      hostlist_count(hosts) > demand->max_nodes))
+		return FAIL(error, EINVAL, "%u nodes were asked for, and the list has %u",
+			    demand->min_nodes, hostlist_count(hosts));
+	MESSAGE_SET(demand, min_nodes, hostlist_count(hosts));
+	MESSAGE_SET(demand, max_nodes, hostlist_count(hosts));
+	free(demand->include_nodes);
+	demand->include_nodes = hostlist_format(hosts);
+	return 0;
+}
+
 int job_request_complete(struct job_request *request, char **arguments, struct error *error)
 {
 	struct launch_options *launch = &request->launch;
-	int result = contact_configure(&request->contact, NULL, error);
+	int result = launch->step.distribution == DISTRIBUTION_ARBITRARY
+			     ? place_tasks(launch, error)
+			     : 0;
 
+	if (launch->demand.has_memory_per_node && launch->demand.has_memory_per_cpu)
+		return FAIL(error, EINVAL, "--mem and --mem-per-cpu are mutually exclusive");
+	if (result == 0)
+		result = contact_configure(&request->contact, NULL, error);
 	warn_of_spare_nodes(&launch->demand);
 	launch->conf = request->contact.conf;
 	launch->controller = request->contact.target;

@@ -1,4 +1,8 @@
 /* yhalloc: obtains nodes, and holds them while a command runs here. */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/text/names.h"
 #include "cli/command.h"
 #include "cli/job/request.h"
 #include "cli/lacking.h"
@@ -9,6 +13,31 @@ static const struct option_spec shell_options[] = {
 };
 
 static const struct option_group shell_group = {NULL, shell_options, OPTIONS_OBEYED};
+
+static int set_kill_signal(void *field, const char *value, struct error *error)
+{
+	/* An interactive shell ignores SIGTERM. */
+	*(int *)field = isatty(STDIN_FILENO) ? SIGHUP : SIGTERM;
+	return value ? names_parse_signal(value, field, error) : 0;
+}
+
+static const struct option_spec command_options[] = {
+	{"kill-command", 'K', "[SIGNAL]", "signal the command if the job is revoked",
+	 SETS(set_kill_signal, struct launch_options, kill_signal)},
+	{0},
+};
+
+static const struct option_group command_group = {NULL, command_options, OPTIONS_OBEYED};
+
+static const struct option_variable variables[] = {
+	{"SALLOC_EXCLUSIVE", "exclusive", true},
+	{"SALLOC_IMMEDIATE", "immediate", false},
+	{"SALLOC_KILL_CMD", "kill-command", false},
+	{"SALLOC_OVERCOMMIT", "overcommit", true},
+	{"SALLOC_PARTITION", "partition", false},
+	{"SALLOC_TIMELIMIT", "time", false},
+	{0},
+};
 
 int main(int argc UNUSED, char **argv)
 {
@@ -22,10 +51,12 @@ int main(int argc UNUSED, char **argv)
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
 			   {&shell_group, &no_shell},
+			   {&command_group, &request.launch},
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&alloc_ignored, NULL},
 			   {&alloc_refused, NULL}},
+		.variables = variables,
 	};
 	char **arguments = command_start(&command, argv).operands;
 	char *shell[] = {command_shell(), NULL};
@@ -37,7 +68,11 @@ int main(int argc UNUSED, char **argv)
 		arguments = no_shell ? NULL : shell;
 
 	int result = job_request_complete(&request, arguments, &error);
+	char *configured[] = {"/bin/sh", "-c",
+			      result < 0 ? NULL : request.launch.conf->allocation_command, NULL};
 
+	if (arguments == shell && configured[2])
+		request.launch.arguments = configured;
 	request.launch.began = began;
 	return result < 0 ? command_finish(result, &error) : launch_allocation(&request.launch);
 }

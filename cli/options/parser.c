@@ -111,7 +111,8 @@ static int apply(struct match match, const char *value, char ***rest, struct err
 	if (value && !option->value)
 		return FAIL(error, EINVAL, "--%s=%s is not supported: the option takes no value",
 			    option->name, value);
-	if (!value && option_needs_value(option)) {
+	if (!value && (option_needs_value(option) ||
+		       (option->accepts && **rest && option->accepts(**rest)))) {
 		if (!**rest)
 			return FAIL(error, EINVAL, "option --%s needs a value", option->name);
 		value = *(*rest)++;

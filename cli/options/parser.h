@@ -18,6 +18,8 @@ struct option_spec {
 	option_setter *set;
 	size_t offset;		/* of the field in the group's struct */
 	const char *aliases[2]; /* other long names */
+	/* Whether the next word is a value that may be left out. If NULL, it never is. */
+	bool (*accepts)(const char *word);
 };
 
 enum option_support {

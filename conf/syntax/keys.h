@@ -3,7 +3,7 @@
  * file defines RECORD as the record's type, and has a row for each key that Slurm knows:
  *
  *	{"KillWait", NUMBER(kill_wait, 0, 60), .initial = "30"}    implemented (see values.h)
- *	{"WaitTime", UNIMPLEMENTED, .honoured = "0"}               gets a warning
+ *	{"UsePAM", UNIMPLEMENTED, .honoured = "0"}                 gets a warning
  *	{"PluginDir", .meaningless = "there are no plugins"}       gets a note
  */
 #pragma once

@@ -1,6 +1,7 @@
 /* The checks on a Demand that hold whatever the cluster, and the meaning of its special values. */
 #include "ctl/core/demand.h"
 
+#include "base/set/hostlist.h"
 #include "base/text/duration.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/support/text.h"
@@ -16,6 +17,8 @@ static int check_counts(const Yh__Demand *demand, struct error *error)
 		{"task count", demand->has_tasks, demand->tasks, LIMIT_TASKS},
 		{"number of tasks per node", demand->has_tasks_per_node, demand->tasks_per_node,
 		 LIMIT_TASKS},
+		{"plane size", demand->has_plane_size, demand->plane_size, LIMIT_TASKS},
+		{"memory per CPU", demand->has_memory_per_cpu, demand->memory_per_cpu, UINT32_MAX},
 		{"number of CPUs per task", demand->has_cpus_per_task, demand->cpus_per_task,
 		 LIMIT_CPUS_PER_TASK},
 	};
@@ -37,7 +40,9 @@ int demand_check(const Yh__Demand *demand, struct error *error)
 	    text_check_length(demand->include_nodes, LIMIT_NODE_LIST, "The list of required nodes",
 			      error) < 0 ||
 	    text_check_length(demand->exclude_nodes, LIMIT_NODE_LIST, "The list of excluded nodes",
-			      error) < 0)
+			      error) < 0 ||
+	    text_check_length(demand->placement, LIMIT_NODE_LIST, "The placement of tasks", error) <
+		    0)
 		return -E2BIG;
 	return check_counts(demand, error);
 }
@@ -59,6 +64,18 @@ uint32_t demand_memory(const Yh__Demand *demand, uint32_t all)
 	if (!demand->has_memory_per_node)
 		return 0;
 	return demand->memory_per_node ? demand->memory_per_node : all;
+}
+
+uint32_t demand_share_memory(const Yh__Demand *demand, uint32_t all, uint32_t cpus)
+{
+	if (demand->has_memory_per_cpu)
+		return MIN((uint64_t)demand->memory_per_cpu * cpus, all);
+	return demand_memory(demand, all);
+}
+
+uint32_t demand_cpus_within(const Yh__Demand *demand, uint32_t cpus, uint64_t memory)
+{
+	return demand->has_memory_per_cpu ? MIN(cpus, memory / demand->memory_per_cpu) : cpus;
 }
 
 uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise)
@@ -89,6 +106,37 @@ static int parse_nodes(const struct conf *conf, const char *expression, struct b
 	return result;
 }
 
+/* A placement must agree with the rest of its demand, which then says all else about the size. */
+static int count_placed(const struct conf *conf, const Yh__Demand *demand,
+			struct node_filter *filter, struct error *error)
+{
+	AUTO_FREE uint32_t *by_node = xcalloc(conf->node_count, sizeof(*by_node));
+	uint32_t nodes = filter_required_count(filter), used = 0, tasks = 0;
+	AUTO(hostlist) hosts = NULL;
+	char name[HOST_NAME_SIZE];
+	int result = hostlist_parse(demand->placement, &hosts, error);
+
+	if (result < 0)
+		return result;
+	for (uint32_t i = 0; i < hostlist_count(hosts); i++) {
+		int node = conf_find_node(conf, hostlist_name(hosts, i, name));
+
+		if (node >= 0 && filter_requires(filter, node)) {
+			used += !by_node[node]++;
+			tasks++;
+		}
+	}
+	if (!tasks || tasks != hostlist_count(hosts) || tasks != demand->tasks || used != nodes ||
+	    demand->min_nodes != nodes || demand->max_nodes != nodes)
+		return FAIL(error, EINVAL,
+			    "The placement of tasks does not match the counts of tasks and nodes");
+	uint32_t *next = filter->placed = xcalloc(nodes, sizeof(*next));
+
+	BITMAP_FOR_EACH(node, filter->required)
+		*next++ = by_node[node];
+	return 0;
+}
+
 int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_filter *filter,
 		 struct error *error)
 {
@@ -96,6 +144,8 @@ int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_
 
 	if (result >= 0)
 		result = parse_nodes(conf, demand->exclude_nodes, &filter->excluded, error);
+	if (result >= 0 && demand->placement)
+		result = count_placed(conf, demand, filter, error);
 	if (result < 0 || !filter->required)
 		return result;
 	BITMAP_FOR_EACH(node, filter->required)
@@ -109,4 +159,5 @@ void filter_release(struct node_filter *filter)
 {
 	bitmap_destroy(TAKE(filter->required));
 	bitmap_destroy(TAKE(filter->excluded));
+	free(TAKE(filter->placed));
 }

@@ -12,6 +12,10 @@ Yh__Demand demand_tidy(const Yh__Demand *demand);
 
 /* What it asks of a node that has `all` to give: 0 if it does not say. */
 uint32_t demand_memory(const Yh__Demand *demand, uint32_t all);
+/* The same for a share of so many CPUs, which counts where memory is asked for by the CPU. */
+uint32_t demand_share_memory(const Yh__Demand *demand, uint32_t all, uint32_t cpus);
+/* How many of `cpus` it can use with that much memory. */
+uint32_t demand_cpus_within(const Yh__Demand *demand, uint32_t cpus, uint64_t memory);
 /* In seconds, or DURATION_UNLIMITED. */
 uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise);
 /* Sets an alarm for the end of a time limit that began to run at `started`, by the wall clock. */

@@ -90,6 +90,7 @@ struct record {
 /* From -w and -x. Each is NULL if it has no nodes. */
 struct node_filter {
 	struct bitmap *required, *excluded;
+	uint32_t *placed; /* from a placement: the tasks of each required node, in order */
 };
 
 struct step {

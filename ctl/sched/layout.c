@@ -76,6 +76,21 @@ void layout_balance(const struct need *need, struct offer *offers, size_t count)
 		deal(left, need, offers, count, room_within_limit);
 }
 
+void layout_planes(const struct need *need, struct offer *offers, size_t count)
+{
+	uint32_t left = deal_first(need, offers, count);
+
+	for (uint64_t filled = need->plane_size; left; filled += need->plane_size) {
+		for (size_t i = 0; i < count; i++) {
+			uint32_t more =
+				MIN(left, MIN(filled, need->tasks_per_node) - offers[i].tasks);
+
+			offers[i].tasks += more;
+			left -= more;
+		}
+	}
+}
+
 void layout_pack(const struct need *need, struct offer *offers, size_t count)
 {
 	uint32_t left = deal_first(need, offers, count);

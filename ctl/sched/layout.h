@@ -20,6 +20,8 @@ uint32_t layout_capacity(const struct need *need, uint32_t cpus);
 
 /* Round the nodes while they have CPUs, and then round them all (manual, §5.1.6). */
 void layout_balance(const struct need *need, struct offer *offers, size_t count);
+/* plane_size tasks to each node in turn, whatever its CPUs. */
+void layout_planes(const struct need *need, struct offer *offers, size_t count);
 /* Fills each node before the next. */
 void layout_pack(const struct need *need, struct offer *offers, size_t count);
 

@@ -33,7 +33,9 @@ int need_of(const Yh__Demand *demand, uint32_t named, uint32_t max_tasks_per_nod
 		.cpus_per_task = demand->has_cpus_per_task ? demand->cpus_per_task : 1,
 		.overcommit = demand->overcommit,
 		.wide = demand->has_min_nodes,
-		.packed = !demand->has_min_nodes && !named && !demand->overcommit,
+		.plane_size = demand->plane_size,
+		.packed = !demand->has_min_nodes && !named && !demand->overcommit &&
+			  !demand->plane_size,
 	};
 	if (demand->has_tasks_per_node)
 		need->tasks_per_node = demand->tasks_per_node;
@@ -68,7 +70,8 @@ Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t 
 	bool placed = step->has_min_nodes || step->include_nodes;
 
 	inherit_tasks(&demand, job,
-		      placed || step->exclude_nodes || step->has_tasks || step->has_tasks_per_node);
+		      placed || step->exclude_nodes || step->has_relative || step->has_tasks ||
+			      step->has_tasks_per_node);
 	if (!step->has_cpus_per_task) {
 		demand.has_cpus_per_task = job->has_cpus_per_task;
 		demand.cpus_per_task = job->cpus_per_task;

@@ -9,6 +9,8 @@ struct need {
 	uint32_t tasks;		 /* or 0, for tasks_per_node on every node */
 	uint32_t tasks_per_node; /* with `tasks`, the most that one node may get */
 	uint32_t cpus_per_task;
+	uint32_t plane_size;	/* or 0 */
+	const uint32_t *placed; /* or NULL: the tasks of each required node, which are all */
 	bool overcommit;
 	bool wide;   /* take as many nodes as allowed, not as few as will do */
 	bool packed; /* fill each node before the next, rather than balance them */

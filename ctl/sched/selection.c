@@ -33,7 +33,10 @@ static bool add(struct selection *selection, uint32_t node, uint32_t cpus, bool 
 
 void selection_require(struct selection *selection, uint32_t node, uint32_t cpus)
 {
-	if (add(selection, node, cpus, true))
+	const struct need *need = &selection->need;
+	uint32_t placed = need->placed ? need->placed[selection->required] : 0;
+
+	if (layout_capacity(need, cpus) >= placed && add(selection, node, cpus, true))
 		selection->required++;
 	else
 		selection->hopeless = true;
@@ -105,9 +108,17 @@ static void sort_chosen(struct selection *selection)
 
 void selection_lay_out(struct selection *selection)
 {
-	if (selection->need.packed)
-		layout_pack(&selection->need, selection->offers, selection->chosen);
+	const struct need *need = &selection->need;
+
+	if (need->packed)
+		layout_pack(need, selection->offers, selection->chosen);
 	sort_chosen(selection);
-	if (!selection->need.packed)
-		layout_balance(&selection->need, selection->offers, selection->chosen);
+	if (need->placed) {
+		for (size_t i = 0; i < selection->chosen; i++)
+			selection->offers[i].tasks = need->placed[i];
+	} else if (need->plane_size) {
+		layout_planes(need, selection->offers, selection->chosen);
+	} else if (!need->packed) {
+		layout_balance(need, selection->offers, selection->chosen);
+	}
 }

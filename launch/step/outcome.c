@@ -18,7 +18,7 @@ struct told {
 
 struct outcome {
 	const struct tree *tree;
-	const struct runs *tasks_per_node;
+	const struct layout *layout;
 	struct sink *sink;
 	struct told exits, troubles;
 	struct rangeset deserters; /* of a fence */
@@ -49,6 +49,20 @@ void outcome_exited(const struct outcome *outcome, struct rangeset *tasks)
 
 	for (size_t i = 0; i < exits->fact_count; i++)
 		rangeset_add_set(tasks, &exits->facts[i].members);
+}
+
+bool outcome_has_failure(const struct outcome *outcome)
+{
+	const struct tree_gather *exits = exits_of(outcome);
+
+	for (size_t i = 0; i < exits->fact_count; i++) {
+		AUTO_MESSAGE Yh__Outcome *end =
+			message_unpack(&yh__outcome__descriptor, exits->facts[i].key);
+
+		if (end && end->wait_status)
+			return true;
+	}
+	return false;
 }
 
 /* A node that dies once it has said everything does the step no harm. */
@@ -136,16 +150,9 @@ static char *name_tasks(const struct rangeset *tasks)
 static void tell(const struct outcome *outcome, const char *label, const struct rangeset *tasks,
 		 const char *text)
 {
-	const struct runs *layout = outcome->tasks_per_node;
-	uint32_t node_count = runs_length(layout);
 	AUTO_RANGESET struct rangeset nodes = {0};
 
-	for (size_t i = 0; i < tasks->count; i++) {
-		uint32_t first = runs_index_of(layout, tasks->ranges[i].first);
-		uint32_t last = runs_index_of(layout, tasks->ranges[i].end - 1);
-
-		rangeset_add_range(&nodes, (struct range){first, MIN(last + 1, node_count)});
-	}
+	layout_nodes_of(outcome->layout, tasks, &nodes);
 	AUTO_FREE char *where = tree_format_nodes(outcome->tree, &nodes);
 	AUTO_FREE char *who = name_tasks(tasks);
 
@@ -254,6 +261,26 @@ void outcome_tell_losses(const struct outcome *outcome, const char *step)
 			 buffer_text(&causes));
 }
 
+static struct range all_ranks(const struct outcome *outcome)
+{
+	return (struct range){0, runs_sum(&layout_plan(outcome->layout)->tasks)};
+}
+
+void outcome_tell_stragglers(const struct outcome *outcome, const struct tree_gather *fence,
+			     int64_t waited)
+{
+	AUTO_RANGESET struct rangeset missing = {0};
+	struct error text;
+
+	rangeset_add_range(&missing, all_ranks(outcome));
+	for (size_t i = 0; i < fence->fact_count; i++)
+		rangeset_subtract(&missing, &fence->facts[i].members);
+	error_set(&text, "not yet in the PMI fence, where the others have waited for %lld s",
+		  (long long)(waited / SECOND));
+	if (missing.count)
+		tell(outcome, "warning: ", &missing, text.text);
+}
+
 static void tell_state(struct sink *sink, const struct rangeset *tasks, struct rangeset *shown,
 		       const char *state)
 {
@@ -277,7 +304,6 @@ void outcome_tell_states(const struct outcome *outcome)
 	const struct tree_gather *exits = exits_of(outcome);
 	const struct rangeset *started =
 		&gather_of(outcome, YH__STEP_GATHER__GATHER_STARTED)->finished;
-	const struct runs *layout = outcome->tasks_per_node;
 	struct rangeset tasks[ARRAY_SIZE(states)] = {0};
 	AUTO_RANGESET struct rangeset shown = {0};
 
@@ -291,24 +317,21 @@ void outcome_tell_states(const struct outcome *outcome)
 								   : EXITED],
 					 &exits->facts[i].members);
 	}
-	for (size_t i = 0; i < started->count; i++)
-		rangeset_add_range(&tasks[RUNNING],
-				   (struct range){runs_sum_before(layout, started->ranges[i].first),
-						  runs_sum_before(layout, started->ranges[i].end)});
-	rangeset_add_range(&tasks[UNKNOWN], (struct range){0, runs_sum(layout)});
+	layout_ranks_on(outcome->layout, started, &tasks[RUNNING]);
+	rangeset_add_range(&tasks[UNKNOWN], all_ranks(outcome));
 	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
 		tell_state(outcome->sink, &tasks[i], &shown, states[i]);
 		rangeset_release(&tasks[i]);
 	}
 }
 
-struct outcome *outcome_create(const struct tree *tree, const struct runs *tasks_per_node,
+struct outcome *outcome_create(const struct tree *tree, const struct layout *layout,
 			       struct sink *sink)
 {
 	struct outcome *outcome = NEW(struct outcome);
 
 	outcome->tree = tree;
-	outcome->tasks_per_node = tasks_per_node;
+	outcome->layout = layout;
 	outcome->sink = sink;
 	return outcome;
 }

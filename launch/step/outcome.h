@@ -1,17 +1,19 @@
 /* What the gathers say of a step's tasks, put into words: a line per cause, not per task. */
 #pragma once
 
-#include "base/set/runs.h"
+#include "base/set/layout.h"
 #include "fanout/tree.h"
 #include "launch/step/sink.h"
 
 struct outcome;
 
-struct outcome *outcome_create(const struct tree *tree, const struct runs *tasks_per_node,
+struct outcome *outcome_create(const struct tree *tree, const struct layout *layout,
 			       struct sink *sink);
 
 /* The tasks that have exited. */
 void outcome_exited(const struct outcome *outcome, struct rangeset *tasks);
+/* Whether any has failed. */
+bool outcome_has_failure(const struct outcome *outcome);
 /* Whether the step cannot go on: a task has aborted, or a node was lost before it had finished. */
 bool outcome_is_fatal(const struct outcome *outcome);
 /* Notes that the step cannot go on because `tasks` have exited while others wait in a fence. */
@@ -24,6 +26,9 @@ bool outcome_has_news(struct outcome *outcome);
 void outcome_tell_news(struct outcome *outcome);
 /* One line that names the lost nodes, if there are any. `step` is its id. */
 void outcome_tell_losses(const struct outcome *outcome, const char *step);
+/* A warning that names the tasks which are not in a fence yet, and their nodes. */
+void outcome_tell_stragglers(const struct outcome *outcome, const struct tree_gather *fence,
+			     int64_t waited);
 /* For Ctrl-C. */
 void outcome_tell_states(const struct outcome *outcome);
 

@@ -3,14 +3,13 @@
 
 #include <signal.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "launch/step/fence.h"
 #include "launch/step/outcome.h"
 #include "launch/step/source.h"
+#include "launch/step/terminal.h"
 #include "launch/step/timing.h"
-#include "launch/variables.h"
+#include "wire/launch.h"
 #include "wire/message.h"
 #include "wire/proto/step.pb-c.h"
 
@@ -25,8 +24,9 @@ struct root {
 	struct source *source;
 	struct outcome *outcome;
 	struct timing *timing;
-	uint32_t fence; /* the gather of the one that is next or under way */
-	struct loop_timer news, deadline;
+	uint32_t fence;	      /* the gather of the one that is next or under way */
+	int64_t fence_waited; /* when `stall` next fires */
+	struct loop_timer news, deadline, stall, waiting;
 	bool ending, concluded;
 };
 
@@ -38,6 +38,9 @@ static int64_t patience(const struct root *root)
 static void conclude(struct root *root)
 {
 	root->concluded = true;
+	terminal_restore();
+	loop_timer_stop(root->context.loop, &root->stall);
+	loop_timer_stop(root->context.loop, &root->waiting);
 	loop_timer_stop(root->context.loop, &root->news);
 	loop_timer_stop(root->context.loop, &root->deadline);
 	if (root->source)
@@ -79,15 +82,31 @@ static void await_end(struct root *root, int64_t grace)
 			 on_deadline, root);
 }
 
+static void send_command(struct root *root, const Yh__Command *message)
+{
+	AUTO_BUFFER struct buffer packed = {0};
+
+	message_pack(message, &packed);
+	tree_broadcast(root->tree, TREE_CONTROL, YH__STEP_TAG__TAG_COMMAND, buffer_bytes(&packed));
+}
+
 static void command(struct root *root, Yh__Command__BodyCase kind, int number)
 {
 	Yh__Command message = YH__COMMAND__INIT;
-	AUTO_BUFFER struct buffer packed = {0};
 
 	message.body_case = kind;
 	message.signal = number; /* which is `end` too */
-	message_pack(&message, &packed);
-	tree_broadcast(root->tree, TREE_CONTROL, YH__STEP_TAG__TAG_COMMAND, buffer_bytes(&packed));
+	send_command(root, &message);
+}
+
+void root_resize(struct root *root)
+{
+	Yh__Launch__Window window = terminal_size();
+	Yh__Command message = YH__COMMAND__INIT;
+
+	message.body_case = YH__COMMAND__BODY_RESIZE;
+	message.resize = &window;
+	send_command(root, &message);
 }
 
 void root_signal(struct root *root, int number)
@@ -134,6 +153,42 @@ static void check_fence(struct root *root)
 	outcome_blame_fence(root->outcome, &exited);
 }
 
+/* Ranks may be late for good reasons, so this only warns, and ever more rarely. */
+static void on_stall(void *owner)
+{
+	struct root *root = owner;
+
+	outcome_tell_stragglers(root->outcome, tree_gather(root->tree, root->fence),
+				root->fence_waited);
+	loop_timer_start(root->context.loop, &root->stall, root->fence_waited, on_stall, root);
+	root->fence_waited *= 2;
+}
+
+static void on_waited(void *owner)
+{
+	struct root *root = owner;
+
+	if (root->ending)
+		return;
+	sink_say(root->context.sink, "error: ", "the first task exited %u s ago: ending step %s",
+		 root->context.options->step.wait, root->name);
+	root_abandon(root);
+}
+
+/* --kill-on-bad-exit and --wait. */
+static void take_exits(struct root *root, const struct tree_gather *exits)
+{
+	const struct step_options *options = &root->context.options->step;
+
+	if (root->ending || !exits->fact_count)
+		return;
+	if (options->kill_on_bad_exit && outcome_has_failure(root->outcome))
+		root_abandon(root);
+	else if (options->wait && !loop_timer_is_active(&root->waiting))
+		loop_timer_start(root->context.loop, &root->waiting, options->wait * SECOND,
+				 on_waited, root);
+}
+
 static void take_fence(struct root *root, const struct tree_gather *fence)
 {
 	if (fence->id < root->fence) { /* said again, by an adopted node */
@@ -141,7 +196,12 @@ static void take_fence(struct root *root, const struct tree_gather *fence)
 	} else if (rangeset_size(&fence->finished) == runs_length(&root->tasks_per_node)) {
 		timing_end_phase(root->timing, PHASE_FIRST_FENCE);
 		root->fence++;
+		loop_timer_stop(root->context.loop, &root->stall);
 		fence_release(root->tree, fence);
+	} else if (fence->id == root->fence && !loop_timer_is_active(&root->stall)) {
+		root->fence_waited = patience(root);
+		loop_timer_start(root->context.loop, &root->stall, root->fence_waited, on_stall,
+				 root);
 	}
 }
 
@@ -171,6 +231,8 @@ static void on_gathered(void *owner, const struct tree_gather *gather)
 		timing_end_phase(root->timing, PHASE_FAN_OUT);
 	else if (gather->id == YH__STEP_GATHER__GATHER_STARTED && gather->complete)
 		take_started(root);
+	else if (gather->id == YH__STEP_GATHER__GATHER_EXITED)
+		take_exits(root, gather);
 	check_fence(root);
 	if (!root->ending && outcome_is_fatal(root->outcome))
 		root_end(root, SIGKILL);
@@ -182,8 +244,8 @@ static void on_record(void *owner, uint32_t tag, struct bytes bytes)
 {
 	struct root *root = owner;
 
-	sink_write(root->context.sink,
-		   tag == YH__STEP_TAG__TAG_STDOUT ? STDOUT_FILENO : STDERR_FILENO, bytes);
+	sink_write(root->context.sink, tag == YH__STEP_TAG__TAG_STDOUT ? SINK_OUTPUT : SINK_ERROR,
+		   bytes);
 }
 
 static void on_room(void *owner)
@@ -208,31 +270,7 @@ static int dial(void *owner, const char *node, struct stream **stream)
 	return directory_dial(root->context.directory, node, stream);
 }
 
-static void pack_launch(const struct root_context *context, bool has_input, struct buffer *packed)
-{
-	const struct launch_options *options = context->options;
-	Yh__Launch launch = YH__LAUNCH__INIT;
-	struct variables variables = {0};
-
-	variables_for_step(&variables, options, context->place, context->granted, context->lease);
-	launch.arguments = options->arguments;
-	while (options->arguments[launch.n_arguments])
-		launch.n_arguments++;
-	launch.environment = variables.items;
-	launch.n_environment = variables.count;
-	launch.directory = context->place->directory;
-	launch.directory_was_chosen = options->directory != NULL;
-	launch.umask = umask(0);
-	umask(launch.umask);
-	launch.input = has_input ? YH__LAUNCH__INPUT__ALL : YH__LAUNCH__INPUT__NONE;
-	MESSAGE_SET(&launch, label, options->label);
-	MESSAGE_SET(&launch, prompts, has_input && !options->label && isatty(STDIN_FILENO));
-	MESSAGE_SET(&launch, timing, options->timing);
-	message_pack(&launch, packed);
-	variables_release(&variables);
-}
-
-static void plant_tree(struct root *root, bool has_input)
+static void plant_tree(struct root *root)
 {
 	static const struct tree_handlers handlers = {
 		.dial = dial,
@@ -249,12 +287,11 @@ static void plant_tree(struct root *root, bool has_input)
 		.handlers = &handlers,
 		.owner = root,
 	};
-	AUTO_BUFFER struct buffer launch = {0};
 
 	key_from_field(&setup.key, step->key);
-	pack_launch(&root->context, has_input, &launch);
 	root->tree = tree_create_root(&setup, lease_credential(root->context.lease)->nodes,
-				      step->tree_width, patience(root), buffer_bytes(&launch));
+				      step->tree_width, patience(root),
+				      buffer_bytes(&root->context.request->packed));
 	tree_expect(root->tree, YH__STEP_GATHER__GATHER_EXITED);
 }
 
@@ -262,22 +299,24 @@ struct root *root_create(const struct root_context *context)
 {
 	const Yh__Credential *credential = lease_credential(context->lease);
 	struct root *root = NEW(struct root);
-	bool has_input = source_is_wanted();
+	const struct routes *routes = &context->request->routes;
 
 	root->context = *context;
 	root->fence = YH__STEP_GATHER__GATHER_FENCE;
-	root->tasks_per_node =
-		runs_borrow(credential->tasks_per_node, credential->n_tasks_per_node);
+	root->tasks_per_node = layout_plan(context->request->layout)->tasks;
 	snprintf(root->name, sizeof(root->name), "%u.%u", credential->id->job,
 		 credential->id->step);
-	if (context->options->timing)
+	if (context->options->step.timing)
 		root->timing =
 			timing_create(context->options->began, runs_length(&root->tasks_per_node));
 	timing_end_phase(root->timing, PHASE_ALLOCATE);
-	plant_tree(root, has_input);
-	root->outcome = outcome_create(root->tree, &root->tasks_per_node, context->sink);
-	if (has_input)
-		root->source = source_create(context->loop, root->tree);
+	plant_tree(root);
+	root->outcome = outcome_create(root->tree, context->request->layout, context->sink);
+	sink_redirect(context->sink, routes->output_fd, routes->error_fd);
+	if (context->options->step.pty)
+		terminal_make_raw();
+	if (route_is_on_tree(&routes->input))
+		root->source = source_create(context->loop, root->tree, routes->input_fd);
 	return root;
 }
 

@@ -3,13 +3,14 @@
 
 #include "launch/lease.h"
 #include "launch/step/directory.h"
+#include "launch/step/request.h"
 #include "launch/step/sink.h"
 
 /* All borrowed. */
 struct root_context {
 	struct loop *loop;
 	const struct launch_options *options;
-	const struct place *place;
+	const struct request *request;
 	const struct lease *lease;
 	const Yh__Granted *granted;
 	struct directory *directory;
@@ -29,9 +30,11 @@ const char *root_step_name(const struct root *root);
 void root_consume(struct root *root, size_t records);
 
 void root_signal(struct root *root, int number);
+/* Gives the task's terminal the size of ours. */
+void root_resize(struct root *root);
 /* Sends a signal, and soon after kills what is left. */
 void root_end(struct root *root, int number);
-/* Kills the tasks for a fault of yhrun's own, so their deaths are no news. */
+/* Kills the tasks for a reason of yhrun's own, so their deaths are no news. */
 void root_abandon(struct root *root);
 /* The controller is ending the step. */
 void root_expect_end(struct root *root);

@@ -7,6 +7,7 @@
 
 #include "base/io/signals.h"
 #include "base/log.h"
+#include "base/program.h"
 #include "launch/step/root.h"
 
 /* A second Ctrl-C within this ends the step. */
@@ -14,12 +15,13 @@
 /* How long output may go on waiting for its reader, once the user has ended the step. */
 #define ABANDON_PAUSE (3 * SECOND)
 
-struct run {
+struct invocation {
 	const struct launch_options *options;
 	struct loop *loop;
 	struct signals *signals;
 	struct place place;
 	struct lease *lease;
+	struct request request;
 	struct directory *directory;
 	struct sink *sink;
 	struct root *root;   /* from the grant on */
@@ -31,7 +33,7 @@ struct run {
 	int output_status; /* if the output could not be written */
 };
 
-static void stop_when_done(struct run *run)
+static void stop_when_done(struct invocation *run)
 {
 	if (run->finished && !sink_is_busy(run->sink))
 		loop_stop(run->loop);
@@ -39,7 +41,7 @@ static void stop_when_done(struct run *run)
 
 static void on_finished(void *owner)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 
 	run->finished = true;
 	stop_when_done(run);
@@ -47,23 +49,48 @@ static void on_finished(void *owner)
 
 static void finish(void *owner, int wait_status)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 
 	run->finishing = true;
 	run->wait_status = wait_status;
 	lease_finish(run->lease, wait_status, run->cancelled, on_finished);
 }
 
+/* yhrun's own prolog or epilog, which gets the step's command line. Its failure stops nothing. */
+static void run_hook(const struct invocation *run, const char *hook)
+{
+	struct strings arguments = {0};
+	struct error error;
+
+	if (!hook)
+		return;
+	strings_add(&arguments, xstrdup(hook));
+	for (char **argument = run->options->arguments; *argument; argument++)
+		strings_add(&arguments, xstrdup(*argument));
+	if (program_run(&(struct program){arguments.items, run->request.variables.items, NULL},
+			NULL, &error) < 0)
+		log_warning("%s", error.text);
+	strings_release(&arguments);
+}
+
 static void on_granted(void *owner, const Yh__Granted *granted)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
+	struct error error;
 
+	if (request_prepare(&run->request, run->options, &run->place, granted, run->lease, &error) <
+	    0) {
+		sink_say(run->sink, "error: ", "%s", error.text);
+		finish(run, W_EXITCODE(EXIT_FAILURE, 0));
+		return;
+	}
+	run_hook(run, run->options->step.prolog);
 	run->directory =
 		directory_create(run->loop, lease_controller(run->lease), granted->step->children);
 	run->root = root_create(&(struct root_context){
 		.loop = run->loop,
 		.options = run->options,
-		.place = &run->place,
+		.request = &run->request,
 		.lease = run->lease,
 		.granted = granted,
 		.directory = run->directory,
@@ -75,7 +102,7 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 
 static void on_lost(void *owner, const char *why)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 
 	sink_say(run->sink, "error: ", "%s", why);
 	if (run->root)
@@ -86,7 +113,7 @@ static void on_lost(void *owner, const char *why)
 
 static void on_written(void *owner, size_t records)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 
 	if (run->root)
 		root_consume(run->root, records);
@@ -94,13 +121,13 @@ static void on_written(void *owner, size_t records)
 }
 
 /* As for any command in a pipeline, a reader that has left ends it without a word. */
-static void on_broken(void *owner, int fd, int error)
+static void on_broken(void *owner, enum sink_stream stream, int error)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 
 	if (error != -EPIPE)
 		sink_say(run->sink, "error: ", "cannot write the tasks' %s: %s",
-			 fd == STDOUT_FILENO ? "output" : "error output", strerror(-error));
+			 stream == SINK_OUTPUT ? "output" : "error output", strerror(-error));
 	run->output_status = error == -EPIPE ? W_EXITCODE(0, SIGPIPE) : W_EXITCODE(EXIT_FAILURE, 0);
 	if (run->root)
 		root_abandon(run->root);
@@ -108,7 +135,7 @@ static void on_broken(void *owner, int fd, int error)
 
 static void on_abandoning(void *owner)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 
 	if (sink_is_busy(run->sink))
 		sink_abandon(run->sink);
@@ -116,7 +143,7 @@ static void on_abandoning(void *owner)
 		loop_timer_start(run->loop, &run->abandoning, ABANDON_PAUSE, on_abandoning, run);
 }
 
-static void cancel(struct run *run, int number)
+static void cancel(struct invocation *run, int number)
 {
 	run->cancelled = true;
 	root_end(run->root, number);
@@ -124,11 +151,16 @@ static void cancel(struct run *run, int number)
 		loop_timer_start(run->loop, &run->abandoning, ABANDON_PAUSE, on_abandoning, run);
 }
 
-static void interrupt(struct run *run)
+static void interrupt(struct invocation *run)
 {
 	int64_t now = loop_now(run->loop);
 
-	if (run->interrupted && now - run->interrupted < INTERRUPT_WINDOW) {
+	if (run->options->step.disable_status) {
+		root_signal(run->root, SIGINT);
+		return;
+	}
+	if (run->options->step.quit_on_interrupt ||
+	    (run->interrupted && now - run->interrupted < INTERRUPT_WINDOW)) {
 		AUTO_FREE char *text =
 			xasprintf("sending Ctrl-C to job %s", root_step_name(run->root));
 
@@ -143,10 +175,13 @@ static void interrupt(struct run *run)
 
 static void on_signal(void *owner, int number)
 {
-	struct run *run = owner;
+	struct invocation *run = owner;
 	bool is_for_tasks = number == SIGUSR1 || number == SIGUSR2 || number == SIGALRM;
 
-	if (run->finishing && !is_for_tasks) {
+	if (number == SIGWINCH) {
+		if (run->root && run->options->step.pty)
+			root_resize(run->root);
+	} else if (run->finishing && !is_for_tasks) {
 		/* All that is left is waiting, for the controller or for the output's reader. */
 		if (sink_is_busy(run->sink))
 			run->output_status = W_EXITCODE(0, number);
@@ -164,19 +199,14 @@ static void on_signal(void *owner, int number)
 	}
 }
 
-static struct signals *watch_signals(struct run *run)
+static struct signals *watch_signals(struct invocation *run)
 {
 	struct sigaction hangup;
 
 	sigaction(SIGHUP, NULL, &hangup); /* nohup means it */
 	const int numbers[] = {
-		SIGINT,
-		SIGQUIT,
-		SIGTERM,
-		SIGUSR1,
-		SIGUSR2,
-		SIGALRM,
-		hangup.sa_handler == SIG_IGN ? 0 : SIGHUP,
+		SIGINT,	 SIGQUIT, SIGTERM,  SIGUSR1,
+		SIGUSR2, SIGALRM, SIGWINCH, hangup.sa_handler == SIG_IGN ? 0 : SIGHUP,
 		0,
 	};
 
@@ -203,7 +233,7 @@ int launch_step(const struct launch_options *options)
 							     .lost = on_lost};
 	static const struct sink_handlers sink_handlers = {.written = on_written,
 							   .broken = on_broken};
-	static struct run run;
+	static struct invocation run;
 	struct error error;
 
 	run.options = options;
@@ -216,5 +246,7 @@ int launch_step(const struct launch_options *options)
 	run.sink = sink_create(run.loop, &sink_handlers, &run);
 	run.lease = lease_request(run.loop, options, &run.place, true, &lease_handlers, &run);
 	loop_run(run.loop);
+	if (run.root)
+		run_hook(&run, options->step.epilog);
 	return exit_code_of(run.output_status ? run.output_status : run.wait_status);
 }

@@ -15,7 +15,7 @@
 #define BUSY_PIPE_SIZE (512 * KIB)
 
 struct piece {
-	int fd;
+	enum sink_stream stream;
 	size_t size;
 };
 
@@ -33,14 +33,15 @@ struct sink {
 	struct worker *worker;
 	struct loop_chore chore;
 	struct batch filling;
+	int fds[SINK_STREAMS];
 	bool busy, abandoned;
-	bool reported[STDERR_FILENO + 1];
+	bool reported[SINK_STREAMS];
 
 	/* The thread's, while `busy`. */
 	struct worker_task task;
 	struct batch writing;
 	bool enlarged;
-	int errors[STDERR_FILENO + 1];
+	int errors[SINK_STREAMS];
 };
 
 static void write_batch(struct worker_task *task)
@@ -52,13 +53,14 @@ static void write_batch(struct worker_task *task)
 		struct piece piece = batch->pieces[i];
 
 		if (piece.size > USUAL_PIPE_SIZE && !sink->enlarged) {
-			fcntl(piece.fd, F_SETPIPE_SZ,
+			fcntl(sink->fds[piece.stream], F_SETPIPE_SZ,
 			      BUSY_PIPE_SIZE); /* if it is a pipe, and if we may */
 			sink->enlarged = true;
 		}
-		if (!sink->errors[piece.fd])
-			sink->errors[piece.fd] = file_write_all(
-				piece.fd, (struct bytes){buffer_data(&batch->bytes), piece.size});
+		if (!sink->errors[piece.stream])
+			sink->errors[piece.stream] = file_write_all(
+				sink->fds[piece.stream],
+				(struct bytes){buffer_data(&batch->bytes), piece.size});
 		buffer_consume(&batch->bytes, piece.size);
 	}
 	batch->piece_count = 0;
@@ -90,36 +92,42 @@ static void on_batch_written(struct worker_task *task)
 	struct sink *sink = CONTAINER_OF(task, struct sink, task);
 
 	sink->busy = false;
-	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-		if (sink->errors[fd] && !sink->reported[fd])
-			sink->handlers->broken(sink->owner, fd, sink->errors[fd]);
-		sink->reported[fd] = sink->errors[fd];
+	for (int stream = SINK_OUTPUT; stream <= SINK_ERROR; stream++) {
+		if (sink->errors[stream] && !sink->reported[stream])
+			sink->handlers->broken(sink->owner, stream, sink->errors[stream]);
+		sink->reported[stream] = sink->errors[stream];
 	}
 	report_written(sink, &sink->writing);
 	submit(sink);
 }
 
-static void enqueue(struct sink *sink, int fd, struct bytes bytes)
+static void enqueue(struct sink *sink, enum sink_stream stream, struct bytes bytes)
 {
 	struct batch *batch = &sink->filling;
 
-	if (!batch->piece_count || batch->pieces[batch->piece_count - 1].fd != fd) {
+	if (!batch->piece_count || batch->pieces[batch->piece_count - 1].stream != stream) {
 		RESERVE(batch->pieces, batch->piece_capacity, batch->piece_count + 1);
-		batch->pieces[batch->piece_count++] = (struct piece){.fd = fd};
+		batch->pieces[batch->piece_count++] = (struct piece){.stream = stream};
 	}
 	batch->pieces[batch->piece_count - 1].size += bytes.size;
 	buffer_append(&batch->bytes, bytes.data, bytes.size);
 	loop_defer(sink->loop, &sink->chore, submit, sink);
 }
 
-void sink_write(struct sink *sink, int fd, struct bytes record)
+void sink_redirect(struct sink *sink, int output_fd, int error_fd)
+{
+	sink->fds[SINK_OUTPUT] = output_fd;
+	sink->fds[SINK_ERROR] = error_fd;
+}
+
+void sink_write(struct sink *sink, enum sink_stream stream, struct bytes record)
 {
 	if (sink->abandoned) {
 		sink->handlers->written(sink->owner, 1);
 		return;
 	}
 	sink->filling.records++;
-	enqueue(sink, fd, record);
+	enqueue(sink, stream, record);
 }
 
 /* A terminal is safe to write from the loop. Anything else may be the very pipe that is stuck. */
@@ -131,7 +139,7 @@ static void say(struct sink *sink, bool at_once, const char *label, const char *
 	if ((at_once || sink->abandoned) && isatty(STDERR_FILENO))
 		file_write_all(STDERR_FILENO, buffer_bytes(&line));
 	else if (!sink->abandoned)
-		enqueue(sink, STDERR_FILENO, buffer_bytes(&line));
+		enqueue(sink, SINK_OWN, buffer_bytes(&line));
 }
 
 void sink_say(struct sink *sink, const char *label, const char *format, ...)
@@ -170,6 +178,7 @@ struct sink *sink_create(struct loop *loop, const struct sink_handlers *handlers
 	struct sink *sink = NEW(struct sink);
 
 	sink->loop = loop;
+	sink->fds[SINK_OWN] = STDERR_FILENO;
 	sink->handlers = handlers;
 	sink->owner = owner;
 	sink->worker = worker_create(loop);

@@ -2,8 +2,6 @@
 #include "launch/step/source.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/io/worker.h"
@@ -17,6 +15,7 @@
 struct source {
 	struct loop *loop;
 	struct tree *tree;
+	int fd;
 	struct loop_op op;
 	struct loop_timer pause;
 	bool reading, ended;
@@ -28,14 +27,6 @@ struct source {
 	ssize_t got; /* or a negative errno */
 };
 
-bool source_is_wanted(void)
-{
-	struct stat status;
-
-	return fstat(STDIN_FILENO, &status) == 0 &&
-	       !(S_ISCHR(status.st_mode) && status.st_rdev == makedev(1, 3));
-}
-
 static void resume(void *owner)
 {
 	source_resume(owner);
@@ -45,7 +36,7 @@ static void read_some(struct worker_task *task)
 {
 	struct source *source = CONTAINER_OF(task, struct source, task);
 
-	source->got = read(STDIN_FILENO, buffer_reserve(&source->scratch, READ_SIZE), READ_SIZE);
+	source->got = read(source->fd, buffer_reserve(&source->scratch, READ_SIZE), READ_SIZE);
 	if (source->got < 0)
 		source->got = -errno;
 }
@@ -59,7 +50,7 @@ static void on_read(struct worker_task *task)
 	if (source->ended)
 		return;
 	/* The worker blocks SIGTTIN, so in the background this fails rather than stopping us. */
-	if (got == -EIO && tcgetpgrp(STDIN_FILENO) > 0) {
+	if (got == -EIO && tcgetpgrp(source->fd) > 0) {
 		loop_timer_start(source->loop, &source->pause, BACKGROUND_PAUSE, resume, source);
 		return;
 	}
@@ -85,15 +76,16 @@ void source_resume(struct source *source)
 {
 	if (!source->ended && !source->reading && !loop_op_is_active(&source->op) &&
 	    tree_has_room(source->tree))
-		loop_await_readable(source->loop, &source->op, STDIN_FILENO, on_readable, source);
+		loop_await_readable(source->loop, &source->op, source->fd, on_readable, source);
 }
 
-struct source *source_create(struct loop *loop, struct tree *tree)
+struct source *source_create(struct loop *loop, struct tree *tree, int fd)
 {
 	struct source *source = NEW(struct source);
 
 	source->loop = loop;
 	source->tree = tree;
+	source->fd = fd;
 	source->worker = worker_create(loop);
 	source->task = (struct worker_task){.work = read_some, .done = on_read};
 	source_resume(source);

@@ -60,6 +60,8 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 		.spool = conf_node_path(own, conf->spool_directory),
 		.pid_file = conf_node_path(own, conf->node_pid_file),
 		.log_file = conf_node_path(own, conf->node_log_file),
+		.task_prolog = xstrdup(conf->task_prolog),
+		.task_epilog = xstrdup(conf->task_epilog),
 		.log_level = (int)conf->node_log_level,
 		.message_timeout = conf->message_timeout * SECOND,
 		.node_timeout = conf->node_timeout * SECOND,
@@ -94,4 +96,6 @@ void settings_release(struct node_settings *settings)
 	free(settings->spool);
 	free(settings->pid_file);
 	free(settings->log_file);
+	free(settings->task_prolog);
+	free(settings->task_epilog);
 }

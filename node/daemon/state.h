@@ -17,6 +17,7 @@ struct node_settings {
 	uint32_t controller_port;
 	uid_t controller_uid;
 	char *spool, *pid_file, *log_file;
+	char *task_prolog, *task_epilog; /* or NULL */
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
 	uint64_t file_limit; /* as it was before yhd raised its own */

@@ -35,6 +35,8 @@ static int create_slot(struct node *node, struct slot **slot, struct error *erro
 	setup.patience = settings->message_timeout;
 	setup.long_patience = tree_long_patience(settings->message_timeout, settings->node_timeout);
 	setup.kill_wait = settings->kill_wait;
+	setup.task_prolog = settings->task_prolog;
+	setup.task_epilog = settings->task_epilog;
 	setup.file_limit = settings->file_limit;
 	int result = slot_create(&node->slot_context, node->next_slot++, &setup, slot, error);
 

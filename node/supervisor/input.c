@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "wire/launch.h"
+
 /* Often only rank 0 reads an input deck, while the others wait for it and read nothing. */
 #define BACKLOG_LIMIT (8 * MIB)
 
@@ -19,7 +21,7 @@ struct inlet {
 
 struct input {
 	const struct step *step;
-	struct inlet *inlets; /* NULL if the tasks read /dev/null */
+	struct inlet *inlets; /* NULL if the tree carries no stdin */
 	struct buffer pending;
 	uint64_t first;		   /* the position of `pending` */
 	struct buffer record_ends; /* positions */
@@ -89,33 +91,29 @@ void input_feed(struct input *input, struct bytes bytes)
 {
 	if (!input->inlets)
 		return;
+	input->ended |= !bytes.size;
+	if (input->ended && input->step->launch->terminal) /* which has no end but Ctrl-D */
+		buffer_append_text(&input->pending, "\4");
 	buffer_append(&input->pending, bytes.data, bytes.size);
 	uint64_t end = input->first + buffer_size(&input->pending);
 
 	buffer_append(&input->record_ends, &end, sizeof(end));
-	input->ended |= !bytes.size;
 	for (uint32_t task = 0; task < input->step->task_count; task++)
 		serve(&input->inlets[task]);
 	consume(input);
 }
 
-int input_connect(struct input *input, uint32_t task)
+void input_connect(struct input *input, uint32_t task, int fd)
 {
-	int ends[2];
-
 	if (!input->inlets) {
-		int null = open("/dev/null", O_RDONLY | O_CLOEXEC);
-
-		return null < 0 ? -errno : null;
+		close(fd);
+		return;
 	}
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return -errno;
-	fcntl(ends[1], F_SETFL, O_NONBLOCK);
-	input->inlets[task].fd = ends[1];
+	fcntl(fd, F_SETFL, O_NONBLOCK);
+	input->inlets[task].fd = fd;
 	serve(&input->inlets[task]);
 	if (buffer_size(&input->record_ends))
 		consume(input);
-	return ends[0];
 }
 
 void input_disconnect(struct input *input, uint32_t task)
@@ -132,11 +130,14 @@ struct input *input_create(const struct step *step)
 	struct input *input = NEW(struct input);
 
 	input->step = step;
-	if (step->launch->input == YH__LAUNCH__INPUT__NONE)
+	if (!route_is_on_tree(step->launch->input))
 		return input;
 	input->inlets = xcalloc(step->task_count, sizeof(*input->inlets));
 	for (uint32_t task = 0; task < step->task_count; task++)
-		input->inlets[task] = (struct inlet){.input = input, .fd = -1};
+		input->inlets[task] = (struct inlet){
+			.input = input,
+			.fd = -1,
+			.closed = !route_carries(step->launch->input, step->ranks[task])};
 	return input;
 }
 

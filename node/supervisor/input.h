@@ -8,8 +8,8 @@ struct input;
 struct input *input_create(const struct step *step);
 void input_destroy(struct input *input);
 
-/* Returns the descriptor that is to be a task's stdin. */
-int input_connect(struct input *input, uint32_t task);
+/* Takes the descriptor to which a task's stdin is to be written. */
+void input_connect(struct input *input, uint32_t task, int fd);
 /* The task has ended, or never started: stop waiting for it to read. */
 void input_disconnect(struct input *input, uint32_t task);
 /* A record of the bulk lane. An empty one is the end. */

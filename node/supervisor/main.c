@@ -16,6 +16,7 @@
 #include "fanout/opening.h"
 #include "node/parcel.h"
 #include "node/reaper.h"
+#include "node/supervisor/hooks.h"
 #include "node/supervisor/identity.h"
 #include "node/supervisor/member.h"
 
@@ -213,6 +214,7 @@ int main(int argc, char **argv)
 	struct error error;
 	uint64_t channel;
 
+	hooks_run_if_asked(argc, argv);
 	if (argc != 3 || number_parse(argv[2], 0, INT32_MAX, &channel, NULL) < 0 ||
 	    fcntl((int)channel, F_SETFD, FD_CLOEXEC) < 0) {
 		log_error("this program is for yhd to start");

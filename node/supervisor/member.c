@@ -6,8 +6,7 @@
 #include <sys/wait.h>
 
 #include "fanout/tcp.h"
-#include "node/supervisor/input.h"
-#include "node/supervisor/output.h"
+#include "node/supervisor/plumbing.h"
 #include "node/supervisor/tasks.h"
 #include "node/supervisor/wireup.h"
 #include "wire/message.h"
@@ -22,9 +21,8 @@ struct member {
 	struct step step;
 	int64_t began;
 	struct tasks *tasks; /* NULL before the launch request */
-	/* These three go with the tree. */
-	struct input *input;
-	struct output *output;
+	/* These two go with the tree. */
+	struct plumbing plumbing;
 	struct wireup *wireup;
 	struct loop_timer relaxing;
 	bool settled, cleared, terminated;
@@ -46,15 +44,17 @@ static void tell_owner(struct member *member)
 	member->context.changed(member->context.owner);
 }
 
-static int connect_task(void *owner, uint32_t task, struct task_fds *fds)
+static int connect_task(void *owner, uint32_t task, struct task_fds *fds, struct error *error)
 {
 	struct member *member = owner;
+	int result = plumbing_connect(&member->plumbing, task, fds, error);
 
-	fds->stdio[0] = input_connect(member->input, task);
-	fds->stdio[1] = output_connect(member->output, task, YH__STEP_TAG__TAG_STDOUT);
-	fds->stdio[2] = output_connect(member->output, task, YH__STEP_TAG__TAG_STDERR);
+	if (result < 0 || member->step.launch->without_pmi)
+		return result;
 	fds->pmi = wireup_connect(member->wireup, task);
-	return MIN(MIN(MIN(fds->stdio[0], fds->stdio[1]), MIN(fds->stdio[2], fds->pmi)), 0);
+	return fds->pmi < 0
+		       ? FAIL(error, -fds->pmi, "cannot make a socket: %s", strerror(-fds->pmi))
+		       : 0;
 }
 
 /* A launch must fail promptly, but a long job should outlast a node's passing stall. */
@@ -99,7 +99,7 @@ static void on_task_exited(void *owner, uint32_t task, const Yh__Outcome *outcom
 
 	if (!step->tree)
 		return;
-	input_disconnect(member->input, task);
+	input_disconnect(member->plumbing.input, task);
 	if (wireup_disconnect(member->wireup, task) && !outcome->ended_by_step)
 		step_abort(step, task, status ? status : W_EXITCODE(EXIT_FAILURE, 0),
 			   "left without finalising MPI, so the step cannot go on");
@@ -111,8 +111,8 @@ static void on_tasks_cleared(void *owner)
 	struct member *member = owner;
 
 	member->cleared = true;
-	if (member->output)
-		output_finish(member->output);
+	if (member->plumbing.output)
+		output_finish(member->plumbing.output);
 	tell_owner(member);
 }
 
@@ -136,8 +136,7 @@ static void on_tree_ended(void *owner)
 {
 	struct member *member = owner;
 
-	input_destroy(TAKE(member->input));
-	output_destroy(TAKE(member->output));
+	plumbing_release(&member->plumbing);
 	wireup_destroy(TAKE(member->wireup));
 	tree_destroy(TAKE(member->step.tree));
 	end_tasks(member, SIGKILL, 0);
@@ -157,18 +156,15 @@ static void on_launch(void *owner, struct bytes payload)
 	struct step *step = &member->step;
 
 	member->began = loop_now(step->loop);
-	step->launch = message_unpack(&yh__launch__descriptor, payload);
-	if (!step->launch || !step->launch->n_arguments || member->terminated) {
+	if (!step_learn(step, payload) || member->terminated) {
 		on_tree_ended(member);
 		return;
 	}
 	if (step->launch->timing)
 		tree_finish(step->tree, YH__STEP_GATHER__GATHER_REACHED, TREE_PROMPT);
-	member->input = input_create(step);
-	member->output = output_create(step, on_output_drained, member);
+	plumbing_init(&member->plumbing, step, on_output_drained, member);
 	member->wireup = wireup_create(step);
-	member->tasks = tasks_create(step, member->context.cgroup,
-				     member->context.setup->file_limit, &handlers, member);
+	member->tasks = tasks_create(step, member->context.cgroup, &handlers, member);
 }
 
 static void obey(struct member *member, struct bytes bytes)
@@ -179,6 +175,8 @@ static void obey(struct member *member, struct bytes bytes)
 		tasks_signal(member->tasks, (int)command->signal);
 	else if (command && command->body_case == YH__COMMAND__BODY_END)
 		end_tasks(member, (int)command->end, END_GRACE);
+	else if (command && command->body_case == YH__COMMAND__BODY_RESIZE)
+		plumbing_resize(&member->plumbing, command->resize);
 }
 
 static void on_record(void *owner, uint32_t tag, struct bytes bytes)
@@ -186,7 +184,7 @@ static void on_record(void *owner, uint32_t tag, struct bytes bytes)
 	struct member *member = owner;
 
 	if (tag == YH__STEP_TAG__TAG_STDIN)
-		input_feed(member->input, bytes);
+		input_feed(member->plumbing.input, bytes);
 	else if (tag == YH__STEP_TAG__TAG_FENCE_DATA || tag == YH__STEP_TAG__TAG_FENCE_END)
 		wireup_learn(member->wireup, bytes, tag == YH__STEP_TAG__TAG_FENCE_END);
 	else if (tag == YH__STEP_TAG__TAG_COMMAND)
@@ -197,7 +195,7 @@ static void on_room(void *owner)
 {
 	struct member *member = owner;
 
-	output_resume(member->output);
+	output_resume(member->plumbing.output);
 }
 
 static void on_answered(void *owner, uint32_t node, int64_t delay)
@@ -239,9 +237,8 @@ struct member *member_create(const struct member_context *context,
 	member->step = (struct step){
 		.loop = context->loop,
 		.credential = handover->credential,
-		.node_name = context->setup->node,
+		.setup = context->setup,
 	};
-	step_locate(&member->step);
 	member->step.tree =
 		tree_create_member(&setup, handover->opening, parent, context->setup->patience);
 	return member;
@@ -252,7 +249,7 @@ void member_destroy(struct member *member)
 	if (!member)
 		return;
 	tasks_destroy(member->tasks);
-	message_free((void *)member->step.launch);
+	step_release(&member->step);
 	free(member);
 }
 

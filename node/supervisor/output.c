@@ -7,7 +7,10 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
+
+#include "base/file.h"
 
 /* A longer line goes in pieces, between which other tasks' lines may come. */
 #define LINE_LIMIT (128 * KIB)
@@ -19,14 +22,14 @@
 
 struct outlet {
 	struct output *output;
-	int fd;
+	int fd, file;
 	uint32_t task;
 	Yh__StepTag tag;
 	struct loop_op op;
 	struct list_item open, stalled;
 	struct buffer partial; /* the start of a line */
 	bool mid_line;	       /* that was sent without its end */
-	bool enlarged;
+	bool enlarged, failed;
 };
 
 struct output {
@@ -40,12 +43,30 @@ struct output {
 	void *owner;
 };
 
+static void emit(struct outlet *outlet, struct bytes bytes)
+{
+	const struct step *step = outlet->output->step;
+	struct error text;
+
+	if (outlet->file < 0) {
+		tree_send(step->tree, outlet->tag, bytes);
+		return;
+	}
+	int result = outlet->failed ? 0 : file_write_all(outlet->file, bytes);
+
+	if (result < 0) {
+		outlet->failed = true;
+		error_set(&text, "cannot write its output file: %s", strerror(-result));
+		step_abort(step, outlet->task, W_EXITCODE(EXIT_FAILURE, 0), text.text);
+	}
+}
+
 static void send_labelled(struct outlet *outlet, struct bytes text)
 {
 	struct output *output = outlet->output;
 	char label[16];
 	size_t label_size = snprintf(label, sizeof(label), "%*u: ", output->label_width,
-				     step_rank(output->step, outlet->task));
+				     output->step->ranks[outlet->task]);
 	uint8_t *record = buffer_reserve(&output->labelled, TREE_RECORD_SIZE + sizeof(label));
 	size_t size = 0;
 
@@ -55,7 +76,7 @@ static void send_labelled(struct outlet *outlet, struct bytes text)
 				    TREE_RECORD_SIZE - label_size);
 
 		if (size + label_size + length > TREE_RECORD_SIZE) {
-			tree_send(output->step->tree, outlet->tag, (struct bytes){record, size});
+			emit(outlet, (struct bytes){record, size});
 			size = 0;
 		}
 		if (!outlet->mid_line) {
@@ -67,7 +88,7 @@ static void send_labelled(struct outlet *outlet, struct bytes text)
 		line += length;
 		outlet->mid_line = line[-1] != '\n';
 	}
-	tree_send(output->step->tree, outlet->tag, (struct bytes){record, size});
+	emit(outlet, (struct bytes){record, size});
 }
 
 static void send_text(struct outlet *outlet, struct bytes text)
@@ -77,7 +98,7 @@ static void send_text(struct outlet *outlet, struct bytes text)
 	if (text.size && step->launch->label)
 		send_labelled(outlet, text);
 	else if (text.size)
-		tree_send(step->tree, outlet->tag, text);
+		emit(outlet, text);
 }
 
 static void send_partial(struct outlet *outlet)
@@ -118,6 +139,7 @@ static void discard(struct outlet *outlet)
 	loop_cancel(outlet->output->step->loop, &outlet->op);
 	list_remove(&outlet->output->open, &outlet->open);
 	close_fd(&outlet->fd);
+	close_fd(&outlet->file);
 	buffer_release(&outlet->partial);
 	free(outlet);
 }
@@ -202,29 +224,26 @@ void output_finish(struct output *output)
 	output_resume(output);
 }
 
-int output_connect(struct output *output, uint32_t task, Yh__StepTag tag)
+void output_connect(struct output *output, uint32_t task, Yh__StepTag tag, int fd, int file)
 {
-	int ends[2];
-
-	if (pipe2(ends, O_CLOEXEC) < 0)
-		return -errno;
 	struct outlet *outlet = NEW(struct outlet);
 
-	*outlet = (struct outlet){.output = output, .fd = ends[0], .task = task, .tag = tag};
-	fcntl(outlet->fd, F_SETFL, O_NONBLOCK);
+	*outlet =
+		(struct outlet){.output = output, .fd = fd, .file = file, .task = task, .tag = tag};
+	fcntl(fd, F_SETFL, O_NONBLOCK);
 	list_append(&output->open, &outlet->open);
-	loop_await_readable(output->step->loop, &outlet->op, outlet->fd, on_readable, outlet);
-	return ends[1];
+	loop_await_readable(output->step->loop, &outlet->op, fd, on_readable, outlet);
 }
 
 struct output *output_create(const struct step *step, loop_callback *drained, void *owner)
 {
 	struct output *output = NEW(struct output);
-	uint32_t total = runs_sum(&step->tasks_per_node);
+	uint32_t total = runs_sum(&layout_plan(step->layout)->tasks);
 
 	*output =
 		(struct output){.step = step, .drained = drained, .owner = owner, .label_width = 1};
-	output->whole_lines = total > 1 || step->launch->label;
+	output->whole_lines = !step->launch->unbuffered && !step->launch->terminal &&
+			      (total > 1 || step->launch->label);
 	for (uint32_t last = total - 1; last >= 10; last /= 10)
 		output->label_width++;
 	return output;

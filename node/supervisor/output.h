@@ -9,8 +9,8 @@ struct output;
 struct output *output_create(const struct step *step, loop_callback *drained, void *owner);
 void output_destroy(struct output *output);
 
-/* Makes the pipe for a task's stdout or stderr, and returns the task's end. */
-int output_connect(struct output *output, uint32_t task, Yh__StepTag tag);
+/* Takes `fd`, where a task's stdout or stderr comes, and the `file` for it: -1 for the tree. */
+void output_connect(struct output *output, uint32_t task, Yh__StepTag tag, int fd, int file);
 /* The tree has room again. */
 void output_resume(struct output *output);
 /* No process is left to write: takes what the pipes still hold. */

@@ -1,26 +1,32 @@
 /* The node's share of a step, and the facts that it reports about it. */
 #include "node/supervisor/step.h"
 
+#include "wire/launch.h"
 #include "wire/message.h"
 
-void step_locate(struct step *step)
+/* yhd has checked the credential. */
+bool step_learn(struct step *step, struct bytes launch)
 {
 	const Yh__Credential *credential = step->credential;
 	AUTO(hostlist) nodes = NULL;
-	struct runs cpus = runs_borrow(credential->cpus_per_node, credential->n_cpus_per_node);
 
+	step->launch = message_unpack(&yh__launch__descriptor, launch);
+	step->layout = step->launch ? launch_layout(step->launch, credential) : NULL;
+	if (!step->layout)
+		return false;
 	hostlist_parse(credential->nodes, &nodes, NULL);
-	step->tasks_per_node =
-		runs_borrow(credential->tasks_per_node, credential->n_tasks_per_node);
-	step->node = hostlist_find(nodes, step->node_name);
-	step->cpus = runs_value(&cpus, step->node);
-	step->task_count = runs_value(&step->tasks_per_node, step->node);
-	step->first_rank = runs_sum_before(&step->tasks_per_node, step->node);
+	step->node = hostlist_find(nodes, step->setup->node);
+	step->cpus = runs_value(&layout_plan(step->layout)->cpus, step->node);
+	step->task_count = runs_value(&layout_plan(step->layout)->tasks, step->node);
+	step->ranks = layout_list_ranks(step->layout, step->node);
+	return true;
 }
 
-uint32_t step_rank(const struct step *step, uint32_t task)
+void step_release(struct step *step)
 {
-	return step->first_rank + task;
+	free(step->ranks);
+	layout_destroy(step->layout);
+	message_free((void *)step->launch);
 }
 
 static void contribute(const struct step *step, uint32_t gather, enum tree_pace pace,
@@ -40,7 +46,7 @@ static void contribute(const struct step *step, uint32_t gather, enum tree_pace 
 void step_report(const struct step *step, uint32_t gather, enum tree_pace pace, const void *message,
 		 uint32_t task)
 {
-	contribute(step, gather, pace, message, step_rank(step, task));
+	contribute(step, gather, pace, message, step->ranks[task]);
 }
 
 void step_warn(const struct step *step, uint32_t task, const char *text)

@@ -1,8 +1,9 @@
 /* This node's share of a step, as every part of the supervisor sees it. */
 #pragma once
 
-#include "base/set/runs.h"
+#include "base/set/layout.h"
 #include "fanout/tree.h"
+#include "node/node.pb-c.h"
 #include "wire/proto/step.pb-c.h"
 
 struct step {
@@ -11,18 +12,18 @@ struct step {
 	const Yh__Credential *credential;
 	const Yh__Launch *launch;
 
-	const char *node_name;
+	const Yh__Parcel__Setup *setup;
+
+	/* These come with the launch request. Tasks are numbered from 0 on the node. */
 	uint32_t node; /* its place in the step */
-	struct runs tasks_per_node;
-	uint32_t cpus;
-	/* Tasks are numbered from 0 on the node. */
-	uint32_t task_count, first_rank;
+	uint32_t cpus, task_count;
+	struct layout *layout;
+	uint32_t *ranks;
 };
 
-/* Works out the node's share from the credential, which yhd has checked. */
-void step_locate(struct step *step);
-
-uint32_t step_rank(const struct step *step, uint32_t task);
+/* Reads the launch request, and works out the node's share. False if it makes no sense. */
+bool step_learn(struct step *step, struct bytes launch);
+void step_release(struct step *step);
 
 /* Adds a task's rank to the fact whose key is `message`, packed; or empty, if that is NULL. */
 void step_report(const struct step *step, uint32_t gather, enum tree_pace pace, const void *message,

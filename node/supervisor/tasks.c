@@ -9,8 +9,6 @@
 #include <unistd.h>
 
 #include "node/reaper.h"
-#include "node/spawn.h"
-#include "node/supervisor/environment.h"
 #include "wire/message.h"
 
 /* Between slices, the loop serves the tree. */
@@ -19,11 +17,11 @@ enum { SPAWNS_PER_SLICE = 16 };
 #define SETTLING_TIME (250 * MILLISECOND)
 /* What tasks leave behind gets this long to end by itself: it may be a `tee` with their output. */
 #define LEFTOVER_GRACE SECOND
-#define FALLBACK_DIRECTORY "/tmp"
 
 struct task {
-	pid_t pid; /* 0 unless it is running */
-	struct spawn *spawn;
+	pid_t pid; /* its own or its epilog's, while that runs */
+	struct recipe *recipe;
+	bool in_epilog;
 	bool warned;
 };
 
@@ -32,8 +30,7 @@ struct tasks {
 	const struct task_cgroup *cgroup;
 	const struct tasks_handlers *handlers;
 	void *owner;
-	struct environment *environment;
-	struct rlimit file_limit;
+	struct recipes *recipes;
 
 	struct task *each;
 	uint32_t spawned, exited;
@@ -48,14 +45,14 @@ struct tasks {
 static void warn_of_directory(struct tasks *tasks, uint32_t index)
 {
 	struct task *task = &tasks->each[index];
+	const struct spawn *spawn = task->recipe ? &task->recipe->spawn : NULL;
 	struct error text;
 
-	if (!task->spawn || !task->spawn->directory_error || task->warned)
+	if (!spawn || !spawn->directory_error || task->warned)
 		return;
 	task->warned = true;
-	error_set(&text,
-		  "cannot enter the working directory %s: %s; running in " FALLBACK_DIRECTORY,
-		  task->spawn->directory, strerror(task->spawn->directory_error));
+	error_set(&text, "cannot enter the working directory %s: %s; running in %s",
+		  spawn->directory, strerror(spawn->directory_error), spawn->fallback_directory);
 	step_warn(tasks->step, index, text.text);
 }
 
@@ -96,17 +93,28 @@ static void on_lasted(void *owner)
 	await_barrier(tasks);
 }
 
+static pid_t follow(struct tasks *tasks, struct task *task, struct recipe *recipe)
+{
+	recipe_destroy(task->recipe);
+	task->recipe = recipe;
+	if (recipe)
+		recipe->spawn.cgroup = tasks->cgroup->tasks;
+	task->pid = recipe ? spawn_start(&recipe->spawn) : 0;
+	return task->pid;
+}
+
+/* A task counts as gone when its epilog is. */
 static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, char *not_started)
 {
 	struct task *task = &tasks->each[index];
+	bool wants_epilog = task->pid > 0 && !not_started && !tasks->killing;
 	Yh__Outcome outcome = YH__OUTCOME__INIT;
 
 	warn_of_directory(tasks, index);
-	if (task->spawn)
-		free((void *)task->spawn->environment);
-	free(TAKE(task->spawn));
-	task->pid = 0;
-	tasks->exited++;
+	task->in_epilog = true;
+	if (follow(tasks, task, wants_epilog ? recipe_for_epilog(tasks->recipes, index) : NULL) <=
+	    0)
+		tasks->exited++;
 	outcome.wait_status = wait_status;
 	outcome.not_started = not_started;
 	outcome.has_ended_by_step = outcome.ended_by_step = tasks->ending;
@@ -152,14 +160,23 @@ static void note_cleared(struct tasks *tasks)
 
 static void reap_one(struct tasks *tasks, pid_t pid, int wait_status)
 {
-	for (uint32_t index = 0; index < tasks->spawned; index++) {
-		if (tasks->each[index].pid == pid) {
-			AUTO_FREE char *not_started = describe_failure(tasks->each[index].spawn);
+	uint32_t index = 0;
 
-			record_exit(tasks, index, wait_status, not_started);
-			return;
-		}
+	while (index < tasks->spawned && tasks->each[index].pid != pid)
+		index++;
+	if (index == tasks->spawned)
+		return;
+	struct task *task = &tasks->each[index];
+	AUTO_FREE char *not_started = describe_failure(&task->recipe->spawn);
+
+	if (!task->in_epilog) {
+		record_exit(tasks, index, wait_status, not_started);
+		return;
 	}
+	if (wait_status && !tasks->ending)
+		step_warn(tasks->step, index, "its task epilog failed");
+	follow(tasks, task, NULL);
+	tasks->exited++;
 }
 
 /* We are a subreaper, so when we have no child, no descendant is left either. */
@@ -181,40 +198,23 @@ void tasks_reap(struct tasks *tasks)
 				 tasks);
 }
 
-static pid_t spawn_with(struct tasks *tasks, uint32_t index, const struct task_fds *fds)
-{
-	const Yh__Launch *launch = tasks->step->launch;
-	struct spawn *spawn = tasks->each[index].spawn = xmalloc(sizeof(*spawn));
-
-	memset(spawn, 0, offsetof(struct spawn, stack));
-	spawn->programs = environment_programs(tasks->environment);
-	spawn->arguments = environment_arguments(tasks->environment);
-	spawn->environment =
-		environment_for_task(tasks->environment, index, fds->pmi, &spawn->pid_text);
-	spawn->directory = launch->directory;
-	spawn->fallback_directory = launch->directory_was_chosen ? NULL : FALLBACK_DIRECTORY;
-	spawn->file_limit = &tasks->file_limit;
-	memcpy(spawn->stdio, fds->stdio, sizeof(fds->stdio));
-	spawn->kept = fds->pmi;
-	spawn->cgroup = tasks->cgroup->tasks;
-	return spawn_start(spawn);
-}
-
 static void spawn_one(struct tasks *tasks, uint32_t index)
 {
-	struct task_fds fds = {{-1, -1, -1}, -1};
-	int result = tasks->handlers->connect(tasks->owner, index, &fds);
+	struct task_fds fds = {{-1, -1, -1}, -1, false};
+	struct error error;
+	int result = tasks->handlers->connect(tasks->owner, index, &fds, &error);
 
-	if (result == 0)
-		result = tasks->each[index].pid = spawn_with(tasks, index, &fds);
+	if (result == 0) {
+		result = follow(tasks, &tasks->each[index],
+				recipe_for_task(tasks->recipes, index, &fds));
+		if (result < 0)
+			error_set(&error, "cannot start a process: %s", strerror(-result));
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(fds.stdio); i++)
 		close_fd(&fds.stdio[i]);
 	close_fd(&fds.pmi);
-	if (result < 0) {
-		AUTO_FREE char *text = xasprintf("cannot start a process: %s", strerror(-result));
-
-		record_exit(tasks, index, W_EXITCODE(EXIT_FAILURE, 0), text);
-	}
+	if (result < 0)
+		record_exit(tasks, index, W_EXITCODE(EXIT_FAILURE, 0), error.text);
 }
 
 static void spawn_slice(void *owner)
@@ -248,7 +248,7 @@ void tasks_signal(struct tasks *tasks, int number)
 		pid_t pid = tasks->each[index].pid;
 
 		/* One that has only just been made has no group of its own yet. */
-		if (pid > 0 && kill(-pid, number) < 0)
+		if (pid > 0 && !tasks->each[index].in_epilog && kill(-pid, number) < 0)
 			kill(pid, number);
 	}
 }
@@ -272,7 +272,7 @@ void tasks_end(struct tasks *tasks, int number, int64_t grace)
 }
 
 struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cgroup,
-			   uint64_t file_limit, const struct tasks_handlers *handlers, void *owner)
+			   const struct tasks_handlers *handlers, void *owner)
 {
 	struct tasks *tasks = NEW(struct tasks);
 
@@ -281,11 +281,9 @@ struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cg
 		.cgroup = cgroup,
 		.handlers = handlers,
 		.owner = owner,
-		.environment = environment_create(step),
+		.recipes = recipes_create(step),
 		.each = xcalloc(step->task_count, sizeof(struct task)),
 	};
-	getrlimit(RLIMIT_NOFILE, &tasks->file_limit);
-	tasks->file_limit.rlim_cur = MIN(file_limit, tasks->file_limit.rlim_max);
 	umask(step->launch->umask);
 	if (pipe2(tasks->barrier, O_CLOEXEC) < 0) /* then no task will get its pipes either */
 		tasks->barrier[0] = tasks->barrier[1] = -1;
@@ -298,7 +296,9 @@ void tasks_destroy(struct tasks *tasks)
 	if (!tasks)
 		return;
 	close_fd(&tasks->barrier[0]);
-	environment_destroy(tasks->environment);
+	for (uint32_t index = 0; index < tasks->spawned; index++)
+		recipe_destroy(tasks->each[index].recipe);
+	recipes_destroy(tasks->recipes);
 	free(tasks->each);
 	free(tasks);
 }

@@ -2,16 +2,11 @@
 #pragma once
 
 #include "node/cgroup.h"
-#include "node/supervisor/step.h"
-
-/* A task's ends of its pipes and of its PMI socket. */
-struct task_fds {
-	int stdio[3], pmi;
-};
+#include "node/supervisor/recipe.h"
 
 struct tasks_handlers {
 	/* Fills in `fds`, which start as -1 and are closed afterwards. */
-	int (*connect)(void *owner, uint32_t task, struct task_fds *fds);
+	int (*connect)(void *owner, uint32_t task, struct task_fds *fds, struct error *error);
 	/* Every task's program is running, or has failed to. It comes before `cleared`. */
 	void (*started)(void *owner);
 	/* The same, and some have gone on running for a while. */
@@ -25,7 +20,7 @@ struct tasks;
 
 /* The tasks start after a round of I/O, so the launch is forwarded first. */
 struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cgroup,
-			   uint64_t file_limit, const struct tasks_handlers *handlers, void *owner);
+			   const struct tasks_handlers *handlers, void *owner);
 /* Only once they are cleared. */
 void tasks_destroy(struct tasks *tasks);
 

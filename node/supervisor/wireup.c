@@ -176,7 +176,7 @@ struct wireup *wireup_create(const struct step *step)
 		.job = step->credential->id->job,
 		.step = step->credential->id->step,
 		.node = step->node,
-		.tasks_per_node = &step->tasks_per_node,
+		.layout = step->layout,
 	};
 	wireup->lines = xcalloc(step->task_count, sizeof(*wireup->lines));
 	for (uint32_t task = 0; task < step->task_count; task++)

@@ -2,6 +2,7 @@
 
 import os
 import select
+import termios
 
 from processes import wait_until
 
@@ -23,6 +24,12 @@ class Terminal:
 
     def type(self, text):
         os.write(self._keyboard, text.encode())
+
+    def resize(self, rows, columns):
+        termios.tcsetwinsize(self._keyboard, (rows, columns))
+
+    def echoes(self):
+        return bool(termios.tcgetattr(self._device)[3] & termios.ECHO)
 
     def screen(self):
         while select.select([self._keyboard], [], [], 0)[0]:

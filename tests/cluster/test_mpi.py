@@ -37,6 +37,19 @@ def test_mpich_ranks_form_one_world_with_no_mpi_option(tree, built):
     assert result.lines == sorted(f"{rank} of 11, sum 55" for rank in range(11))
 
 
+@pytest.mark.parametrize("layout", ["cyclic", "plane=2", "arbitrary -w cn[3,0-3,0-3,1,1] -O"])
+def test_mpich_ranks_find_each_other_under_every_layout(cluster, built, layout):
+    result = cluster.run(f"yhrun -N4 -n11 -O -m {layout} {built}/mpi_ranks", env=LOOPBACK)
+    assert result.lines == sorted(f"{rank} of 11, sum 55" for rank in range(11))
+
+
+def test_hydra_starts_its_proxies_through_srun(cluster, built):
+    line = f"yhalloc -Q -N3 -n6 mpiexec.hydra -localhost 127.0.0.1 {built}/mpi_ranks"
+    result = cluster.run(line, env=LOOPBACK)
+
+    assert result.lines == sorted(f"{rank} of 6, sum 15" for rank in range(6))
+
+
 def test_a_single_mpich_rank_is_a_world_of_one(tree, built):
     assert tree.run(f"yhrun {built}/mpi_ranks", env=LOOPBACK).out == "0 of 1, sum 0\n"
 

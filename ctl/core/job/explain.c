@@ -21,9 +21,18 @@ static uint64_t least_cpus_per_node(const struct need *need)
 	return (uint64_t)need->cpus_per_task * (need->tasks ? 1 : need->tasks_per_node);
 }
 
+/* The least that it needs of a node which has `all`. */
+static uint64_t least_memory_per_node(const struct job *job, uint32_t all)
+{
+	const Yh__Demand *demand = job->request->demand;
+
+	return demand->memory_per_cpu * least_cpus_per_node(&job->need) +
+	       demand_memory(demand, all);
+}
+
 static bool is_large_enough(const struct job *job, const struct conf_node *node)
 {
-	return demand_memory(job->request->demand, node->memory) <= node->memory &&
+	return least_memory_per_node(job, node->memory) <= node->memory &&
 	       node->cpus >= least_cpus_per_node(&job->need);
 }
 
@@ -49,11 +58,11 @@ static struct supply survey(const struct core *core, const struct job *job)
 static bool explain_small_node(const struct job *job, const char *holder, uint32_t cpus,
 			       uint32_t memory, struct error *error)
 {
-	uint32_t wanted_memory = demand_memory(job->request->demand, memory);
+	uint64_t wanted_memory = least_memory_per_node(job, memory);
 	uint64_t wanted_cpus = least_cpus_per_node(&job->need);
 
 	if (wanted_memory > memory)
-		error_set(error, "%u MB of memory per node were asked for, and %s has %u",
+		error_set(error, "%" PRIu64 " MB of memory per node were asked for, and %s has %u",
 			  wanted_memory, holder, memory);
 	else if (wanted_cpus > cpus)
 		error_set(error, "%" PRIu64 " CPUs per node were asked for, and %s has %u",

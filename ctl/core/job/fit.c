@@ -34,7 +34,14 @@ static uint32_t cpus_on_offer(const struct core *core, const struct job *job, ui
 		return 0;
 	if (outlook != OUTLOOK_IN_THEORY && !node_is_expected(node))
 		return 0;
-	return outlook == OUTLOOK_NOW ? free_cpus(core, job, node, memory) : node->conf->cpus;
+	bool shares_memory = outlook == OUTLOOK_NOW && core->conf->consumable_memory;
+	uint64_t held = shares_memory ? node->running.memory + node->completing.memory : 0;
+	uint32_t cpus =
+		outlook == OUTLOOK_NOW ? free_cpus(core, job, node, memory) : node->conf->cpus;
+	uint32_t usable = demand_cpus_within(job->request->demand, cpus,
+					     node->conf->memory - MIN(held, node->conf->memory));
+
+	return usable < cpus && job_takes_whole_nodes(core, job) ? 0 : usable;
 }
 
 bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,
@@ -44,6 +51,7 @@ bool job_fit(const struct core *core, const struct job *job, enum outlook outloo
 	const struct queue *queue = job->queue;
 
 	selection->need = job->need;
+	selection->need.placed = filter->placed;
 	if (filter->required)
 		BITMAP_FOR_EACH(node, filter->required)
 			selection_require(selection, node, cpus_on_offer(core, job, node, outlook));

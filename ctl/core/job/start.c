@@ -14,7 +14,8 @@ void job_occupy(struct core *core, struct job *job)
 		struct share *share = &claim->shares[i];
 		struct node *node = &core->nodes[share->node];
 
-		share->memory = demand_memory(job->request->demand, node->conf->memory);
+		share->memory =
+			demand_share_memory(job->request->demand, node->conf->memory, share->cpus);
 		if (share->state == SHARE_IN_USE)
 			usage_add(&node->running, share);
 	}

@@ -21,7 +21,10 @@ static uint32_t cpus_on_offer(const struct core *core, const struct step *step, 
 	uint32_t bound = step_memory_bound(core, share);
 	uint32_t memory = demand_memory(step->demand, bound);
 
-	return memory && taken->memory + memory > bound ? 0 : share->cpus - taken->cpus;
+	if (memory && taken->memory + memory > bound)
+		return 0;
+	return demand_cpus_within(step->demand, share->cpus - taken->cpus,
+				  bound - MIN(taken->memory, bound));
 }
 
 static int least_busy_first(const void *left, const void *right, void *step_usage)
@@ -42,8 +45,8 @@ static uint32_t *order_places(const struct step *step, bool alone)
 
 	for (uint32_t i = 0; i < job->claim.count; i++)
 		places[i] = i;
-	if (!alone && !step->demand->exclusive && step->need.min_nodes < job->claim.count &&
-	    !list_is_empty(&job->started_steps))
+	if (!alone && !step->demand->exclusive && !step->demand->has_relative &&
+	    step->need.min_nodes < job->claim.count && !list_is_empty(&job->started_steps))
 		qsort_r(places, job->claim.count, sizeof(*places), least_busy_first,
 			job->step_usage);
 	return places;
@@ -57,6 +60,7 @@ static bool fit(const struct core *core, const struct step *step, bool alone,
 	AUTO_FREE uint32_t *places = order_places(step, alone);
 
 	selection->need = step->need;
+	selection->need.placed = filter->placed;
 	for (uint32_t place = 0; filter->required && place < claim->count; place++)
 		if (filter_requires(filter, claim->shares[place].node))
 			selection_require(selection, claim->shares[place].node,
@@ -118,6 +122,12 @@ static int explain_impossible(const struct step *step, const struct supply *supp
 			    "Memory specification can not be satisfied: %u MB per node were asked "
 			    "for, and job %u has %u",
 			    step->demand->memory_per_node, job, supply->least_memory);
+	if ((uint64_t)step->demand->memory_per_cpu * howmany(cpus, MAX(nodes, 1)) >
+	    supply->least_memory)
+		return FAIL(error, EINVAL,
+			    "Memory specification can not be satisfied: %u MB for each of %" PRIu64
+			    " CPUs were asked for, and job %u has %u per node",
+			    step->demand->memory_per_cpu, cpus, job, supply->least_memory);
 	if (tasks > (uint64_t)nodes * need->tasks_per_node)
 		return FAIL(error, EINVAL,
 			    "Task count specification invalid: %" PRIu64
@@ -150,6 +160,22 @@ static int check_required_nodes(const struct core *core, const struct step *step
 	return 0;
 }
 
+static int pass_over_first_nodes(const struct core *core, struct step *step, struct error *error)
+{
+	const struct claim *claim = &step->job->claim;
+	uint32_t relative = step->demand->relative;
+
+	if (relative >= claim->count)
+		return FAIL(error, EINVAL,
+			    UNAVAILABLE ": job %u has no node at place %u, since it has %u",
+			    step->job->id, relative, claim->count);
+	if (relative && !step->filter.excluded)
+		step->filter.excluded = bitmap_create(core->conf->node_count);
+	for (uint32_t place = 0; place < relative; place++)
+		bitmap_set(step->filter.excluded, claim->shares[place].node);
+	return 0;
+}
+
 int step_admit(const struct core *core, struct step *step, struct error *error)
 {
 	AUTO_SELECTION struct selection selection = {0};
@@ -157,6 +183,8 @@ int step_admit(const struct core *core, struct step *step, struct error *error)
 
 	if (result >= 0)
 		result = check_required_nodes(core, step, error);
+	if (result >= 0)
+		result = pass_over_first_nodes(core, step, error);
 	if (result < 0)
 		return result;
 	struct supply supply = survey(core, step);

@@ -18,7 +18,8 @@ void step_occupy(struct core *core, struct step *step)
 		const struct share *job_share = claim_find(whole, share->node);
 		struct usage *usage = &step->job->step_usage[job_share - whole->shares];
 
-		share->memory = demand_memory(step->demand, step_memory_bound(core, job_share));
+		share->memory = demand_share_memory(
+			step->demand, step_memory_bound(core, job_share), share->cpus);
 		usage->users++;
 		if (step->reserves && share->state != SHARE_FREE) {
 			usage->cpus += share->cpus;

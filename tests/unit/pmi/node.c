@@ -59,8 +59,8 @@ struct node *node_create(uint32_t index)
 	runs_append(&node->tasks_per_node, 2);
 	runs_append(&node->tasks_per_node, 2);
 	runs_append(&node->tasks_per_node, 3);
-	node->step = (struct pmi_step){
-		.job = 7, .step = 3, .node = index, .tasks_per_node = &node->tasks_per_node};
+	node->layout = layout_create(&(struct layout_plan){.tasks = node->tasks_per_node});
+	node->step = (struct pmi_step){.job = 7, .step = 3, .node = index, .layout = node->layout};
 	node->server = pmi_server_create(&node->step, &handlers, node);
 	return node;
 }
@@ -80,6 +80,7 @@ struct node *node_create_speaking(uint32_t index, int version)
 void node_destroy(struct node *node)
 {
 	pmi_server_destroy(node->server);
+	layout_destroy(node->layout);
 	runs_release(&node->tasks_per_node);
 	for (size_t i = 0; i < MOST_TASKS; i++)
 		buffer_release(&node->replies[i]);

@@ -9,6 +9,7 @@ enum { MOST_TASKS = 4 };
 /* Of step 7.3, which has 2, 2 and 3 tasks on its three nodes. */
 struct node {
 	struct runs tasks_per_node;
+	struct layout *layout;
 	struct pmi_step step;
 	struct pmi_server *server;
 	struct error error;

@@ -1,0 +1,18 @@
+/* The names of tasks' files, such as "out-%j.%3t" (manual, §5.1.3). */
+#pragma once
+
+#include "base/util.h"
+
+struct pattern_facts {
+	uint32_t job, step, task, node;
+	const char *node_name, *user, *job_name;
+};
+
+/*
+ * For the caller to free. A number after % pads with zeros, to ten digits at most. A pattern with
+ * a backslash in it loses that and is otherwise taken as it is, and so is an unknown letter.
+ */
+char *pattern_expand(const char *pattern, const struct pattern_facts *facts);
+
+/* Whether it uses any of `letters`. */
+bool pattern_uses(const char *pattern, const char *letters);

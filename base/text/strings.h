@@ -1,0 +1,24 @@
+/* A growing list of owned strings, in the form that exec takes. Zeroed, it is empty. */
+#pragma once
+
+#include "base/util.h"
+
+struct strings {
+	char **items; /* followed by NULL, once there are any */
+	size_t count, capacity;
+};
+
+static inline void strings_add(struct strings *strings, char *owned)
+{
+	RESERVE(strings->items, strings->capacity, strings->count + 2);
+	strings->items[strings->count++] = owned;
+	strings->items[strings->count] = NULL;
+}
+
+static inline void strings_release(struct strings *strings)
+{
+	while (strings->count)
+		free(strings->items[--strings->count]);
+	free(strings->items);
+	*strings = (struct strings){0};
+}

@@ -1,0 +1,19 @@
+/* The options that only a step has. */
+#pragma once
+
+#include "cli/job/request.h"
+
+/* What has to wait for the other options, or for the configuration, before it means anything. */
+struct step_request {
+	struct step_options options;
+	bool exact, overlap, multi_program, lists_mpi;
+	bool has_wait, has_kill_on_bad_exit;
+	uint32_t relative; /* plus one */
+};
+
+/* Fills a struct step_request. */
+extern const struct option_group step_group;
+
+/* Once the options are read: completes `job` as a step that runs `arguments`. */
+int step_request_complete(struct step_request *step, struct job_request *job, char **arguments,
+			  struct error *error);

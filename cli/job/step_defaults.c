@@ -1,0 +1,140 @@
+/* Settles a step's options against one another, the enclosing job and the configuration. */
+#include <string.h>
+#include <sys/resource.h>
+
+#include "base/log.h"
+#include "cli/job/id.h"
+#include "cli/job/step.h"
+#include "cli/options/variables.h"
+#include "wire/message.h"
+
+static int find_enclosing_job(uint32_t *job, struct error *error)
+{
+	static const char *const variables[] = {"SLURM_JOB_ID", "SLURM_JOBID"};
+
+	for (size_t i = 0; !*job && i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i]);
+
+		if (value && *value && job_id_parse(value, job, error) < 0) {
+			error_prefix(error, "%s", variables[i]);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}
+
+/* These describe a size as a whole, so a command line that gives any part of one overrules all. */
+static int inherit_size(struct launch_options *launch, struct error *error)
+{
+	static const struct option_variable variables[] = {
+		{"SLURM_NNODES", "nodes", false},
+		{"SLURM_NPROCS", "ntasks", false},
+		{"SLURM_NTASKS", "ntasks", false},
+		{0},
+	};
+	const struct option_binding bindings[] = {{&job_group, launch}, {0}};
+	const Yh__Demand *demand = &launch->demand;
+
+	if (demand->has_min_nodes || demand->has_tasks || demand->has_tasks_per_node ||
+	    demand->include_nodes || demand->exclude_nodes || demand->has_relative ||
+	    launch->step.distribution == DISTRIBUTION_ARBITRARY)
+		return 0;
+	return options_parse_variables(bindings, variables, error);
+}
+
+/* Scripts often repeat their job's own partition here, and that deserves no warning. */
+static void drop_partition(struct launch_options *launch)
+{
+	const char *own = getenv("SLURM_JOB_PARTITION");
+
+	if (launch->partition && (!own || strcmp(own, launch->partition) != 0))
+		log_warning("--partition has no effect on a step: it runs on the nodes of job %u",
+			    launch->step.job);
+	launch->partition = NULL;
+}
+
+static int settle_sharing(const struct step_request *step, struct launch_options *launch,
+			  struct error *error)
+{
+	Yh__Demand *demand = &launch->demand;
+	bool narrow = step->exact || demand->exclusive;
+
+	if (step->relative && (!launch->step.job || demand->include_nodes || demand->exclude_nodes))
+		return FAIL(error, EINVAL,
+			    "--relative needs a job to count in, and neither -w nor -x");
+	if (!launch->step.job)
+		return 0;
+	if (step->relative)
+		MESSAGE_SET(demand, relative, step->relative - 1);
+	MESSAGE_SET(demand, exclusive, narrow && !step->overlap);
+	if (step->exact && step->overlap && !demand->has_cpus_per_task)
+		MESSAGE_SET(demand, cpus_per_task, 1);
+	drop_partition(launch);
+	return 0;
+}
+
+static int read_programs(struct launch_options *launch, char **arguments, struct error *error)
+{
+	Yh__Demand *demand = &launch->demand;
+	int result = multi_program_read(arguments[0], arguments + 1, &launch->step.programs, error);
+	uint32_t named = result < 0 ? 0 : multi_program_task_count(launch->step.programs);
+
+	if (named && !demand->has_tasks && !demand->has_tasks_per_node)
+		MESSAGE_SET(demand, tasks, named);
+	return result;
+}
+
+static const char *choose_hook(const char *given, const char *configured)
+{
+	const char *hook = given ? given : configured;
+
+	return hook && strcasecmp(hook, "none") != 0 ? hook : NULL;
+}
+
+static void apply_configuration(const struct step_request *step, const struct conf *conf,
+				struct step_options *options)
+{
+	options->prolog = choose_hook(options->prolog, conf->run_prolog);
+	options->epilog = choose_hook(options->epilog, conf->run_epilog);
+	if (!step->has_wait)
+		options->wait = conf->wait_time;
+	if (!step->has_kill_on_bad_exit)
+		options->kill_on_bad_exit = conf->kill_on_bad_exit;
+	if (!options->limits_were_chosen)
+		options->limits = conf->propagated_limits & ~conf->withheld_limits;
+	if (!options->sets_niceness && conf->propagates_priority) {
+		/* Only upward: the tasks' user has no right to a better priority. */
+		options->niceness = getpriority(PRIO_PROCESS, 0);
+		options->sets_niceness = options->niceness > 0;
+	}
+}
+
+int step_request_complete(struct step_request *step, struct job_request *job, char **arguments,
+			  struct error *error)
+{
+	struct launch_options *launch = &job->launch;
+	struct step_options *options = &launch->step;
+	uint32_t enclosing = 0;
+
+	if (!arguments[0])
+		return FAIL(error, EINVAL, "no program to run; see --help");
+	step->options.distribution = options->distribution;
+	*options = step->options;
+	if (options->pty && (options->input || options->output || options->error))
+		return FAIL(error, EINVAL, "--pty cannot go with --input, --output or --error");
+	int result = find_enclosing_job(&enclosing, options->job ? NULL : error);
+
+	if (result < 0 && !options->job)
+		return result;
+	options->job = options->job ? options->job : enclosing;
+	result = settle_sharing(step, launch, error);
+	if (result == 0 && step->multi_program)
+		result = read_programs(launch, arguments, error);
+	if (result == 0 && options->job == enclosing)
+		result = inherit_size(launch, error);
+	if (result == 0)
+		result = job_request_complete(job, arguments, error);
+	if (result == 0)
+		apply_configuration(step, launch->conf, options);
+	return result;
+}

@@ -1,0 +1,25 @@
+/* Applies environment variables as if they had been typed as options. */
+#include "cli/options/variables.h"
+
+#include <string.h>
+
+int options_parse_variables(const struct option_binding *bindings,
+			    const struct option_variable *variables, struct error *error)
+{
+	for (const struct option_variable *variable = variables; variable->name; variable++) {
+		const char *value = getenv(variable->name);
+
+		if (!value || !*value ||
+		    (variable->is_flag && (!strcmp(value, "0") || !strcasecmp(value, "no"))))
+			continue;
+		AUTO_FREE char *word = variable->is_flag
+					       ? xasprintf("--%s", variable->option)
+					       : xasprintf("--%s=%s", variable->option, value);
+
+		if (options_parse(bindings, OPTIONS_FIRST, (char *[]){word, NULL}, error) < 0) {
+			error_prefix(error, "%s", variable->name);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}

@@ -1,0 +1,18 @@
+/* The launch request: all that the nodes need to know of a step, beyond its credential. */
+#pragma once
+
+#include "base/buffer.h"
+#include "launch/step/routes.h"
+#include "launch/variables.h"
+
+struct request {
+	struct routes routes;
+	struct strings variables;
+	struct layout *layout;
+	uint32_t *node_of_rank;
+	struct buffer packed; /* a Launch */
+};
+
+int request_prepare(struct request *request, const struct launch_options *options,
+		    const struct place *place, const Yh__Granted *granted,
+		    const struct lease *lease, struct error *error);

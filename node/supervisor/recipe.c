@@ -1,0 +1,247 @@
+/* Fills in a spawn from the launch request. yhrun has set the variables of the whole step. */
+#include "node/supervisor/recipe.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text/names.h"
+#include "node/supervisor/hooks.h"
+
+#define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
+#define FALLBACK_DIRECTORY "/tmp"
+
+enum { TASK_VARIABLES = 5, TASK_VARIABLE_SIZE = 32 };
+
+struct recipes {
+	const struct step *step;
+	struct strings node_variables;
+	const char *path;
+	struct spawn_limit limits[RLIM_NLIMITS + 1];
+	size_t limit_count;
+};
+
+static const char *find_path(const Yh__Launch *launch)
+{
+	for (size_t i = 0; i < launch->n_environment; i++) {
+		if (!strncmp(launch->environment[i], "PATH=", strlen("PATH=")))
+			return launch->environment[i] + strlen("PATH=");
+	}
+	return DEFAULT_PATH;
+}
+
+static void add_node_variables(struct strings *variables, const struct step *step)
+{
+	struct buffer ranks = {0};
+
+	for (uint32_t task = 0; task < step->task_count; task++)
+		buffer_printf(&ranks, "%s%u", task ? "," : "SLURM_GTIDS=", step->ranks[task]);
+	strings_add(variables, buffer_take_text(&ranks));
+	strings_add(variables, xasprintf("SLURM_NODEID=%u", step->node));
+	strings_add(variables, xasprintf("SLURMD_NODENAME=%s", step->setup->node));
+	strings_add(variables, xasprintf("SLURM_CPUS_ON_NODE=%u", step->cpus));
+	strings_add(variables, xasprintf("HOSTNAME=%s", step->setup->node));
+}
+
+/* A soft limit, as far as this node's hard one allows. Returns whether that is all the way. */
+static bool add_limit(struct recipes *recipes, uint32_t resource, uint64_t soft)
+{
+	struct rlimit own;
+
+	if (recipes->limit_count == ARRAY_SIZE(recipes->limits) || getrlimit(resource, &own) < 0)
+		return true;
+	/* Our own limit on files is raised, so that one is always set. */
+	if (MIN(soft, own.rlim_max) != own.rlim_cur || resource == RLIMIT_NOFILE)
+		recipes->limits[recipes->limit_count++] =
+			(struct spawn_limit){resource, {MIN(soft, own.rlim_max), own.rlim_max}};
+	return soft <= own.rlim_max;
+}
+
+static void add_limits(struct recipes *recipes, const struct step *step)
+{
+	const Yh__Launch *launch = step->launch;
+	struct error text;
+
+	add_limit(recipes, RLIMIT_NOFILE, step->setup->file_limit);
+	for (size_t i = 0; i < launch->n_limits; i++) {
+		const Yh__Launch__Limit *limit = launch->limits[i];
+
+		if (add_limit(recipes, limit->resource, limit->soft) || !launch->limits_were_chosen)
+			continue;
+		error_set(&text, "the limit %s is cut to the node's hard limit",
+			  names_limit(limit->resource));
+		for (uint32_t task = 0; task < step->task_count; task++)
+			step_warn(step, task, text.text);
+	}
+}
+
+struct recipes *recipes_create(const struct step *step)
+{
+	struct recipes *recipes = NEW(struct recipes);
+
+	recipes->step = step;
+	recipes->path = find_path(step->launch);
+	add_node_variables(&recipes->node_variables, step);
+	add_limits(recipes, step);
+	return recipes;
+}
+
+void recipes_destroy(struct recipes *recipes)
+{
+	if (recipes)
+		strings_release(&recipes->node_variables);
+	free(recipes);
+}
+
+static void add_variables(struct recipe *recipe, const struct recipes *recipes, uint32_t task,
+			  int pmi_fd)
+{
+	const Yh__Launch *launch = recipes->step->launch;
+	const struct strings *node = &recipes->node_variables;
+	size_t count = launch->n_environment + node->count + TASK_VARIABLES;
+	char **next =
+		xmalloc((count + 1) * sizeof(char *) + (size_t)TASK_VARIABLES * TASK_VARIABLE_SIZE);
+	char(*own)[TASK_VARIABLE_SIZE] = (void *)(next + count + 1);
+
+	recipe->spawn.environment = recipe->variables = next;
+	recipe->spawn.pid_text = stpcpy(own[0], "SLURM_TASK_PID=");
+	snprintf(own[1], TASK_VARIABLE_SIZE, "SLURM_PROCID=%u", recipes->step->ranks[task]);
+	snprintf(own[2], TASK_VARIABLE_SIZE, "SLURM_LOCALID=%u", task);
+	snprintf(own[3], TASK_VARIABLE_SIZE, "PMI_RANK=%u", recipes->step->ranks[task]);
+	snprintf(own[4], TASK_VARIABLE_SIZE, "PMI_FD=%d", pmi_fd);
+	for (size_t i = 0; i < launch->n_environment; i++)
+		*next++ = launch->environment[i];
+	for (size_t i = 0; i < node->count; i++)
+		*next++ = node->items[i];
+	for (size_t i = 0; i < (pmi_fd < 0 ? TASK_VARIABLES - 2 : TASK_VARIABLES); i++)
+		*next++ = own[i];
+	*next = NULL;
+}
+
+/* A rank's place among those of a multi-program line, or -1. */
+static int64_t offset_in(const Yh__Launch__Program *program, uint32_t rank)
+{
+	int64_t before = 0;
+
+	for (size_t word = 0; word + 1 < program->n_ranks; word += 2) {
+		if (rank >= program->ranks[word] && rank < program->ranks[word + 1])
+			return before + rank - program->ranks[word];
+		before += program->ranks[word + 1] - program->ranks[word];
+	}
+	return -1;
+}
+
+static char *substitute(const char *word, uint32_t rank, uint32_t offset)
+{
+	struct buffer text = {0};
+
+	for (; *word; word++) {
+		if (word[0] == '%' && (word[1] == 't' || word[1] == 'o'))
+			buffer_printf(&text, "%u", *++word == 't' ? rank : offset);
+		else
+			buffer_append(&text, word, 1);
+	}
+	return buffer_take_text(&text);
+}
+
+static void add_arguments(struct strings *arguments, const Yh__Launch *launch, uint32_t rank)
+{
+	for (size_t i = 0; i < launch->n_arguments; i++)
+		strings_add(arguments, xstrdup(launch->arguments[i]));
+	for (size_t line = 0; line < launch->n_programs; line++) {
+		const Yh__Launch__Program *program = launch->programs[line];
+		int64_t offset = offset_in(program, rank);
+
+		for (size_t i = 0; offset >= 0 && i < program->n_arguments; i++)
+			strings_add(arguments, substitute(program->arguments[i], rank, offset));
+	}
+	if (!arguments->count)
+		strings_add(arguments, xstrdup(""));
+}
+
+/* By way of PATH, and then in the working directory. */
+static void add_programs(struct strings *programs, const char *name, const char *path)
+{
+	while (*name && !strchr(name, '/') && *path) {
+		size_t length = strcspn(path, ":");
+
+		strings_add(programs,
+			    xasprintf("%.*s%s%s", (int)length, path, length ? "/" : "", name));
+		path += length + (path[length] == ':');
+	}
+	strings_add(programs, xstrdup(name));
+}
+
+static void add_hooks(struct recipe *recipe, const char *kind, const char *first,
+		      const char *second)
+{
+	const char *const words[HOOKS_ARGUMENTS] = {"yhstepd", kind, first ?: "", second ?: ""};
+
+	for (size_t i = 0; i < HOOKS_ARGUMENTS; i++)
+		strings_add(&recipe->arguments, xstrdup(words[i]));
+	strings_add(&recipe->programs, xstrdup(HOOKS_PROGRAM));
+}
+
+static struct recipe *begin_recipe(const struct recipes *recipes, uint32_t task,
+				   const struct task_fds *fds)
+{
+	const Yh__Launch *launch = recipes->step->launch;
+	struct recipe *recipe = xmalloc(sizeof(*recipe));
+	struct spawn *spawn = &recipe->spawn;
+
+	memset(recipe, 0, offsetof(struct recipe, spawn.stack));
+	spawn->directory = launch->directory;
+	spawn->fallback_directory = launch->directory_was_chosen ? NULL : FALLBACK_DIRECTORY;
+	spawn->limits = recipes->limits;
+	spawn->limit_count = recipes->limit_count;
+	spawn->niceness = launch->has_niceness ? &launch->niceness : NULL;
+	memcpy(spawn->stdio, fds->stdio, sizeof(fds->stdio));
+	spawn->takes_terminal = fds->is_terminal;
+	spawn->kept = fds->pmi;
+	add_variables(recipe, recipes, task, fds->pmi);
+	return recipe;
+}
+
+static struct recipe *end_recipe(struct recipe *recipe)
+{
+	recipe->spawn.arguments = recipe->arguments.items;
+	recipe->spawn.programs = recipe->programs.items;
+	return recipe;
+}
+
+struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
+			       const struct task_fds *fds)
+{
+	const struct step *step = recipes->step;
+	struct recipe *recipe = begin_recipe(recipes, task, fds);
+
+	if (step->setup->task_prolog || step->launch->task_prolog)
+		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
+			  step->launch->task_prolog);
+	add_arguments(&recipe->arguments, step->launch, step->ranks[task]);
+	if (!recipe->programs.count)
+		add_programs(&recipe->programs, recipe->arguments.items[0], recipes->path);
+	return end_recipe(recipe);
+}
+
+struct recipe *recipe_for_epilog(const struct recipes *recipes, uint32_t task)
+{
+	const struct step *step = recipes->step;
+
+	if (!step->setup->task_epilog && !step->launch->task_epilog)
+		return NULL;
+	struct recipe *recipe =
+		begin_recipe(recipes, task, &(struct task_fds){{-1, -1, -1}, -1, false});
+
+	add_hooks(recipe, HOOKS_EPILOG, step->launch->task_epilog, step->setup->task_epilog);
+	return end_recipe(recipe);
+}
+
+void recipe_destroy(struct recipe *recipe)
+{
+	if (!recipe)
+		return;
+	strings_release(&recipe->arguments);
+	strings_release(&recipe->programs);
+	free(recipe->variables);
+	free(recipe);
+}

@@ -1,0 +1,22 @@
+/* What yhrun and the supervisors must read alike in a launch request. */
+#pragma once
+
+#include "base/set/layout.h"
+#include "wire/proto/credential.pb-c.h"
+#include "wire/proto/step.pb-c.h"
+
+/* It borrows from both. NULL if they disagree. */
+struct layout *launch_layout(const Yh__Launch *launch, const Yh__Credential *credential);
+
+static inline bool route_is_on_tree(const Yh__Launch__Route *route)
+{
+	return route->kind == YH__LAUNCH__ROUTE__KIND__ALL ||
+	       route->kind == YH__LAUNCH__ROUTE__KIND__ONE;
+}
+
+/* Whether the tree carries it for the task of that rank. */
+static inline bool route_carries(const Yh__Launch__Route *route, uint32_t rank)
+{
+	return route->kind == YH__LAUNCH__ROUTE__KIND__ALL ||
+	       (route->kind == YH__LAUNCH__ROUTE__KIND__ONE && route->task == rank);
+}
