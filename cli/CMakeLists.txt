@@ -1,6 +1,6 @@
 yh_library(cli
   SOURCES *.c cluster/*.c control/*.c job/*.c options/*.c table/*.c view/*.c
-  USES conf wire base ${JANSSON_LIBRARY})
+  USES launch conf wire base ${JANSSON_LIBRARY})
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])
 # Builds main/NAME.c. Slurm's names have a folder of their own, so that both can be installed.
@@ -17,8 +17,9 @@ function(yh_program name)
   endif()
 endfunction()
 
-yh_program(yhrun SLURM srun USES launch)
-yh_program(yhalloc SLURM salloc USES launch)
+yh_program(yhrun SLURM srun)
+yh_program(yhalloc SLURM salloc)
+yh_program(yhattach SLURM sattach)
 yh_program(yhinfo SLURM sinfo SHORT yhi)
 yh_program(yhqueue SLURM squeue SHORT yhq)
 yh_program(yhcancel SLURM scancel)

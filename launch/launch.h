@@ -1,4 +1,4 @@
-/* What yhrun and yhalloc do once their options are read. */
+/* What yhrun, yhalloc and yhattach do once their options are read. */
 #pragma once
 
 #include "base/set/layout.h"
@@ -43,6 +43,15 @@ struct launch_options {
 	struct step_options step;
 };
 
+struct attach_options {
+	const struct conf *conf;
+	struct rpc_target controller;
+	uint32_t job, step;
+	bool label;
+	int output_task, error_task; /* show only this task's; -1 for all */
+};
+
 /* Each tells the user of any trouble, and returns the code with which to exit at once. */
 int launch_step(const struct launch_options *options);
 int launch_allocation(const struct launch_options *options);
+int launch_attach(const struct attach_options *options);

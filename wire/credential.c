@@ -36,8 +36,8 @@ static struct key derive_step_key(const struct issuer *issuer, const Yh__Credent
 	const Yh__StepId *id = credential->id;
 	AUTO_BUFFER struct buffer context = {0};
 
-	buffer_printf(&context, "%u %u %u %u %lld", id->job, id->run, id->step,
-		      credential->identity->uid, (long long)credential->issued);
+	buffer_printf(&context, "%d %u %u %u %u %lld", credential->purpose, id->job, id->run,
+		      id->step, credential->identity->uid, (long long)credential->issued);
 	return key_derive(&issuer->steps, "step", buffer_bytes(&context));
 }
 

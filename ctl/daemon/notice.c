@@ -37,10 +37,11 @@ static void hold_ended(const struct notice *notice)
 	hold(notice, &reply);
 }
 
-/* It depends on nothing but the step, so asking again does not lengthen its life. */
-static Yh__SignedCredential *sign(const struct controller *controller, const struct step *step,
+/* One for launching depends on nothing but the step, so asking again does not lengthen its life. */
+static Yh__SignedCredential *sign(const struct controller *controller, const struct notice *notice,
 				  struct key *key)
 {
+	const struct step *step = notice->step;
 	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
 	Yh__Credential credential = YH__CREDENTIAL__INIT;
 	Yh__StepId id = YH__STEP_ID__INIT;
@@ -49,7 +50,8 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	id.run = step->job->run;
 	id.step = step->id;
 	claim_to_runs(&step->claim, &tasks, &cpus);
-	credential.purpose = YH__CREDENTIAL__PURPOSE__LAUNCH;
+	credential.purpose = notice->is_for_attaching ? YH__CREDENTIAL__PURPOSE__ATTACH
+						      : YH__CREDENTIAL__PURPOSE__LAUNCH;
 	credential.epoch = store_epoch(controller->store);
 	credential.id = &id;
 	credential.identity = step->job->identity;
@@ -58,8 +60,8 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	credential.cpus_per_node = runs_words(&cpus, &credential.n_cpus_per_node);
 	credential.memory_per_node = step_memory_limit(step);
 	credential.has_memory_per_node = credential.memory_per_node > 0;
-	credential.issued = step->started;
-	credential.expires = step->started + controller->conf->credential_lifetime * SECOND;
+	credential.issued = notice->is_for_attaching ? clock_wall() : step->started;
+	credential.expires = credential.issued + controller->conf->credential_lifetime * SECOND;
 	return credential_issue(&controller->issuer, &credential, key);
 }
 
@@ -83,13 +85,14 @@ static void hold_with_step(const struct controller *controller, const struct not
 	Yh__Granted granted = *of_job->granted;
 	Yh__Reply reply = *of_job;
 	struct key key;
-	AUTO_MESSAGE Yh__SignedCredential *credential = sign(controller, step, &key);
+	AUTO_MESSAGE Yh__SignedCredential *credential = sign(controller, notice, &key);
 	AUTO_MESSAGE Yh__AddressBook *children = locate_children(controller, &step->claim);
 
 	message.credential = credential;
 	message.key = bytes_field((struct bytes){key.bytes, sizeof(key.bytes)});
-	message.cipher = step->uses_aes ? YH__CIPHER__CIPHER_AES256_GCM
-					: YH__CIPHER__CIPHER_CHACHA20_POLY1305;
+	message.cipher = step->uses_aes && !notice->is_for_attaching
+				 ? YH__CIPHER__CIPHER_AES256_GCM
+				 : YH__CIPHER__CIPHER_CHACHA20_POLY1305;
 	message.tree_width = controller->conf->tree_width;
 	message.children = children;
 	message.cpus_per_task = step_cpus_per_task(step);

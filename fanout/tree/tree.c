@@ -26,7 +26,8 @@ static void catch_up(void *owner)
 	upward_catch_up(tree);
 	children_tell_departures(tree);
 	gather_catch_up(tree);
-	if (!tree->destroyed && tree->was_full && tree_has_room(tree)) {
+	if (!tree->destroyed && tree->was_full && tree->setup.handlers->room &&
+	    tree_has_room(tree)) {
 		tree->was_full = false;
 		tree->setup.handlers->room(tree->setup.owner);
 	}

@@ -71,6 +71,15 @@ static int is_current(const struct trial *trial, struct error *error)
 	return 0;
 }
 
+/* A step's links may be adopted at any age. Any other credential lets its holder in only briefly.
+ */
+static int may_join(const struct trial *trial, struct error *error)
+{
+	if (trial->credential->purpose == YH__CREDENTIAL__PURPOSE__ATTACH)
+		return is_current(trial, error);
+	return is_for_launching(trial, error);
+}
+
 static int is_from_this_boot(const struct trial *trial, struct error *error)
 {
 	if (trial->credential->issued < trial->gate->booted)
@@ -91,10 +100,9 @@ static int is_unused(const struct trial *trial, struct error *error)
 	return 0;
 }
 
-static check *const caller_checks[] = {is_for_launching, is_for_this_node, comes_with_the_key,
-				       NULL};
-static check *const start_checks[] = {is_from_this_epoch, is_current, is_from_this_boot, is_unused,
-				      NULL};
+static check *const caller_checks[] = {may_join, is_for_this_node, comes_with_the_key, NULL};
+static check *const start_checks[] = {is_for_launching,	 is_from_this_epoch, is_current,
+				      is_from_this_boot, is_unused,	     NULL};
 
 static int run_checks(check *const *checks, const struct trial *trial, struct error *error)
 {
@@ -113,15 +121,15 @@ uint64_t gate_issuer(const struct gate *gate)
 	return issuer;
 }
 
-int admit_caller(const struct gate *gate, const Yh__Opening *opening, Yh__Credential **credential,
-		 struct key *step_key, struct error *error)
+int admit_caller(const struct gate *gate, const Yh__Opening *opening, int64_t now,
+		 Yh__Credential **credential, struct key *step_key, struct error *error)
 {
 	AUTO_MESSAGE Yh__Credential *opened = NULL;
 	int result = credential_open(&gate->keys, opening->credential, &opened, step_key, error);
 
 	if (result < 0)
 		return result;
-	struct trial trial = {gate, opened, opening, step_key, 0};
+	struct trial trial = {gate, opened, opening, step_key, now};
 
 	result = run_checks(caller_checks, &trial, error);
 	if (result == 0)

@@ -17,8 +17,8 @@ struct gate {
 uint64_t gate_issuer(const struct gate *gate);
 
 /* Enough to join a step that is running. Free *credential with message_free. */
-int admit_caller(const struct gate *gate, const Yh__Opening *opening, Yh__Credential **credential,
-		 struct key *step_key, struct error *error);
+int admit_caller(const struct gate *gate, const Yh__Opening *opening, int64_t now,
+		 Yh__Credential **credential, struct key *step_key, struct error *error);
 /* What it takes beyond that to start the step's tasks. */
 int admit_start(const struct gate *gate, const Yh__Credential *credential, int64_t now,
 		struct error *error);

@@ -194,7 +194,7 @@ static int admit(struct node *node, const Yh__Opening *opening, struct stream *s
 {
 	AUTO_MESSAGE Yh__Credential *credential = NULL;
 	struct key key;
-	int result = admit_caller(&node->gate, opening, &credential, &key, error);
+	int result = admit_caller(&node->gate, opening, clock_wall(), &credential, &key, error);
 
 	if (result < 0)
 		return result;

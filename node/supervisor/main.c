@@ -96,7 +96,7 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 	struct error error;
 
 	if (self->member) {
-		member_offer_parent(self->member, handover->opening, stream);
+		member_offer_link(self->member, handover, stream);
 	} else if (identity_assume(handover->credential->identity, &self->cgroup, &error) == 0) {
 		self->handover = TAKE(*parcel);
 		self->member = member_create(&context, handover, stream);

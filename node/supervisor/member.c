@@ -8,6 +8,7 @@
 #include "fanout/tcp.h"
 #include "node/supervisor/plumbing.h"
 #include "node/supervisor/tasks.h"
+#include "node/supervisor/watchers.h"
 #include "node/supervisor/wireup.h"
 #include "wire/message.h"
 
@@ -35,7 +36,7 @@ struct member_status member_status(const struct member *member)
 	return (struct member_status){
 		.settled = member->settled,
 		.clear = idle && member->terminated,
-		.done = idle && !member->step.tree,
+		.done = idle && !member->step.tree && watchers_are_gone(member->step.watchers),
 	};
 }
 
@@ -120,6 +121,7 @@ static void on_output_drained(void *owner)
 {
 	struct member *member = owner;
 
+	watchers_finish(member->step.watchers);
 	tree_finish(member->step.tree, YH__STEP_GATHER__GATHER_EXITED, TREE_ORDERED);
 }
 
@@ -136,6 +138,7 @@ static void on_tree_ended(void *owner)
 {
 	struct member *member = owner;
 
+	watchers_finish(member->step.watchers);
 	plumbing_release(&member->plumbing);
 	wireup_destroy(TAKE(member->wireup));
 	tree_destroy(TAKE(member->step.tree));
@@ -239,6 +242,8 @@ struct member *member_create(const struct member_context *context,
 		.credential = handover->credential,
 		.setup = context->setup,
 	};
+	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,
+						context->owner);
 	member->step.tree =
 		tree_create_member(&setup, handover->opening, parent, context->setup->patience);
 	return member;
@@ -249,14 +254,18 @@ void member_destroy(struct member *member)
 	if (!member)
 		return;
 	tasks_destroy(member->tasks);
+	watchers_destroy(member->step.watchers);
 	step_release(&member->step);
 	free(member);
 }
 
-void member_offer_parent(struct member *member, const Yh__Opening *opening, struct stream *parent)
+void member_offer_link(struct member *member, const Yh__Parcel__Handover *handover,
+		       struct stream *parent)
 {
-	if (member->step.tree)
-		tree_offer_parent(member->step.tree, opening, parent);
+	if (handover->credential->purpose == YH__CREDENTIAL__PURPOSE__ATTACH)
+		watchers_admit(member->step.watchers, handover, parent);
+	else if (member->step.tree)
+		tree_offer_parent(member->step.tree, handover->opening, parent);
 	else
 		stream_close(parent);
 }

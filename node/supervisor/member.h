@@ -30,7 +30,9 @@ struct member *member_create(const struct member_context *context,
 /* Only once it is done. */
 void member_destroy(struct member *member);
 
-void member_offer_parent(struct member *member, const Yh__Opening *opening, struct stream *parent);
+/* A further link: an ancestor's who would adopt us, or yhattach's. */
+void member_offer_link(struct member *member, const Yh__Parcel__Handover *handover,
+		       struct stream *parent);
 /* The job or step has ended: SIGTERM, then SIGKILL after KillWait. */
 void member_terminate(struct member *member);
 /* Leaves the tree and kills the tasks. */

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "node/supervisor/watchers.h"
 
 /* A longer line goes in pieces, between which other tasks' lines may come. */
 #define LINE_LIMIT (128 * KIB)
@@ -95,6 +96,8 @@ static void send_text(struct outlet *outlet, struct bytes text)
 {
 	const struct step *step = outlet->output->step;
 
+	if (text.size)
+		watchers_show(step->watchers, step->ranks[outlet->task], outlet->tag, text);
 	if (text.size && step->launch->label)
 		send_labelled(outlet, text);
 	else if (text.size)

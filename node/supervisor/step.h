@@ -6,9 +6,12 @@
 #include "node/node.pb-c.h"
 #include "wire/proto/step.pb-c.h"
 
+struct watchers;
+
 struct step {
 	struct loop *loop;
 	struct tree *tree; /* NULL once it has ended: there is nobody left to tell */
+	struct watchers *watchers;
 	const Yh__Credential *credential;
 	const Yh__Launch *launch;
 

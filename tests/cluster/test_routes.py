@@ -81,7 +81,7 @@ def test_unbuffered_output_does_not_wait_for_the_lines_end(cluster):
 
 
 def test_only_task_0_has_the_terminal(cluster):
-    result = cluster.run("yhrun -n2 --pty", "tty; echo $SLURM_PTY_WIN_COL >/dev/tty")
+    result = cluster.run("yhrun -n2 --pty", "tty; echo $SLURM_PTY_WIN_COL >/dev/tty; true")
     assert result.out.startswith("/dev/pts/") and result.out.endswith("\r\n80\r\n")
 
 

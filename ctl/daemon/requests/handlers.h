@@ -9,7 +9,7 @@
 typedef int request_handler(struct call *call, const Yh__Request *request, struct error *error);
 
 /* jobs.c */
-request_handler handle_allocate, handle_create_step, handle_finish, handle_cancel;
+request_handler handle_allocate, handle_create_step, handle_attach, handle_finish, handle_cancel;
 /* nodes.c */
 request_handler handle_register, handle_locate;
 /* list_jobs.c */

@@ -97,7 +97,7 @@ static int admit(struct error *error)
 {
 	AUTO_MESSAGE Yh__Credential *credential = NULL;
 	struct key key;
-	int result = admit_caller(&scene.gate, &scene.opening, &credential, &key, error);
+	int result = admit_caller(&scene.gate, &scene.opening, scene.now, &credential, &key, error);
 
 	if (result < 0)
 		return result;
@@ -161,7 +161,7 @@ TEST(another_controllers_credential_is_refused)
 
 TEST(a_credential_for_another_purpose_is_refused)
 {
-	scene.credential.purpose = YH__CREDENTIAL__PURPOSE__LAUNCH + 1;
+	scene.credential.purpose = YH__CREDENTIAL__PURPOSE__ATTACH;
 	issue();
 	assert_refused("not for starting tasks");
 }
