@@ -222,11 +222,7 @@ void lease_finish(struct lease *lease, int wait_status, bool cancelled, loop_cal
 	MESSAGE_SET(&body, cancelled, cancelled);
 	request.body_case = YH__REQUEST__BODY_FINISH;
 	request.finish = &body;
-	/* A launch has one round trip: the word of its end only sets off the release. */
-	if (lease->for_step && !cancelled)
-		rpc_client_tell(lease->controller, &request, on_finished, lease);
-	else
-		rpc_client_ask(lease->controller, &request, on_finished, lease);
+	rpc_client_ask(lease->controller, &request, on_finished, lease);
 }
 
 void lease_destroy(struct lease *lease)

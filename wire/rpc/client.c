@@ -17,7 +17,6 @@ struct question {
 	struct rpc_client *client;
 	Yh__Request *request;
 	struct loop_timer deadline; /* until the first reply */
-	bool is_done_when_sent;
 	rpc_answered *answered;
 	void *owner;
 };
@@ -186,26 +185,12 @@ static void on_readable(void *owner)
 	}
 }
 
-static void on_drained(void *owner)
-{
-	struct rpc_client *client = owner;
-	Yh__Reply reply = YH__REPLY__INIT;
-
-	LIST_FOR_EACH(struct question, question, &client->questions, item) {
-		if (question->is_done_when_sent && client->seals.replies.count) {
-			answer(question, &reply);
-			return;
-		}
-	}
-}
-
 static void greet(struct rpc_client *client, char *munge)
 {
 	Yh__Hello hello = YH__HELLO__INIT;
 
 	client->stream = socket_dial(client->loop, &client->address);
 	client->stream->readable = on_readable;
-	client->stream->drained = on_drained;
 	client->stream->end = on_end;
 	client->stream->owner = client;
 	client->lease_is_watched = false;
@@ -278,13 +263,6 @@ void rpc_client_ask(struct rpc_client *client, const Yh__Request *request, rpc_a
 		frame_send(client->stream, &client->seals.requests, question->request);
 	else
 		loop_timer_start(client->loop, &client->retry, 0, connect_now, client);
-}
-
-void rpc_client_tell(struct rpc_client *client, const Yh__Request *request, rpc_answered *answered,
-		     void *owner)
-{
-	rpc_client_ask(client, request, answered, owner);
-	LIST_ENTRY_OF(client->questions.last, struct question, item)->is_done_when_sent = true;
 }
 
 struct call {

@@ -38,13 +38,6 @@ void rpc_client_ask(struct rpc_client *client, const Yh__Request *request, rpc_a
 		    void *owner);
 
 /*
- * The same, for a request whose answer is of no use: on a connection that the controller has been
- * answering, an empty reply is made up as soon as the request has been sent.
- */
-void rpc_client_tell(struct rpc_client *client, const Yh__Request *request, rpc_answered *answered,
-		     void *owner);
-
-/*
  * For commands with nothing else to do: asks, and runs `client`'s loop until the last reply.
  * `answered`, if not NULL, gets every reply but a Failure, which is returned.
  */
