@@ -43,6 +43,8 @@ int file_read_text(const char *path, size_t limit, char **text, struct error *er
 	if (strncmp(buffer_text(&contents), mark, strlen(mark)) == 0)
 		buffer_consume(&contents, strlen(mark));
 	*text = buffer_take_text(&contents);
+	for (char *end = *text; (end = strchr(end, '\r')); end++)
+		*end = end[1] == '\n' ? ' ' : '\n';
 	return 0;
 }
 

@@ -22,7 +22,8 @@ void file_raise_limit(void);
 
 /* As file_read, from a descriptor. */
 int file_read_all(int fd, size_t limit, struct buffer *contents);
-/* A file that a person wrote, without its byte order mark, for the caller to free. */
+/* A file that a person wrote, with LF for line ends and no byte order mark, for the caller to free.
+ */
 int file_read_text(const char *path, size_t limit, char **text, struct error *error);
 /*
  * Opens a task's stdin, or with O_WRONLY its output: that is made, with any directories that it

@@ -8,7 +8,7 @@
 #include "base/text/number.h"
 
 #define FILE_LIMIT (4 * MIB)
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 
 struct line {
 	Yh__Launch__Program program;

@@ -69,7 +69,7 @@ def test_a_step_inside_a_placed_step_is_not_refused(quad):
     assert quad.run("yhrun -m arbitrary -w cn1,cn0", script).out == "inner\n"
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_each_task_runs_its_own_program(quad, line_end):
     lines = ["# the manual's", "0 echo a 'a  bc'", "1\techo b %t", "2,5,7-9  echo c %o", "* echo d"]
     (quad.work / "mp.conf").write_bytes(line_end.join(lines).encode())

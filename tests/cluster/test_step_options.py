@@ -87,7 +87,8 @@ def test_export_chooses_the_variables(cluster, export, expected):
 
 def test_limits_travel_unless_others_are_chosen(cluster):
     def limits(options):
-        return cluster.shell(f"ulimit -Sl 16 -Sn 99; yhrun {options} bash -c 'ulimit -l; ulimit -n'")
+        show = "bash -c 'ulimit -l; ulimit -n'"
+        return cluster.shell(f"ulimit -Sl 16 -Sn 99; yhrun {options} {show}")
 
     assert limits("").out == "16\n99\n"
     memory, files = limits("--propagate MEMLOCK").out.split()
