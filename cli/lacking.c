@@ -68,8 +68,7 @@ const struct option_group queue_ignored = GROUP(OPTIONS_IGNORED,
 const struct option_group queue_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("account", 'A'), LACKS("clusters", 'M'), LACKS("iterate", 'i'),
 	LACKS("licenses", 'L'), LACKS("nodelist", 'w'), LACKS("priority", 'P'), LACKS("qos", 'q'),
-	LACKS("reservation", 'R'), LACKS("sort", 'S'), LACKS("start", 0), LACKS("steps", 's'),
-	LACKS("yaml", 0));
+	LACKS("reservation", 'R'), LACKS("sort", 'S'), LACKS("start", 0), LACKS("yaml", 0));
 
 const struct option_group cancel_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("ctld", 0), LACKS("hurry", 'H'));
@@ -77,7 +76,7 @@ const struct option_group cancel_ignored = GROUP(OPTIONS_IGNORED,
 const struct option_group cancel_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("account", 'A'), LACKS("batch", 'b'), LACKS("clusters", 'M'), LACKS("full", 'f'),
 	LACKS("interactive", 'i'), LACKS("nodelist", 'w'), LACKS("qos", 'q'),
-	LACKS("reservation", 'R'), LACKS("sibling", 0), LACKS("signal", 's'), LACKS("wckey", 0));
+	LACKS("reservation", 'R'), LACKS("sibling", 0), LACKS("wckey", 0));
 
 const struct option_group control_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("details", 'd'), LACKS("federation", 0), LACKS("future", 'F'), LACKS("hide", 0),

@@ -1,12 +1,13 @@
-/* yhcancel: ends jobs or steps, chosen by id, by filter, or by both. */
+/* yhcancel: ends or signals jobs or steps, chosen by id, by filter, or by both. */
+#include <signal.h>
 #include <string.h>
 
 #include "base/log.h"
+#include "base/text/names.h"
 #include "cli/command.h"
 #include "cli/job/id.h"
 #include "cli/lacking.h"
 #include "cli/view/jobs.h"
-#include "wire/message.h"
 
 /* Requests in flight. The controller commits them together, so many cost little more than one. */
 enum { WINDOW = 256 };
@@ -21,9 +22,23 @@ struct round {
 	struct contact contact;
 	struct target *targets;
 	size_t count, capacity, asked, answered;
+	int signal;    /* SIGKILL cancels */
 	bool sweeping; /* neither ids nor users were named, so it means "all that I may" */
 	bool failed;
 };
+
+static int set_signal(void *field, const char *value, struct error *error)
+{
+	return names_parse_signal(value, field, error);
+}
+
+static const struct option_spec signal_options[] = {
+	{"signal", 's', "SIGNAL", "send the tasks this signal instead; KILL cancels",
+	 SETS(set_signal, struct round, signal)},
+	{0},
+};
+
+static const struct option_group signal_group = {"Signalling", signal_options, OPTIONS_OBEYED};
 
 static void round_release(struct round *round)
 {
@@ -96,7 +111,8 @@ static int apply_filter(struct round *round, const struct job_filter *filter, st
 		return 0;
 	}
 	/* Those that wait go first, or they would start on the nodes that the others give up. */
-	add_jobs(round, &view, true);
+	if (round->signal == SIGKILL)
+		add_jobs(round, &view, true);
 	add_jobs(round, &view, false);
 	round->sweeping = filter->users.count == 0;
 	return 0;
@@ -110,7 +126,7 @@ static void report(const struct target *target, const Yh__Failure *failure)
 					    : xasprintf("job id %u", id->job);
 
 	if (!failure) {
-		log_verbose("cancelled %s", name);
+		log_verbose("%s %s", round->signal == SIGKILL ? "cancelled" : "signalled", name);
 	} else if (round->sweeping && strncmp(failure->text, DENIED, strlen(DENIED)) == 0) {
 		log_verbose("left %s alone: %s", name, failure->text);
 	} else if (failure->code == ENOENT && round->count > 1) {
@@ -147,14 +163,31 @@ static void ask_next(struct round *round)
 {
 	struct target *target = &round->targets[round->asked++];
 	Yh__Cancel cancel = YH__CANCEL__INIT;
+	Yh__SignalTasks signal = YH__SIGNAL_TASKS__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
-	cancel.job = target->id.job;
-	if (target->id.has_step)
-		MESSAGE_SET(&cancel, step, target->id.step);
-	request.body_case = YH__REQUEST__BODY_CANCEL;
-	request.cancel = &cancel;
+	cancel.job = signal.job = target->id.job;
+	cancel.has_step = signal.has_step = target->id.has_step;
+	cancel.step = signal.step = target->id.step;
+	signal.number = round->signal;
+	if (round->signal == SIGKILL) {
+		request.body_case = YH__REQUEST__BODY_CANCEL;
+		request.cancel = &cancel;
+	} else {
+		request.body_case = YH__REQUEST__BODY_SIGNAL;
+		request.signal = &signal;
+	}
 	rpc_client_ask(round->contact.client, &request, on_answer, target);
+}
+
+static int open_contact(struct round *round, struct error *error)
+{
+	int result = contact_configure(&round->contact, NULL, error);
+
+	/* The answer to a signal waits for the nodes, which have a whole timeout of their own. */
+	if (round->signal != SIGKILL)
+		round->contact.target.timeout *= 3;
+	return result < 0 ? result : contact_connect(&round->contact, error);
 }
 
 static int cancel(struct round *round, char **operands, const struct job_filter *filter,
@@ -167,7 +200,7 @@ static int cancel(struct round *round, char **operands, const struct job_filter 
 	for (; result == 0 && *operands; operands++)
 		result = add_operand(round, *operands, error);
 	if (result == 0)
-		result = contact_open(&round->contact, error);
+		result = open_contact(round, error);
 	if (result == 0 && !job_filter_is_empty(filter))
 		result = apply_filter(round, filter, error);
 	if (result < 0 || round->count == 0)
@@ -181,12 +214,13 @@ static int cancel(struct round *round, char **operands, const struct job_filter 
 int main(int argc UNUSED, char **argv)
 {
 	struct job_filter filter = {0};
-	struct round round = {0};
+	struct round round = {.signal = SIGKILL};
 	const struct command command = {
 		.operands = "[JOB[.STEP]]...",
-		.description = "Cancel jobs or steps. Filters narrow the ids, or else choose among "
-			       "all jobs.\n",
+		.description = "Cancel or signal jobs or steps. Filters narrow the ids, or else "
+			       "choose among all jobs.\n",
 		.groups = {{&job_filter_group, &filter},
+			   {&signal_group, &round},
 			   {&cancel_ignored, NULL},
 			   {&cancel_refused, NULL}},
 	};

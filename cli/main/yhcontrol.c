@@ -10,7 +10,7 @@ static const struct option_spec options[] = {
 	{"oneliner", 'o', NULL, "print each record on one line",
 	 SETS(option_set_flag, struct control_settings, one_line)},
 	{"json", 0, NULL, "print JSON", SETS(option_set_flag, struct control_settings, json)},
-	{"all", 'a', NULL, "also show nodes that are only in hidden partitions",
+	{"all", 'a', NULL, "also show what is only in hidden partitions",
 	 SETS(option_set_flag, struct control_settings, all)},
 	{0},
 };
@@ -30,9 +30,10 @@ static const struct keyword entities[] = {
 	{"hostlist", .run = control_show_hostlist},
 	{"hostlistsorted", .run = control_show_sorted},
 	{"nodes", .run = control_show_nodes},
+	{"steps", .run = control_show_steps},
 	{.name = "aliases"}, {.name = "assoc_mgr"}, {.name = "config"}, {.name = "daemons"},
 	{.name = "jobs"}, {.name = "licenses"}, {.name = "partitions"}, {.name = "reservations"},
-	{.name = "slurmd"}, {.name = "steps"}, {.name = "topology"},
+	{.name = "slurmd"}, {.name = "topology"},
 	{0},
 };
 
@@ -104,6 +105,7 @@ int main(int argc UNUSED, char **argv)
 			"Commands:\n"
 			"  ping                        say whether the controller answers\n"
 			"  show nodes [NODES]          print a record for each node\n"
+			"  show steps [JOB[.STEP]]     print a record for each running step\n"
 			"  show hostnames [NODES]      expand a host list, by default the job's\n"
 			"  show hostlist [NODES]       make a host list compact\n"
 			"  show hostlistsorted [NODES] the same, sorted and without repeats\n",

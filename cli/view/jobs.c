@@ -154,31 +154,43 @@ int job_view_fetch(struct job_view *view, struct contact *contact, const struct 
 	return result;
 }
 
-static bool belongs_to(const Yh__JobList__Job *job, const struct words *users)
+bool job_filter_admits(const struct job_filter *filter, const char *user, uint32_t uid,
+		       const char *partition, const char *name)
 {
-	char uid[16];
+	const struct words *users = &filter->users;
+	char number[16];
 
-	snprintf(uid, sizeof(uid), "%u", job->uid);
-	return words_contain(users, job->user) || words_contain(users, uid);
+	snprintf(number, sizeof(number), "%u", uid);
+	return (!users->count || words_contain(users, user) || words_contain(users, number)) &&
+	       (!filter->partitions.count || words_contain(&filter->partitions, partition)) &&
+	       (!filter->names.count || words_contain(&filter->names, name));
+}
+
+bool job_filter_admits_running(const struct job_filter *filter)
+{
+	return !filter->states || filter->states & 1u << YH__JOB_STATE__JOB_RUNNING;
+}
+
+bool job_filter_knows_user(const char *user)
+{
+	uint64_t uid;
+
+	return number_parse(user, 0, UINT32_MAX, &uid, NULL) == 0 || getpwnam(user);
 }
 
 static bool matches(const struct job_filter *filter, const Yh__JobList__Job *job)
 {
 	return (!filter->states || filter->states & 1u << state_of(job)) &&
-	       (!filter->users.count || belongs_to(job, &filter->users)) &&
-	       (!filter->partitions.count || words_contain(&filter->partitions, job->partition)) &&
-	       (!filter->names.count || words_contain(&filter->names, job->name));
+	       job_filter_admits(filter, job->user, job->uid, job->partition, job->name);
 }
 
 /* NSS is asked last, since it may be slow. */
 static bool user_exists(const struct job_view *view, const char *user)
 {
-	uint64_t uid;
-
 	for (size_t i = 0; i < view->count; i++)
 		if (strcmp(view->rows[i].job->user, user) == 0)
 			return true;
-	return number_parse(user, 0, UINT32_MAX, &uid, NULL) == 0 || getpwnam(user);
+	return job_filter_knows_user(user);
 }
 
 int job_view_filter(struct job_view *view, const struct job_filter *filter, struct error *error)

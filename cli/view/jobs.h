@@ -15,6 +15,13 @@ void job_filter_release(struct job_filter *filter);
 /* -u, --me, -p, -n and -t. */
 extern const struct option_group job_filter_group;
 
+/* Whether its users, partitions and names admit these. */
+bool job_filter_admits(const struct job_filter *filter, const char *user, uint32_t uid,
+		       const char *partition, const char *name);
+/* Whether its states admit RUNNING. */
+bool job_filter_admits_running(const struct job_filter *filter);
+/* Whether a word is a uid or a known name. This asks NSS, which may be slow. */
+bool job_filter_knows_user(const char *user);
 bool job_filter_is_empty(const struct job_filter *filter);
 /* Narrows a filter that has no states to the jobs that wait for nodes or hold them. */
 void job_filter_default_to_active(struct job_filter *filter);

@@ -102,17 +102,27 @@ struct notice {
 
 bool core_next_notice(struct core *core, struct notice *notice);
 
-/* A ping or a release. The driver reports on each of its nodes, and then destroys it. */
+/* A ping, a release or a signal. The driver reports on each of its nodes, and then destroys it. */
 struct order {
 	uint64_t number;
 	bool is_release, has_step;
 	uint32_t job, run, step;
+	uint32_t signal;	       /* or 0 */
+	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;
 	uint32_t *nodes; /* in the same order */
 	uint32_t count;
 };
 
+static inline bool order_is_ping(const struct order *order)
+{
+	return !order->is_release && !order->signal;
+}
+
 struct order *core_next_order(struct core *core);
+/* A signal changes nothing that is stored, so it may leave at once. NULL if no task is running. */
+int core_order_signal(struct core *core, const Yh__SignalTasks *request, const uint8_t *token,
+		      struct order **order, struct error *error);
 void core_order_obeyed(struct core *core, const struct order *order, uint32_t place);
 void core_order_lost(struct core *core, const struct order *order, uint32_t place);
 void order_destroy(struct order *order);

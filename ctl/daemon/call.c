@@ -50,7 +50,10 @@ static void call_destroy(struct call *call)
 	core_drop_holder(client->controller->core, &call->holder);
 	accounts_cancel(&call->query);
 	message_free(call->postponed);
+	if (call->watcher)
+		*call->watcher = NULL;
 	free(call->view.ids);
+	free(call->view.step_keys);
 	free(call);
 }
 

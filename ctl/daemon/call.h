@@ -23,6 +23,7 @@ struct view {
 	/* Sends the next page, and returns whether there are more. NULL if the call is no view. */
 	bool (*send_page)(struct call *call);
 	uint32_t *ids;
+	uint64_t *step_keys; /* in place of `ids`, in a view of steps */
 	size_t count, next;
 	bool with_ended;
 };
@@ -35,6 +36,7 @@ struct call {
 	struct view view;
 	struct account_query query;
 	Yh__Request *postponed; /* until the query is done */
+	struct call **watcher;	/* if not NULL, it is cleared when the call ends */
 };
 
 struct client *client_create(struct controller *controller, struct rpc_session *session);

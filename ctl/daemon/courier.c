@@ -13,15 +13,15 @@
 #include "wire/proto/order.pb-c.h"
 
 /*
- * Releases wait while their trees have this many links at the root, or a quarter of the limit on
- * open files. Pings never wait: the core allows a node only one at a time.
+ * Releases and signals wait while their trees have this many links at the root, or a quarter of the
+ * limit on open files. Pings never wait: the core allows a node only one at a time.
  */
 enum { MOST_LINKS = 4096 };
 
 struct courier {
 	struct controller *controller;
 	struct key key;
-	struct list pings, releases; /* that wait */
+	struct list pings, releases; /* that wait; signals count as releases */
 	struct list under_way;
 	size_t links, most_links;
 	struct loop_timer departure;
@@ -34,6 +34,9 @@ struct errand {
 	struct tree *tree;
 	size_t links;
 	struct rangeset settled; /* places in the order that the core has heard about */
+	struct rangeset lost;
+	courier_receipt *receipt; /* or NULL */
+	void *owner;
 };
 
 static void depart(void *owner);
@@ -53,6 +56,7 @@ static void errand_destroy(struct errand *errand, struct list *list)
 		tree_destroy(errand->tree);
 	order_destroy(errand->order);
 	rangeset_release(&errand->settled);
+	rangeset_release(&errand->lost);
 	free(errand);
 }
 
@@ -76,13 +80,28 @@ static void report_lost(struct errand *errand, struct core *core, const struct t
 		return;
 	AUTO_FREE char *names = tree_format_nodes(errand->tree, &lost);
 
-	if (order->is_release)
-		log_info("the release of job %u did not reach %s: %s", order->job, names,
+	rangeset_add_set(&errand->lost, &lost);
+	if (!order_is_ping(order))
+		log_info("%s job %u did not reach %s: %s",
+			 order->signal ? "a signal for" : "the release of", order->job, names,
 			 (const char *)cause->key.data);
 	else
 		log_verbose("a ping did not reach %s: %s", names, (const char *)cause->key.data);
 	RANGESET_FOR_EACH(place, &lost)
 		core_order_lost(core, order, place);
+}
+
+static void give_receipt(const struct errand *errand)
+{
+	if (!errand->lost.count) {
+		errand->receipt(errand->owner, 0, NULL);
+		return;
+	}
+	AUTO_FREE char *names = tree_format_nodes(errand->tree, &errand->lost);
+	AUTO_FREE char *failure =
+		xasprintf("No answer from %s; any other nodes have obeyed", names);
+
+	errand->receipt(errand->owner, -EHOSTUNREACH, failure);
 }
 
 static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
@@ -103,6 +122,8 @@ static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 		report_lost(errand, core, &lost->facts[i]);
 	if (rangeset_size(&errand->settled) < errand->order->count)
 		return;
+	if (errand->receipt)
+		give_receipt(errand);
 	errand_destroy(errand, &courier->under_way);
 	if (!list_is_empty(&courier->releases))
 		plan_departure(courier);
@@ -120,15 +141,19 @@ static void pack_order(const struct controller *controller, const struct order *
 		       struct buffer *packed)
 {
 	Yh__Order__Release release = YH__ORDER__RELEASE__INIT;
+	Yh__SignalOrder signal = YH__SIGNAL_ORDER__INIT;
 	Yh__Order message = YH__ORDER__INIT;
 
-	release.job = order->job;
-	release.run = order->run;
-	release.has_step = order->has_step;
-	release.step = order->step;
+	release.job = signal.job = order->job;
+	release.run = signal.run = order->run;
+	release.has_step = signal.has_step = order->has_step;
+	release.step = signal.step = order->step;
+	signal.number = order->signal;
+	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);
 	message.addresses_version = controller->directory->version;
 	message.release = order->is_release ? &release : NULL;
+	message.signal = order->signal ? &signal : NULL;
 	message_pack(&message, packed);
 }
 
@@ -148,7 +173,8 @@ static void set_out(struct errand *errand, struct list *from)
 
 	list_remove(from, &errand->item);
 	list_append(&courier->under_way, &errand->item);
-	errand->links = errand->order->is_release ? MIN(errand->order->count, conf->tree_width) : 0;
+	errand->links =
+		order_is_ping(errand->order) ? 0 : MIN(errand->order->count, conf->tree_width);
 	courier->links += errand->links;
 	pack_order(courier->controller, errand->order, &payload);
 	errand->tree = tree_create_root(&setup, errand->order->names, conf->tree_width,
@@ -168,14 +194,22 @@ static void depart(void *owner)
 		set_out(errand, &courier->pings);
 }
 
-void courier_send(struct courier *courier, struct order *order)
+void courier_send_with_receipt(struct courier *courier, struct order *order,
+			       courier_receipt *receipt, void *owner)
 {
 	struct errand *errand = NEW(struct errand);
 
 	errand->courier = courier;
 	errand->order = order;
-	list_append(order->is_release ? &courier->releases : &courier->pings, &errand->item);
+	errand->receipt = receipt;
+	errand->owner = owner;
+	list_append(order_is_ping(order) ? &courier->pings : &courier->releases, &errand->item);
 	plan_departure(courier);
+}
+
+void courier_send(struct courier *courier, struct order *order)
+{
+	courier_send_with_receipt(courier, order, NULL, NULL);
 }
 
 struct courier *courier_create(struct controller *controller)
@@ -192,8 +226,11 @@ struct courier *courier_create(struct controller *controller)
 
 static void abandon(struct list *errands)
 {
-	LIST_FOR_EACH(struct errand, errand, errands, item)
+	LIST_FOR_EACH(struct errand, errand, errands, item) {
+		if (errand->receipt)
+			errand->receipt(errand->owner, -ECANCELED, NULL);
 		errand_destroy(errand, errands);
+	}
 }
 
 void courier_destroy(struct courier *courier)

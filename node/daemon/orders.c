@@ -54,6 +54,18 @@ static void release(struct order *order, const Yh__Order__Release *release)
 	orders_review(order->node);
 }
 
+static void pass_signal(struct node *node, Yh__SignalOrder *signal)
+{
+	Yh__LedgerEntry scope = YH__LEDGER_ENTRY__INIT;
+
+	scope.issuer = gate_issuer(&node->gate);
+	scope.job = signal->job;
+	scope.run = signal->run;
+	scope.has_step = signal->has_step;
+	scope.step = signal->step;
+	steps_signal(node, &scope, signal);
+}
+
 static void on_started(void *owner, struct bytes payload)
 {
 	struct order *order = owner;
@@ -69,6 +81,8 @@ static void on_started(void *owner, struct bytes payload)
 	node->gate.epoch = message->epoch;
 	if (message->addresses_version != node->book_version)
 		registration_request(node);
+	if (message->signal)
+		pass_signal(node, message->signal);
 	if (message->release)
 		release(order, message->release);
 	else

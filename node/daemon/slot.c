@@ -278,6 +278,15 @@ int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket
 	return parcel_send(slot->channel, &parcel, socket);
 }
 
+int slot_signal(struct slot *slot, Yh__SignalOrder *signal)
+{
+	Yh__Parcel parcel = YH__PARCEL__INIT;
+
+	parcel.body_case = YH__PARCEL__BODY_SIGNAL;
+	parcel.signal = signal;
+	return parcel_send(slot->channel, &parcel, -1);
+}
+
 static void on_deadline(void *owner)
 {
 	struct slot *slot = owner;

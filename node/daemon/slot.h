@@ -54,6 +54,8 @@ void slot_destroy(struct slot *slot);
 
 /* Gives the supervisor a copy of a link's socket. */
 int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket);
+/* Has the supervisor signal its tasks. */
+int slot_signal(struct slot *slot, Yh__SignalOrder *signal);
 /* Has the supervisor end its tasks, and kills all that is left after `deadline`. */
 void slot_end(struct slot *slot, int64_t deadline);
 /* The same with no grace for the tasks. */

@@ -85,6 +85,8 @@ void steps_accept(struct node *node, const Yh__Opening *opening, struct stream *
 void steps_renew_spare(struct node *node);
 /* Revokes and ends what `scope` covers. */
 void steps_revoke(struct node *node, const Yh__LedgerEntry *scope);
+/* Passes a signal to the supervisors of what `scope` covers. */
+void steps_signal(struct node *node, const Yh__LedgerEntry *scope, Yh__SignalOrder *signal);
 /* Whether no process is left of what `scope` covers. */
 bool steps_are_clear(const struct node *node, const Yh__LedgerEntry *scope);
 /* Kills the spare supervisor, and with `all` every step. */

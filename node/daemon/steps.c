@@ -236,6 +236,19 @@ void steps_revoke(struct node *node, const Yh__LedgerEntry *scope)
 	}
 }
 
+void steps_signal(struct node *node, const Yh__LedgerEntry *scope, Yh__SignalOrder *signal)
+{
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
+		if (!is_covered(slot, scope) || slot->channel < 0)
+			continue;
+		int result = slot_signal(slot, signal);
+
+		if (result < 0 && result != -EPIPE)
+			log_error("cannot pass a signal to step %u.%u: %s", slot->step.job,
+				  slot->step.step, strerror(-result));
+	}
+}
+
 bool steps_are_clear(const struct node *node, const Yh__LedgerEntry *scope)
 {
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {

@@ -133,6 +133,8 @@ static void on_heard(void *owner, int readable UNUSED)
 		return;
 	if (parcel->body_case == YH__PARCEL__BODY_HANDOVER && passed >= 0)
 		take_link(self, &parcel, take_fd(&passed));
+	else if (parcel->body_case == YH__PARCEL__BODY_SIGNAL && self->member)
+		member_signal(self->member, parcel->signal);
 	else if (parcel->body_case == YH__PARCEL__BODY_KILL && self->member)
 		member_kill(self->member);
 	else if (parcel->body_case == YH__PARCEL__BODY_KILL ||

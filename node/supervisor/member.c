@@ -8,6 +8,7 @@
 #include "fanout/tcp.h"
 #include "node/supervisor/plumbing.h"
 #include "node/supervisor/tasks.h"
+#include "node/supervisor/tokens.h"
 #include "node/supervisor/watchers.h"
 #include "node/supervisor/wireup.h"
 #include "wire/message.h"
@@ -26,6 +27,7 @@ struct member {
 	struct plumbing plumbing;
 	struct wireup *wireup;
 	struct loop_timer relaxing;
+	struct tokens signals; /* that the controller has ordered */
 	bool settled, cleared, terminated;
 };
 
@@ -256,6 +258,7 @@ void member_destroy(struct member *member)
 	tasks_destroy(member->tasks);
 	watchers_destroy(member->step.watchers);
 	step_release(&member->step);
+	tokens_release(&member->signals);
 	free(member);
 }
 
@@ -277,6 +280,12 @@ void member_terminate(struct member *member)
 	member->terminated = true;
 	end_tasks(member, SIGTERM, member->context.setup->kill_wait);
 	tell_owner(member);
+}
+
+void member_signal(struct member *member, const Yh__SignalOrder *order)
+{
+	if (member->tasks && tokens_admit(&member->signals, field_bytes(order->token)))
+		tasks_signal(member->tasks, (int)order->number);
 }
 
 void member_kill(struct member *member)

@@ -35,6 +35,8 @@ void member_offer_link(struct member *member, const Yh__Parcel__Handover *handov
 		       struct stream *parent);
 /* The job or step has ended: SIGTERM, then SIGKILL after KillWait. */
 void member_terminate(struct member *member);
+/* Signals the tasks that have started, unless this order has come before. */
+void member_signal(struct member *member, const Yh__SignalOrder *order);
 /* Leaves the tree and kills the tasks. */
 void member_kill(struct member *member);
 /* On SIGCHLD. */

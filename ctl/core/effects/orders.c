@@ -1,4 +1,7 @@
 /* Orders for nodes: what to send next, and what follows from each node's answer or silence. */
+#include <signal.h>
+#include <string.h>
+
 #include "base/set/hostlist.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/job/job.h"
@@ -94,6 +97,52 @@ struct order *core_next_order(struct core *core)
 	return core->pings_wanted ? issue_ping(core) : NULL;
 }
 
+static struct order *issue_signal(struct core *core, const struct claim *claim, uint32_t number,
+				  const uint8_t *token)
+{
+	struct order *order = order_create(claim->count);
+
+	order->signal = number;
+	memcpy(order->token, token, sizeof(order->token));
+	order->job = claim->job->id;
+	order->run = claim->job->run;
+	order->has_step = claim->step != NULL;
+	order->step = claim->step ? claim->step->id : 0;
+	for (uint32_t i = 0; i < claim->count; i++)
+		if (claim->step || claim->job->step_usage[i].users)
+			order->nodes[order->count++] = claim->shares[i].node;
+	return issue(core, order);
+}
+
+int core_order_signal(struct core *core, const Yh__SignalTasks *request, const uint8_t *token,
+		      struct order **order, struct error *error)
+{
+	struct job *job = NULL;
+	int result = job_lookup(core, request->job, &job, error);
+
+	*order = NULL;
+	if (request->number < 1 || request->number >= NSIG)
+		return FAIL(error, EINVAL, "%u is not a signal's number", request->number);
+	if (result < 0 || state_has_ended(job->state))
+		return result;
+	if (job->state == YH__JOB_STATE__JOB_PENDING)
+		return FAIL(error, EBUSY, "Job is pending execution: it has no tasks to signal");
+	if (!request->has_step) {
+		*order = issue_signal(core, &job->claim, request->number, token);
+		return 0;
+	}
+	if (request->step >= job->next_step)
+		return FAIL(error, ENOENT, "Invalid job id specified: job %u has no step %u",
+			    job->id, request->step);
+	const struct step *step = core_find_step(core, job->id, request->step);
+
+	if (step && step->state == YH__JOB_STATE__JOB_PENDING)
+		return FAIL(error, EBUSY, "The step is waiting: it has no tasks to signal");
+	if (step && !state_has_ended(step->state))
+		*order = issue_signal(core, &step->claim, request->number, token);
+	return 0;
+}
+
 /* The share that a release asked about, or NULL if that no longer matters. */
 static struct share *find_asked(const struct core *core, const struct order *order, uint32_t place,
 				struct claim **claim)
@@ -118,10 +167,10 @@ void core_order_obeyed(struct core *core, const struct order *order, uint32_t pl
 	struct claim *claim = NULL;
 
 	node_heard(core, node);
-	if (!order->is_release) {
+	if (order_is_ping(order))
 		node_ping_over(core, node);
+	if (!order->is_release)
 		return;
-	}
 	struct share *share = find_asked(core, order, place, &claim);
 
 	if (share && claim->step)
@@ -137,11 +186,11 @@ void core_order_lost(struct core *core, const struct order *order, uint32_t plac
 
 	/* If it has been heard since the order was given, the order may have come too early. */
 	if (node->heard_order < order->number)
-		node_missed(core, node, !order->is_release);
-	if (!order->is_release) {
+		node_missed(core, node, order_is_ping(order));
+	if (order_is_ping(order))
 		node_ping_over(core, node);
+	if (!order->is_release)
 		return;
-	}
 	struct share *share = find_asked(core, order, place, &claim);
 
 	if (!share)

@@ -35,6 +35,11 @@ static uint32_t job_of_cancel(const Yh__Request *request)
 	return request->cancel->job;
 }
 
+static uint32_t job_of_signal(const Yh__Request *request)
+{
+	return request->signal->job;
+}
+
 static const struct route {
 	request_handler *handle;
 	enum role role;
@@ -50,6 +55,8 @@ static const struct route {
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_NODES] = {handle_list_nodes, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_SIGNAL] = {handle_signal, ROLE_JOB_MANAGER, job_of_signal},
+	[YH__REQUEST__BODY_LIST_STEPS] = {handle_list_steps, ROLE_ANYONE, NULL},
 };
 
 static int dispatch(struct call *call, const Yh__Request *request, struct error *error)

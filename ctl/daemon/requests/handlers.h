@@ -10,9 +10,13 @@ typedef int request_handler(struct call *call, const Yh__Request *request, struc
 
 /* jobs.c */
 request_handler handle_allocate, handle_create_step, handle_attach, handle_finish, handle_cancel;
+/* signal.c */
+request_handler handle_signal;
 /* nodes.c */
 request_handler handle_register, handle_locate;
 /* list_jobs.c */
 request_handler handle_list_jobs;
+/* list_steps.c */
+request_handler handle_list_steps;
 /* list_nodes.c */
 request_handler handle_list_nodes;

@@ -1,0 +1,106 @@
+/* The view of steps. It notes their ids when asked, and describes each as its page is sent. */
+#include "base/set/rangeset.h"
+#include "base/text/duration.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/limits.h"
+#include "ctl/daemon/requests/handlers.h"
+
+enum { STEPS_PER_PAGE = 128 };
+
+struct page {
+	Yh__StepList__Step steps[STEPS_PER_PAGE], *pointers[STEPS_PER_PAGE];
+};
+
+static void describe(const struct step *step, Yh__StepList__Step *row)
+{
+	const struct job *job = step->job;
+
+	yh__step_list__step__init(row);
+	row->job = job->id;
+	row->id = step->id;
+	row->name = step->demand->name;
+	row->partition = job->request->partition;
+	row->uid = job->identity->uid;
+	row->user = job->identity->user;
+	row->nodes = step->claim.nodes;
+	row->node_count = step->claim.count;
+	for (uint32_t i = 0; i < step->claim.count; i++) {
+		row->cpu_count += step->claim.shares[i].cpus;
+		row->task_count += step->claim.shares[i].tasks;
+	}
+	row->time_limit = demand_time_limit(step->demand, DURATION_UNLIMITED);
+	row->started = step->started;
+	row->has_hidden = row->hidden = job->queue && job->queue->partition->hidden;
+}
+
+static bool send_page(struct call *call)
+{
+	const struct core *core = call->client->controller->core;
+	struct view *view = &call->view;
+	AUTO_FREE struct page *page = xmalloc(sizeof(*page));
+	Yh__StepList list = YH__STEP_LIST__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	while (list.n_steps < STEPS_PER_PAGE && view->next < view->count) {
+		uint64_t key = view->step_keys[view->next++];
+		const struct step *step = core_find_step(core, key >> 32, (uint32_t)key);
+
+		if (!step || step->state != YH__JOB_STATE__JOB_RUNNING)
+			continue;
+		page->pointers[list.n_steps] = &page->steps[list.n_steps];
+		describe(step, &page->steps[list.n_steps++]);
+	}
+	list.now = clock_wall();
+	list.steps = page->pointers;
+	reply.body_case = YH__REPLY__BODY_STEPS;
+	reply.steps = &list;
+	call_send_page(call, &reply, view->next < view->count);
+	return view->next < view->count;
+}
+
+static int ascending(const void *left, const void *right)
+{
+	uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+
+	return (a > b) - (a < b);
+}
+
+static void note_steps(struct view *view, const struct job *job)
+{
+	LIST_FOR_EACH(struct step, step, &job->started_steps, item)
+		view->step_keys[view->count++] = step_key(job->id, step->id);
+}
+
+static void note_named(struct view *view, const struct core *core, const Yh__ListSteps *request)
+{
+	AUTO_RANGESET struct rangeset noted = {0};
+
+	for (size_t i = 0; i < request->n_jobs; i++) {
+		const struct job *job = core_find_job(core, request->jobs[i]);
+
+		if (job && job->step_count && rangeset_add(&noted, job->id))
+			note_steps(view, job);
+	}
+}
+
+int handle_list_steps(struct call *call, const Yh__Request *request, struct error *error)
+{
+	const struct core *core = call->client->controller->core;
+	const Yh__ListSteps *list = request->list_steps;
+	struct view *view = &call->view;
+
+	if (list->n_jobs > LIMIT_LISTED_IDS)
+		return FAIL(error, E2BIG, "%zu jobs were named, and the limit is %d", list->n_jobs,
+			    LIMIT_LISTED_IDS);
+	view->send_page = send_page;
+	view->step_keys = xcalloc(core->step_index.count, sizeof(*view->step_keys));
+	if (list->n_jobs) {
+		note_named(view, core, list);
+	} else {
+		LIST_FOR_EACH(struct job, job, &core->running, item)
+			note_steps(view, job);
+	}
+	qsort(view->step_keys, view->count, sizeof(*view->step_keys), ascending);
+	call_start_view(call);
+	return 0;
+}
