@@ -22,3 +22,4 @@ static inline void strings_release(struct strings *strings)
 	free(strings->items);
 	*strings = (struct strings){0};
 }
+#define AUTO_STRINGS __attribute__((cleanup(strings_release)))

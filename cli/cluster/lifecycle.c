@@ -77,7 +77,7 @@ static int write_conf(const struct cluster *cluster, const struct plan *plan, st
 {
 	const struct passwd *user = getpwuid(geteuid());
 	AUTO_FREE char *user_name = user ? xstrdup(user->pw_name) : xasprintf("%u", geteuid());
-	AUTO_WORDS struct words lines = {0};
+	AUTO_STRINGS struct strings lines = {0};
 	AUTO_BUFFER struct buffer text = {0};
 	uint32_t port_count;
 

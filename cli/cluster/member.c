@@ -15,55 +15,55 @@ bool member_is_node(const char *name)
 	return strcmp(name, CLUSTER_MUNGE) != 0 && strcmp(name, CLUSTER_CONTROLLER) != 0;
 }
 
-static void munge_arguments(const struct cluster *cluster, struct words *arguments)
+static void munge_arguments(const struct cluster *cluster, struct strings *arguments)
 {
 	static const char *const files[] = {"pid", "key", "log", "seed"};
 
-	words_append(arguments, xstrdup("munged"));
+	strings_add(arguments, xstrdup("munged"));
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++)
-		words_append(arguments, xasprintf("--%s-file=%s/" CLUSTER_MUNGE "/%s", files[i],
-						  cluster->path, files[i]));
-	words_append(arguments, xasprintf("--socket=%s/" CLUSTER_MUNGE "/socket", cluster->path));
-	words_append(arguments, xstrdup("--origin=127.0.0.1"));
+		strings_add(arguments, xasprintf("--%s-file=%s/" CLUSTER_MUNGE "/%s", files[i],
+						 cluster->path, files[i]));
+	strings_add(arguments, xasprintf("--socket=%s/" CLUSTER_MUNGE "/socket", cluster->path));
+	strings_add(arguments, xstrdup("--origin=127.0.0.1"));
 	/* Or it refuses a socket that not every user can reach, as in a private directory. */
-	words_append(arguments, xstrdup("--force"));
+	strings_add(arguments, xstrdup("--force"));
 }
 
 static void daemon_arguments(const struct cluster *cluster, const char *name, enum member_start how,
-			     struct words *arguments)
+			     struct strings *arguments)
 {
 	AUTO_FREE char *own_conf = xasprintf("%s/%s/slurm.conf", cluster->path, name);
 	bool is_node = member_is_node(name);
 
-	words_append(arguments, xstrdup(is_node ? "yhd" : "yhctld"));
+	strings_add(arguments, xstrdup(is_node ? "yhd" : "yhctld"));
 	if (is_node) {
-		words_append(arguments, xstrdup("-N"));
-		words_append(arguments, xstrdup(name));
+		strings_add(arguments, xstrdup("-N"));
+		strings_add(arguments, xstrdup(name));
 	}
-	words_append(arguments, xstrdup("-f"));
+	strings_add(arguments, xstrdup("-f"));
 	if (is_node && how == MEMBER_AS_IT_WAS && access(own_conf, F_OK) == 0)
-		words_append(arguments, TAKE(own_conf));
+		strings_add(arguments, TAKE(own_conf));
 	else
-		words_append(arguments, xasprintf("%s/slurm.conf", cluster->path));
+		strings_add(arguments, xasprintf("%s/slurm.conf", cluster->path));
 	if (!is_node && how == MEMBER_AFRESH)
-		words_append(arguments, xstrdup("-c"));
+		strings_add(arguments, xstrdup("-c"));
 }
 
 void member_arguments(const struct cluster *cluster, const char *name, enum member_start how,
-		      struct words *arguments)
+		      struct strings *arguments)
 {
 	if (strcmp(name, CLUSTER_MUNGE) == 0)
 		munge_arguments(cluster, arguments);
 	else
 		daemon_arguments(cluster, name, how, arguments);
-	words_append(arguments, NULL);
+	strings_add(arguments, NULL);
 }
 
 /* Its command line as /proc has it, up to the end of the first mention of the directory. */
 static void write_signature(const struct cluster *cluster, const char *name,
 			    struct buffer *signature)
 {
-	AUTO_WORDS struct words arguments = {0};
+	AUTO_STRINGS struct strings arguments = {0};
 
 	member_arguments(cluster, name, MEMBER_AFRESH, &arguments);
 	for (char **word = arguments.items; *word; word++) {

@@ -13,7 +13,7 @@ bool member_is_node(const char *name);
 
 /* Its command line, ending with NULL. The first word is the program's bare name. */
 void member_arguments(const struct cluster *cluster, const char *name, enum member_start how,
-		      struct words *arguments);
+		      struct strings *arguments);
 
 /* A pidfd of the daemon; -ESRCH if its pid file is missing, or names some other process. */
 int member_find(const struct cluster *cluster, const char *name);

@@ -43,7 +43,7 @@ static bool replaces(const char *line, const char *old)
 }
 
 /* Defaults count only for the records that follow them, so they go before the first. */
-static size_t place_for(const struct words *lines, const char *line)
+static size_t place_for(const struct strings *lines, const char *line)
 {
 	for (size_t i = 0; sets_defaults(line) && i < lines->count; i++)
 		if (is_record(lines->items[i]))
@@ -51,7 +51,7 @@ static size_t place_for(const struct words *lines, const char *line)
 	return lines->count;
 }
 
-static void set_line(struct words *lines, const char *line)
+static void set_line(struct strings *lines, const char *line)
 {
 	for (size_t i = 0; i < lines->count; i++) {
 		if (replaces(line, lines->items[i])) {
@@ -63,13 +63,13 @@ static void set_line(struct words *lines, const char *line)
 
 	size_t place = place_for(lines, line);
 
-	words_append(lines, NULL);
+	strings_add(lines, NULL);
 	memmove(lines->items + place + 1, lines->items + place,
 		(lines->count - 1 - place) * sizeof(*lines->items));
 	lines->items[place] = xstrdup(line);
 }
 
-static void draft_paths(const char *directory, struct words *lines)
+static void draft_paths(const char *directory, struct strings *lines)
 {
 	static const struct {
 		const char *key, *path;
@@ -84,25 +84,25 @@ static void draft_paths(const char *directory, struct words *lines)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
-		words_append(lines, xasprintf("%s=%s/%s", paths[i].key, directory, paths[i].path));
+		strings_add(lines, xasprintf("%s=%s/%s", paths[i].key, directory, paths[i].path));
 }
 
 void plan_draft(const struct plan *plan, const char *directory, const char *user,
-		struct words *lines)
+		struct strings *lines)
 {
 	uint32_t last = (plan->nodes ?: DEFAULT_NODES) - 1;
 	AUTO_FREE char *nodes = last ? xasprintf("cn[0-%u]", last) : xstrdup("cn0");
 
-	words_append(lines, xstrdup("ClusterName=local"));
-	words_append(lines, xstrdup("SlurmctldHost=localhost(127.0.0.1)"));
-	words_append(lines, xstrdup(PORT_KEY));
-	words_append(lines, xstrdup("CommunicationParameters=NoInAddrAny,NoCtldInAddrAny"));
-	words_append(lines, xasprintf("SlurmUser=%s", user));
-	words_append(lines, xasprintf("SlurmdUser=%s", user));
+	strings_add(lines, xstrdup("ClusterName=local"));
+	strings_add(lines, xstrdup("SlurmctldHost=localhost(127.0.0.1)"));
+	strings_add(lines, xstrdup(PORT_KEY));
+	strings_add(lines, xstrdup("CommunicationParameters=NoInAddrAny,NoCtldInAddrAny"));
+	strings_add(lines, xasprintf("SlurmUser=%s", user));
+	strings_add(lines, xasprintf("SlurmdUser=%s", user));
 	draft_paths(directory, lines);
-	words_append(lines, xasprintf(NODE_KEY "%s CPUs=%u RealMemory=%u", nodes,
-				      plan->cpus ?: DEFAULT_CPUS, plan->memory ?: DEFAULT_MEMORY));
-	words_append(lines, xstrdup(PARTITION_KEY "work Nodes=ALL Default=YES"));
+	strings_add(lines, xasprintf(NODE_KEY "%s CPUs=%u RealMemory=%u", nodes,
+				     plan->cpus ?: DEFAULT_CPUS, plan->memory ?: DEFAULT_MEMORY));
+	strings_add(lines, xstrdup(PARTITION_KEY "work Nodes=ALL Default=YES"));
 	for (size_t i = 0; i < plan->settings.count; i++) {
 		const char *line = plan->settings.items[i];
 
@@ -133,7 +133,7 @@ static int count_nodes(const char *line, struct error *error)
 	return result < 0 ? result : (int)hostlist_count(names);
 }
 
-int plan_count_ports(const struct words *lines, uint32_t *count, struct error *error)
+int plan_count_ports(const struct strings *lines, uint32_t *count, struct error *error)
 {
 	uint32_t all_nodes = 0;
 
@@ -169,7 +169,7 @@ static void finish_nodes(const char *line, uint32_t nodes, uint32_t *port, struc
 	*port += nodes;
 }
 
-void plan_finish(const struct words *lines, uint32_t first_port, struct buffer *text)
+void plan_finish(const struct strings *lines, uint32_t first_port, struct buffer *text)
 {
 	uint32_t node_port = first_port + 1;
 

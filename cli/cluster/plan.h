@@ -9,13 +9,13 @@ enum { PLAN_MAX_NODES = 1024 };
 /* A number that is 0 takes its default. */
 struct plan {
 	uint32_t nodes, cpus, memory;
-	struct words settings; /* lines that add to the file or replace its own */
+	struct strings settings; /* lines that add to the file or replace its own */
 };
 
 /* The file's lines, but for ports and nodes' addresses. */
 void plan_draft(const struct plan *plan, const char *directory, const char *user,
-		struct words *lines);
+		struct strings *lines);
 /* How many ports the lines leave to be chosen. */
-int plan_count_ports(const struct words *lines, uint32_t *count, struct error *error);
+int plan_count_ports(const struct strings *lines, uint32_t *count, struct error *error);
 /* The whole file, with those ports counted up from `first_port`. */
-void plan_finish(const struct words *lines, uint32_t first_port, struct buffer *text);
+void plan_finish(const struct strings *lines, uint32_t first_port, struct buffer *text);

@@ -76,7 +76,7 @@ static _Noreturn void become_daemon(char **arguments, const char *host_name, int
 static int begin(const struct cluster *cluster, struct starter *starter, enum member_start how,
 		 bool name_host, struct error *error)
 {
-	AUTO_WORDS struct words arguments = {0};
+	AUTO_STRINGS struct strings arguments = {0};
 	AUTO_CLOSE int output = memfd_create("output", MFD_CLOEXEC);
 
 	member_arguments(cluster, starter->name, how, &arguments);

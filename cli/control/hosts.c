@@ -18,7 +18,7 @@ static void get_word(const void *row, struct cell *cell)
 	cell_text(cell, *(const char *const *)row);
 }
 
-static void print_words(const struct control_settings *settings, const struct words *words)
+static void print_words(const struct control_settings *settings, const struct strings *words)
 {
 	static const struct column columns[] = {{"Name", .get = get_word, .key = "name"}, {0}};
 	static const struct column_set set = {.noun = "hosts", .columns = columns};
@@ -35,14 +35,14 @@ int control_show_hostnames(const struct control_settings *settings, const char *
 			   struct error *error)
 {
 	AUTO(hostlist) hosts = NULL;
-	AUTO_WORDS struct words names = {0};
+	AUTO_STRINGS struct strings names = {0};
 	char name[HOST_NAME_SIZE];
 	int result = read_hosts(argument, &hosts, error);
 
 	if (result < 0)
 		return result;
 	for (uint32_t i = 0; i < hostlist_count(hosts); i++)
-		words_append(&names, xstrdup(hostlist_name(hosts, i, name)));
+		strings_add(&names, xstrdup(hostlist_name(hosts, i, name)));
 	print_words(settings, &names);
 	return 0;
 }
@@ -51,14 +51,14 @@ static int show_expression(const struct control_settings *settings, const char *
 			   bool sorted, struct error *error)
 {
 	AUTO(hostlist) hosts = NULL;
-	AUTO_WORDS struct words expression = {0};
+	AUTO_STRINGS struct strings expression = {0};
 	int result = read_hosts(argument, &hosts, error);
 
 	if (result < 0)
 		return result;
 	if (sorted)
 		hostlist_sort_unique(hosts);
-	words_append(&expression, hostlist_format(hosts));
+	strings_add(&expression, hostlist_format(hosts));
 	print_words(settings, &expression);
 	return 0;
 }

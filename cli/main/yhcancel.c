@@ -54,7 +54,7 @@ static void add_target(struct round *round, struct job_id id)
 
 static int add_operand(struct round *round, const char *operand, struct error *error)
 {
-	AUTO_WORDS struct words words = {0};
+	AUTO_STRINGS struct strings words = {0};
 
 	words_split(&words, operand);
 	if (words.count == 0)

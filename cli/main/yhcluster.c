@@ -43,7 +43,7 @@ static int add_setting(void *field, const char *value, struct error *error)
 {
 	if (strpbrk(value, "\r\n"))
 		return FAIL(error, EINVAL, "give one line at a time");
-	words_append(field, xstrdup(value));
+	strings_add(field, xstrdup(value));
 	return 0;
 }
 
@@ -170,6 +170,6 @@ int main(int argc UNUSED, char **argv)
 
 	int code = dispatch(verb, &settings);
 
-	words_release(&settings.plan.settings);
+	strings_release(&settings.plan.settings);
 	return code;
 }

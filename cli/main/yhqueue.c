@@ -27,7 +27,7 @@ struct settings {
 static int add_ids(void *field, const char *value, struct error *error)
 {
 	struct settings *settings = field;
-	AUTO_WORDS struct words words = {0};
+	AUTO_STRINGS struct strings words = {0};
 	int result = option_add_list(&words, value, error);
 
 	for (size_t i = 0; result == 0 && i < words.count; i++) {
@@ -44,7 +44,7 @@ static int add_ids(void *field, const char *value, struct error *error)
 static int choose_steps(void *field, const char *value, struct error *error)
 {
 	struct settings *settings = field;
-	AUTO_WORDS struct words words = {0};
+	AUTO_STRINGS struct strings words = {0};
 	int result = value ? option_add_list(&words, value, error) : 0;
 
 	settings->show_steps = true;

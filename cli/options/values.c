@@ -5,31 +5,17 @@
 
 #include "base/text/number.h"
 
-void words_release(struct words *words)
-{
-	for (size_t i = 0; i < words->count; i++)
-		free(words->items[i]);
-	free(words->items);
-	*words = (struct words){0};
-}
-
-void words_append(struct words *words, char *word)
-{
-	RESERVE(words->items, words->capacity, words->count + 1);
-	words->items[words->count++] = word;
-}
-
-void words_split(struct words *words, const char *list)
+void words_split(struct strings *words, const char *list)
 {
 	while (*(list += strspn(list, ","))) {
 		size_t length = strcspn(list, ",");
 
-		words_append(words, xstrndup(list, length));
+		strings_add(words, xstrndup(list, length));
 		list += length;
 	}
 }
 
-bool words_contain(const struct words *words, const char *word)
+bool words_contain(const struct strings *words, const char *word)
 {
 	for (size_t i = 0; i < words->count; i++)
 		if (strcmp(words->items[i], word) == 0)
@@ -64,7 +50,7 @@ int option_set_count(void *field, const char *value, struct error *error)
 /* An empty list is refused: as a filter it would choose everything, as with `-u "$UNSET"`. */
 int option_add_list(void *field, const char *value, struct error *error)
 {
-	struct words *words = field;
+	struct strings *words = field;
 	size_t before = words->count;
 
 	words_split(words, value);

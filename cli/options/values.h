@@ -1,27 +1,17 @@
 /* The setters that most options use, and the lists that some of them fill. */
 #pragma once
 
+#include "base/text/strings.h"
 #include "cli/options/parser.h"
 
-/* Zeroed, it is empty. */
-struct words {
-	char **items;
-	size_t count, capacity;
-};
-
-void words_release(struct words *words);
-#define AUTO_WORDS __attribute__((cleanup(words_release)))
-
-/* Takes `word`. */
-void words_append(struct words *words, char *word);
 /* Appends the items of a comma-separated list, leaving out empty ones. */
-void words_split(struct words *words, const char *list);
-bool words_contain(const struct words *words, const char *word);
+void words_split(struct strings *words, const char *list);
+bool words_contain(const struct strings *words, const char *word);
 
 option_setter option_set_flag;	/* bool */
 option_setter option_set_text;	/* const char *, which is not empty */
 option_setter option_set_count; /* uint32_t, from 1 to INT32_MAX */
-option_setter option_add_list;	/* struct words, from comma-separated lists that add up */
+option_setter option_add_list;	/* struct strings, from comma-separated lists that add up */
 
 /* The part of a row that says which field it sets, and how. */
 #define SETS(setter, type, member) .set = (setter), .offset = offsetof(type, member)

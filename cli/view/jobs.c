@@ -72,7 +72,7 @@ static int add_state(uint32_t *mask, const char *name, struct error *error)
 
 static int add_states(void *field, const char *value, struct error *error)
 {
-	AUTO_WORDS struct words names = {0};
+	AUTO_STRINGS struct strings names = {0};
 	int result = option_add_list(&names, value, error);
 
 	for (size_t i = 0; result == 0 && i < names.count; i++)
@@ -82,7 +82,7 @@ static int add_states(void *field, const char *value, struct error *error)
 
 static int add_own_user(void *field, const char *value UNUSED, struct error *error UNUSED)
 {
-	words_append(field, xasprintf("%u", getuid()));
+	strings_add(field, xasprintf("%u", getuid()));
 	return 0;
 }
 
@@ -103,9 +103,9 @@ const struct option_group job_filter_group = {"Choosing jobs", filter_options, O
 
 void job_filter_release(struct job_filter *filter)
 {
-	words_release(&filter->users);
-	words_release(&filter->partitions);
-	words_release(&filter->names);
+	strings_release(&filter->users);
+	strings_release(&filter->partitions);
+	strings_release(&filter->names);
 }
 
 bool job_filter_is_empty(const struct job_filter *filter)
@@ -157,7 +157,7 @@ int job_view_fetch(struct job_view *view, struct contact *contact, const struct 
 bool job_filter_admits(const struct job_filter *filter, const char *user, uint32_t uid,
 		       const char *partition, const char *name)
 {
-	const struct words *users = &filter->users;
+	const struct strings *users = &filter->users;
 	char number[16];
 
 	snprintf(number, sizeof(number), "%u", uid);

@@ -7,7 +7,7 @@
 
 /* A job matches if it matches each part that is not empty. Zeroed, it matches all. */
 struct job_filter {
-	struct words users, partitions, names;
+	struct strings users, partitions, names;
 	uint32_t states; /* a bit for each state that job_state_names knows */
 };
 

@@ -45,7 +45,7 @@ static int add_state(uint32_t *states, const char *word, struct error *error)
 
 static int add_states(void *field, const char *value, struct error *error)
 {
-	AUTO_WORDS struct words words = {0};
+	AUTO_STRINGS struct strings words = {0};
 	int result = option_add_list(&words, value, error);
 
 	for (size_t i = 0; result == 0 && i < words.count; i++)
@@ -72,7 +72,7 @@ const struct option_group node_filter_group = {"Choosing nodes", filter_options,
 
 void node_filter_release(struct node_filter *filter)
 {
-	words_release(&filter->partitions);
+	strings_release(&filter->partitions);
 }
 
 bool node_filter_takes_partition(const struct node_filter *filter,

@@ -6,7 +6,7 @@
 
 /* Zeroed, it matches all but hidden partitions. */
 struct node_filter {
-	struct words partitions;
+	struct strings partitions;
 	const char *nodes; /* a host list expression, or NULL */
 	uint32_t states;
 	bool all, only_dead, only_responding, only_with_reason;

@@ -12,7 +12,7 @@ struct settings {
 	bool label, quiet;
 	uint32_t tasks, tasks_per_node;
 	const char *directory, *wait;
-	struct words users;
+	struct strings users;
 };
 
 static int set_wait(void *field, const char *value, struct error *error UNUSED)
@@ -56,7 +56,7 @@ static int parse_with(const struct option_binding *table, enum option_order orde
 	snprintf(copy, sizeof(copy), "%s", line);
 	for (size_t i = 0; rest; i++)
 		words[i] = strsep(&rest, " ");
-	words_release(&settings.users);
+	strings_release(&settings.users);
 	settings = (struct settings){0};
 
 	int result = options_parse(table, order, words, &error);
@@ -208,14 +208,14 @@ TEST(no_option_of_yhrun_hides_another)
 {
 	const struct option_group *all[] = {&job_group, &job_ignored, &job_refused, &run_ignored,
 					    &run_refused};
-	AUTO_WORDS struct words names = {0};
+	AUTO_STRINGS struct strings names = {0};
 	bool letters[128] = {0};
 
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++) {
 		for (const struct option_spec *each = all[i]->options; each->name; each++) {
 			assert_false(words_contain(&names, each->name));
 			assert_false(each->letter && letters[(int)each->letter]);
-			words_append(&names, xstrdup(each->name));
+			strings_add(&names, xstrdup(each->name));
 			letters[(int)each->letter] = true;
 		}
 	}

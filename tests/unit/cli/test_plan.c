@@ -7,7 +7,7 @@
 static char *compose(uint32_t nodes, char **settings, uint32_t expected_ports)
 {
 	struct plan plan = {.nodes = nodes, .settings.items = settings};
-	AUTO_WORDS struct words lines = {0};
+	AUTO_STRINGS struct strings lines = {0};
 	AUTO_BUFFER struct buffer text = {0};
 	uint32_t ports;
 
