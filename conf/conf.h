@@ -10,6 +10,9 @@
 #include "base/set/bitmap.h"
 #include "conf/syntax/listener.h"
 
+/* What a step offers its tasks, unless --mpi says otherwise. */
+enum conf_mpi { CONF_MPI_ANY, CONF_MPI_PMI, CONF_MPI_PMIX };
+
 enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
 #define CONF_UNLIMITED UINT32_MAX
 
@@ -65,6 +68,7 @@ struct conf {
 	/* Defaults for steps. The texts may be NULL. */
 	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;
 	uint32_t propagated_limits, withheld_limits; /* a bit for each RLIMIT_ number */
+	enum conf_mpi mpi_default;
 	uint32_t wait_time, kill_on_bad_exit, propagates_priority;
 
 	struct conf_node *nodes; /* in the order of host lists: by prefix, then by number */

@@ -22,6 +22,27 @@ static const struct choice select_types[] = {
 	{0},
 };
 
+/* Most files say "none" for want of a choice, so that withholds nothing. */
+static const struct choice mpi_kinds[] = {
+	{"none", .value = CONF_MPI_ANY},
+	{"pmi2", .value = CONF_MPI_PMI},
+	{"pmix", .value = CONF_MPI_PMIX},
+	{"pmix_v2", .value = CONF_MPI_PMIX},
+	{"pmix_v3", .value = CONF_MPI_PMIX},
+	{"pmix_v4", .value = CONF_MPI_PMIX},
+	{"pmix_v5", .value = CONF_MPI_PMIX},
+	{"pmix_v6", .value = CONF_MPI_PMIX},
+	{"openmpi", .value = CONF_MPI_ANY},
+	{"lam", .value = CONF_MPI_ANY},
+	{"mvapich", .value = CONF_MPI_ANY},
+	{"mpich1_p4", .unimplemented = true},
+	{"mpich1_shmem", .unimplemented = true},
+	{"mpichgm", .unimplemented = true},
+	{"mpichmx", .unimplemented = true},
+	{"cray_shasta", .unimplemented = true},
+	{0},
+};
+
 static const char no_plugins[] = "this is built in, not loaded as a plugin";
 static const char own_keys[] = "the controller signs credentials with a key of its own";
 static const char built_in_scheduler[] = "there is no external scheduler";
@@ -71,6 +92,7 @@ static const struct key keys[] = {
 	{"PropagateResourceLimits", LIMITS(conf.propagated_limits), .initial = "ALL",
 	 .for_commands = true},
 	{"PropagateResourceLimitsExcept", LIMITS(conf.withheld_limits), .for_commands = true},
+	{"MpiDefault", CHOICE(conf.mpi_default, enum conf_mpi, mpi_kinds), .for_commands = true},
 	{"SallocDefaultCommand", TEXT(conf.allocation_command), .for_commands = true},
 	{"SrunProlog", TEXT(conf.run_prolog), .for_commands = true},
 	{"SrunEpilog", TEXT(conf.run_epilog), .for_commands = true},
@@ -95,7 +117,6 @@ static const struct key keys[] = {
 	{"JobCredentialPrivateKey", .meaningless = own_keys},
 	{"JobCredentialPublicCertificate", .meaningless = own_keys},
 	{"LaunchType", .meaningless = no_plugins},
-	{"MpiDefault", .meaningless = "each task's first message tells its kind of PMI"},
 	{"MpiParams", .meaningless = "MPI needs no reserved ports"},
 	{"MsgAggregationParams", .meaningless = merged},
 	{"PluginDir", .meaningless = no_plugins},

@@ -22,7 +22,7 @@ struct step_options {
 	bool limits_were_chosen, sets_niceness;
 	int niceness;
 	const char *prolog, *epilog, *task_prolog, *task_epilog;
-	bool without_pmi;
+	bool without_pmi, without_pmix;
 
 	uint32_t wait; /* seconds from the first task's exit to the others' end, or 0 */
 	bool kill_on_bad_exit;

@@ -6,12 +6,30 @@
 #include <unistd.h>
 
 #include "base/set/runs.h"
+#include "wire/launch.h"
 
 /* Set on each node, so a value inherited from an enclosing step must not travel. */
 static const char *const supervisors_own[] = {
 	"SLURM_GTIDS",	"SLURM_NODEID",	 "SLURMD_NODENAME", "SLURM_CPUS_ON_NODE", "HOSTNAME",
 	"SLURM_PROCID", "SLURM_LOCALID", "SLURM_TASK_PID",  "PMI_RANK",		  "PMI_FD",
 };
+
+/* Likewise, by how they begin. */
+static const char *const pmix_own[] = {
+	"PMIX_SERVER_URI",	   "PMIX_NAMESPACE=",	  "PMIX_RANK=",
+	"PMIX_HOSTNAME=",	   "PMIX_SECURITY_MODE=", "PMIX_GDS_MODULE=",
+	"PMIX_BFROP_BUFFER_TYPE=",
+};
+
+static bool is_of_enclosing_pmix(const char *variable)
+{
+	for (size_t i = 0; *variable == 'P' && i < ARRAY_SIZE(pmix_own); i++) {
+		if (!strncmp(variable, pmix_own[i], strlen(pmix_own[i])))
+			return true;
+	}
+	return !strncmp(variable, LAUNCH_SEGMENTS_VARIABLE, strlen(LAUNCH_SEGMENTS_VARIABLE)) &&
+	       strstr(variable, LAUNCH_DIRECTORY_STEM);
+}
 
 static void unset(struct strings *variables, const char *name)
 {
@@ -66,6 +84,8 @@ static void inherit(struct strings *variables, const char *export)
 	bool all = !strncasecmp(copy, "ALL", 3) && (!copy[3] || copy[3] == ',');
 
 	for (char **inherited = environ; *inherited; inherited++) {
+		if (is_of_enclosing_pmix(*inherited))
+			continue;
 		if (all || !strncmp(*inherited, "SLURM_", strlen("SLURM_")))
 			strings_add(variables, xstrdup(*inherited));
 	}

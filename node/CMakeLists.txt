@@ -1,5 +1,5 @@
 # What yhd and its supervisors share.
-yh_library(node_common SOURCES *.c PROTOS node.proto USES wire)
+yh_library(node_common SOURCES *.c PROTOS node.proto pmix.proto USES wire)
 
 yh_library(node SOURCES daemon/*.c USES node_common conf fanout)
 
@@ -7,3 +7,9 @@ yh_library(node SOURCES daemon/*.c USES node_common conf fanout)
 file(GLOB supervisor_sources CONFIGURE_DEPENDS supervisor/*.c)
 add_executable(yhstepd ${supervisor_sources})
 target_link_libraries(yhstepd node_common fanout pmi)
+
+# Only this program loads libpmix, and only steps that speak PMIx start it.
+file(GLOB pmix_sources CONFIGURE_DEPENDS pmix/*.c)
+add_executable(yhpmixd ${pmix_sources})
+target_link_libraries(yhpmixd node_common PkgConfig::PMIX)
+add_dependencies(yhstepd yhpmixd)

@@ -5,6 +5,10 @@
 #include "wire/proto/credential.pb-c.h"
 #include "wire/proto/step.pb-c.h"
 
+/* Where Open MPI keeps its shared memory: by default, in a directory of the step's, named so. */
+#define LAUNCH_SEGMENTS_VARIABLE "OMPI_MCA_btl_vader_backing_directory"
+#define LAUNCH_DIRECTORY_STEM "/yhrm-step-"
+
 /* It borrows from both. NULL if they disagree. */
 struct layout *launch_layout(const Yh__Launch *launch, const Yh__Credential *credential);
 

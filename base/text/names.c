@@ -67,3 +67,12 @@ int names_parse_limits(const char *text, uint32_t *limits, struct error *error)
 		result = add_limit(strsep(&rest, ","), limits, error);
 	return result;
 }
+
+bool names_is_pmix(const char *name)
+{
+	size_t stem = strlen("pmix_v");
+
+	return strcasecmp(name, "pmix") == 0 ||
+	       (strncasecmp(name, "pmix_v", stem) == 0 && name[stem] >= '2' && name[stem] <= '6' &&
+		!name[stem + 1]);
+}

@@ -11,3 +11,6 @@ uint32_t names_all_limits(void);
 /* A comma-separated list such as "MEMLOCK,STACK", or ALL or NONE. */
 int names_parse_limits(const char *text, uint32_t *limits, struct error *error);
 const char *names_limit(uint32_t resource);
+
+/* Whether a kind of MPI is "pmix", or one of its versions, such as "pmix_v4". */
+bool names_is_pmix(const char *name);

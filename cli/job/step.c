@@ -93,8 +93,11 @@ static int set_mpi(void *field, const char *value, struct error *error)
 	struct step_request *step = field;
 
 	step->lists_mpi = strcasecmp(value, "list") == 0;
-	step->options.without_pmi = strcasecmp(value, "none") == 0;
-	if (step->lists_mpi || step->options.without_pmi || strcasecmp(value, "pmi2") == 0)
+	step->has_mpi = true;
+	step->options.without_pmi = strcasecmp(value, "pmi2") != 0;
+	step->options.without_pmix = !names_is_pmix(value);
+	if (step->lists_mpi || !step->options.without_pmi || !step->options.without_pmix ||
+	    strcasecmp(value, "none") == 0)
 		return 0;
 	return FAIL(error, ENOTSUP, "'%s' is not on offer; see --mpi=list", value);
 }
@@ -112,7 +115,7 @@ static const struct option_spec step_options[] = {
 	 SETS_STEP(option_set_flag, overlap)},
 	{"multi-prog", 0, NULL, "PROGRAM is a file that gives each task its own",
 	 SETS_STEP(option_set_flag, multi_program)},
-	{"mpi", 0, "KIND", "none, pmi2 or list; it is never needed", .set = set_mpi},
+	{"mpi", 0, "KIND", "none, pmi2, pmix or list; never needed", .set = set_mpi},
 
 	{"input", 'i', "FROM", "all, none, a task, or a file pattern",
 	 SETS_STEP(option_set_text, options.input)},

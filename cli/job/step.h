@@ -7,7 +7,7 @@
 struct step_request {
 	struct step_options options;
 	bool exact, overlap, multi_program, lists_mpi;
-	bool has_wait, has_kill_on_bad_exit;
+	bool has_wait, has_kill_on_bad_exit, has_mpi;
 	uint32_t relative; /* plus one */
 };
 

@@ -100,6 +100,10 @@ static void apply_configuration(const struct step_request *step, const struct co
 		options->wait = conf->wait_time;
 	if (!step->has_kill_on_bad_exit)
 		options->kill_on_bad_exit = conf->kill_on_bad_exit;
+	if (!step->has_mpi) {
+		options->without_pmi = conf->mpi_default == CONF_MPI_PMIX;
+		options->without_pmix = conf->mpi_default == CONF_MPI_PMI;
+	}
 	if (!options->limits_were_chosen)
 		options->limits = conf->propagated_limits & ~conf->withheld_limits;
 	if (!options->sets_niceness && conf->propagates_priority) {

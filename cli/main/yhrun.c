@@ -57,7 +57,7 @@ int main(int argc UNUSED, char **argv)
 	struct error error;
 
 	if (step.lists_mpi) {
-		fputs("MPI plugin types are...\n\tnone\n\tpmi2\n", stdout);
+		fputs("MPI plugin types are...\n\tnone\n\tpmi2\n\tpmix\n", stdout);
 		return command_finish(0, NULL);
 	}
 	int result = step_request_complete(&step, &request, line.operands, &error);

@@ -82,6 +82,7 @@ static void add_process(Yh__Launch *launch, const struct launch_options *options
 	launch->task_epilog = (char *)step->task_epilog;
 	MESSAGE_SET(launch, limits_were_chosen, step->limits_were_chosen);
 	MESSAGE_SET(launch, without_pmi, step->without_pmi);
+	MESSAGE_SET(launch, without_pmix, step->without_pmix);
 	MESSAGE_SET(launch, timing, step->timing);
 }
 

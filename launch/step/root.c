@@ -25,6 +25,7 @@ struct root {
 	struct outcome *outcome;
 	struct timing *timing;
 	uint32_t fence;	      /* the gather of the one that is next or under way */
+	size_t repeated;      /* facts of GATHER_MODEX */
 	int64_t fence_waited; /* when `stall` next fires */
 	struct loop_timer news, deadline, stall, waiting;
 	bool ending, concluded;
@@ -205,6 +206,16 @@ static void take_fence(struct root *root, const struct tree_gather *fence)
 	}
 }
 
+static void take_modex(struct root *root, const struct tree_gather *modex)
+{
+	while (root->repeated < modex->fact_count) {
+		struct bytes note = modex->facts[root->repeated++].key;
+
+		if (note.size <= TREE_RECORD_SIZE)
+			tree_broadcast(root->tree, TREE_RESULTS, YH__STEP_TAG__TAG_MODEX, note);
+	}
+}
+
 static void take_started(struct root *root)
 {
 	const struct conf *conf = root->context.options->conf;
@@ -233,6 +244,8 @@ static void on_gathered(void *owner, const struct tree_gather *gather)
 		take_started(root);
 	else if (gather->id == YH__STEP_GATHER__GATHER_EXITED)
 		take_exits(root, gather);
+	else if (gather->id == YH__STEP_GATHER__GATHER_MODEX)
+		take_modex(root, gather);
 	check_fence(root);
 	if (!root->ending && outcome_is_fatal(root->outcome))
 		root_end(root, SIGKILL);

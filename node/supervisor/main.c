@@ -30,6 +30,7 @@ struct supervisor {
 	Yh__Parcel *setup, *handover;
 	struct addresses *addresses;
 	struct task_cgroup cgroup;
+	struct pmix_door door;
 	struct member *member;
 	struct member_status told;
 	int exit_code;
@@ -90,6 +91,7 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 		.setup = self->setup->setup,
 		.addresses = self->addresses,
 		.cgroup = &self->cgroup,
+		.door = &self->door,
 		.changed = on_member_changed,
 		.owner = self,
 	};
@@ -171,6 +173,7 @@ static int prepare(struct supervisor *self, struct error *error)
 	result = task_cgroup_open(&self->cgroup, self->setup->setup->cgroup, error);
 	if (result < 0 || (result = loop_create(&self->loop, error)) < 0)
 		return result;
+	pmix_door_open(&self->door);
 	seal_init();
 	reaper_become();
 	signals_block(SIGPIPE);
@@ -192,6 +195,7 @@ static void release(struct supervisor *self)
 	acceptor_destroy(self->successors);
 	signals_destroy(self->signals);
 	loop_destroy(self->loop);
+	pmix_door_close(&self->door);
 	task_cgroup_close(&self->cgroup);
 	addresses_destroy(self->addresses);
 	message_free(self->handover);
@@ -210,7 +214,7 @@ int __lsan_is_turned_off(void)
 /* The arguments are the node's name, for whoever reads a process list, and the channel. */
 int main(int argc, char **argv)
 {
-	struct supervisor self = {.cgroup = {-1, -1, -1}};
+	struct supervisor self = {.cgroup = {-1, -1, -1}, .door = {.listener = -1, .program = -1}};
 	struct error error;
 	uint64_t channel;
 

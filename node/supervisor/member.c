@@ -7,6 +7,7 @@
 
 #include "fanout/tcp.h"
 #include "node/supervisor/plumbing.h"
+#include "node/supervisor/pmix.h"
 #include "node/supervisor/tasks.h"
 #include "node/supervisor/wireup.h"
 #include "wire/message.h"
@@ -21,6 +22,7 @@ struct member {
 	struct step step;
 	int64_t began;
 	struct tasks *tasks; /* NULL before the launch request */
+	struct pmix *pmix;
 	/* These two go with the tree. */
 	struct plumbing plumbing;
 	struct wireup *wireup;
@@ -100,7 +102,10 @@ static void on_task_exited(void *owner, uint32_t task, const Yh__Outcome *outcom
 	if (!step->tree)
 		return;
 	input_disconnect(member->plumbing.input, task);
-	if (wireup_disconnect(member->wireup, task) && !outcome->ended_by_step)
+	bool unfinished = wireup_disconnect(member->wireup, task);
+
+	unfinished |= pmix_disconnect(member->pmix, task);
+	if (unfinished && !outcome->ended_by_step)
 		step_abort(step, task, status ? status : W_EXITCODE(EXIT_FAILURE, 0),
 			   "left without finalising MPI, so the step cannot go on");
 	step_report(step, YH__STEP_GATHER__GATHER_EXITED, TREE_ORDERED, outcome, task);
@@ -111,6 +116,7 @@ static void on_tasks_cleared(void *owner)
 	struct member *member = owner;
 
 	member->cleared = true;
+	pmix_clear(member->pmix);
 	if (member->plumbing.output)
 		output_finish(member->plumbing.output);
 	tell_owner(member);
@@ -126,6 +132,7 @@ static void on_output_drained(void *owner)
 static void end_tasks(struct member *member, int number, int64_t grace)
 {
 	loop_timer_stop(member->step.loop, &member->relaxing);
+	pmix_expect_end(member->pmix);
 	if (member->step.tree)
 		tree_set_patience(member->step.tree, member->context.setup->patience);
 	if (member->tasks)
@@ -138,6 +145,7 @@ static void on_tree_ended(void *owner)
 
 	plumbing_release(&member->plumbing);
 	wireup_destroy(TAKE(member->wireup));
+	pmix_stop(member->pmix);
 	tree_destroy(TAKE(member->step.tree));
 	end_tasks(member, SIGKILL, 0);
 	tell_owner(member);
@@ -164,6 +172,8 @@ static void on_launch(void *owner, struct bytes payload)
 		tree_finish(step->tree, YH__STEP_GATHER__GATHER_REACHED, TREE_PROMPT);
 	plumbing_init(&member->plumbing, step, on_output_drained, member);
 	member->wireup = wireup_create(step);
+	member->pmix = pmix_create(step, member->context.door, member->context.cgroup->tasks,
+				   &step->pmix_variables);
 	member->tasks = tasks_create(step, member->context.cgroup, &handlers, member);
 }
 
@@ -179,6 +189,14 @@ static void obey(struct member *member, struct bytes bytes)
 		plumbing_resize(&member->plumbing, command->resize);
 }
 
+static void learn(struct member *member, struct bytes pieces, bool last)
+{
+	if (last)
+		tree_forget(member->step.tree, member->step.fence++);
+	if (!pmix_learn(member->pmix, pieces, last))
+		wireup_learn(member->wireup, pieces, last);
+}
+
 static void on_record(void *owner, uint32_t tag, struct bytes bytes)
 {
 	struct member *member = owner;
@@ -186,7 +204,9 @@ static void on_record(void *owner, uint32_t tag, struct bytes bytes)
 	if (tag == YH__STEP_TAG__TAG_STDIN)
 		input_feed(member->plumbing.input, bytes);
 	else if (tag == YH__STEP_TAG__TAG_FENCE_DATA || tag == YH__STEP_TAG__TAG_FENCE_END)
-		wireup_learn(member->wireup, bytes, tag == YH__STEP_TAG__TAG_FENCE_END);
+		learn(member, bytes, tag == YH__STEP_TAG__TAG_FENCE_END);
+	else if (tag == YH__STEP_TAG__TAG_MODEX)
+		pmix_overhear(member->pmix, bytes);
 	else if (tag == YH__STEP_TAG__TAG_COMMAND)
 		obey(member, bytes);
 }
@@ -249,6 +269,7 @@ void member_destroy(struct member *member)
 	if (!member)
 		return;
 	tasks_destroy(member->tasks);
+	pmix_destroy(member->pmix);
 	step_release(&member->step);
 	free(member);
 }

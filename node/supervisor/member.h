@@ -4,6 +4,7 @@
 #include "base/io/loop.h"
 #include "node/cgroup.h"
 #include "node/node.pb-c.h"
+#include "node/supervisor/pmix_door.h"
 #include "wire/addresses.h"
 
 /* What the supervisor had ready before its step came. It is borrowed. */
@@ -12,6 +13,7 @@ struct member_context {
 	const Yh__Parcel__Setup *setup;
 	const struct addresses *addresses;
 	const struct task_cgroup *cgroup;
+	struct pmix_door *door;
 	/* What member_status says has changed. */
 	loop_callback *changed;
 	void *owner;

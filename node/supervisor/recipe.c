@@ -10,7 +10,7 @@
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_DIRECTORY "/tmp"
 
-enum { TASK_VARIABLES = 5, TASK_VARIABLE_SIZE = 32 };
+enum { TASK_VARIABLES = 6, TASK_VARIABLE_SIZE = 32 };
 
 struct recipes {
 	const struct step *step;
@@ -97,7 +97,8 @@ static void add_variables(struct recipe *recipe, const struct recipes *recipes, 
 {
 	const Yh__Launch *launch = recipes->step->launch;
 	const struct strings *node = &recipes->node_variables;
-	size_t count = launch->n_environment + node->count + TASK_VARIABLES;
+	const struct strings *pmix = &recipes->step->pmix_variables;
+	size_t count = launch->n_environment + node->count + pmix->count + TASK_VARIABLES;
 	char **next =
 		xmalloc((count + 1) * sizeof(char *) + (size_t)TASK_VARIABLES * TASK_VARIABLE_SIZE);
 	char(*own)[TASK_VARIABLE_SIZE] = (void *)(next + count + 1);
@@ -108,12 +109,17 @@ static void add_variables(struct recipe *recipe, const struct recipes *recipes, 
 	snprintf(own[2], TASK_VARIABLE_SIZE, "SLURM_LOCALID=%u", task);
 	snprintf(own[3], TASK_VARIABLE_SIZE, "PMI_RANK=%u", recipes->step->ranks[task]);
 	snprintf(own[4], TASK_VARIABLE_SIZE, "PMI_FD=%d", pmi_fd);
+	snprintf(own[5], TASK_VARIABLE_SIZE, "PMIX_RANK=%u", recipes->step->ranks[task]);
 	for (size_t i = 0; i < launch->n_environment; i++)
 		*next++ = launch->environment[i];
 	for (size_t i = 0; i < node->count; i++)
 		*next++ = node->items[i];
-	for (size_t i = 0; i < (pmi_fd < 0 ? TASK_VARIABLES - 2 : TASK_VARIABLES); i++)
+	for (size_t i = 0; i < (pmi_fd < 0 ? TASK_VARIABLES - 3 : TASK_VARIABLES - 1); i++)
 		*next++ = own[i];
+	for (size_t i = 0; i < pmix->count; i++)
+		*next++ = pmix->items[i];
+	if (pmix->count)
+		*next++ = own[5];
 	*next = NULL;
 }
 

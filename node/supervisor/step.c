@@ -1,6 +1,8 @@
 /* The node's share of a step, and the facts that it reports about it. */
 #include "node/supervisor/step.h"
 
+#include <sys/wait.h>
+
 #include "wire/launch.h"
 #include "wire/message.h"
 
@@ -19,11 +21,13 @@ bool step_learn(struct step *step, struct bytes launch)
 	step->cpus = runs_value(&layout_plan(step->layout)->cpus, step->node);
 	step->task_count = runs_value(&layout_plan(step->layout)->tasks, step->node);
 	step->ranks = layout_list_ranks(step->layout, step->node);
+	step->fence = YH__STEP_GATHER__GATHER_FENCE;
 	return true;
 }
 
 void step_release(struct step *step)
 {
+	strings_release(&step->pmix_variables);
 	free(step->ranks);
 	layout_destroy(step->layout);
 	message_free((void *)step->launch);
@@ -64,6 +68,15 @@ void step_abort(const struct step *step, uint32_t task, int wait_status, const c
 	trouble.text = (char *)text;
 	MESSAGE_SET(&trouble, wait_status, wait_status);
 	step_report(step, YH__STEP_GATHER__GATHER_TROUBLE, TREE_URGENT, &trouble, task);
+}
+
+void step_abort_as_asked(const struct step *step, uint32_t task, int exit_code, const char *message)
+{
+	int shown = exit_code && !(exit_code & 0xff) ? EXIT_FAILURE : exit_code & 0xff;
+	struct error text;
+
+	error_set(&text, "Aborted with exit code %d%s%s", exit_code, *message ? ": " : "", message);
+	step_abort(step, task, W_EXITCODE(shown, 0), text.text);
 }
 
 void step_report_delay(const struct step *step, uint32_t node, Yh__Delay__Part part, int64_t delay)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/set/layout.h"
+#include "base/text/strings.h"
 #include "fanout/tree.h"
 #include "node/node.pb-c.h"
 #include "wire/proto/step.pb-c.h"
@@ -19,6 +20,9 @@ struct step {
 	uint32_t cpus, task_count;
 	struct layout *layout;
 	uint32_t *ranks;
+	struct strings pmix_variables; /* none unless PMIx is on offer */
+
+	uint32_t fence; /* the gather of the one that is next or under way */
 };
 
 /* Reads the launch request, and works out the node's share. False if it makes no sense. */
@@ -32,6 +36,9 @@ void step_report(const struct step *step, uint32_t gather, enum tree_pace pace, 
 void step_warn(const struct step *step, uint32_t task, const char *text);
 /* The same, and has the step ended with `wait_status`. */
 void step_abort(const struct step *step, uint32_t task, int wait_status, const char *text);
+/* The same, for a task that has called MPI_Abort or its like. */
+void step_abort_as_asked(const struct step *step, uint32_t task, int exit_code,
+			 const char *message);
 /* For --timing. */
 void step_report_delay(const struct step *step, uint32_t node, Yh__Delay__Part part, int64_t delay);
 /* How promptly to say that the tasks have started: only --timing cares. */

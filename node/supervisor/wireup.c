@@ -19,7 +19,6 @@ struct wireup {
 	struct line *lines;
 	struct pmi_step layout;
 	struct pmi_server *server;
-	uint32_t fence; /* the gather of the one that is next or under way */
 };
 
 static void hang_up(struct line *line)
@@ -28,12 +27,10 @@ static void hang_up(struct line *line)
 	close_fd(&line->socket);
 }
 
-static void abort_step(struct wireup *wireup, uint32_t task, int exit_code, const char *text)
+static void abort_step(struct wireup *wireup, uint32_t task, const char *text)
 {
-	int shown = exit_code && !(exit_code & 0xff) ? EXIT_FAILURE : exit_code & 0xff;
-
 	wireup->lines[task].aborted = true;
-	step_abort(wireup->step, task, W_EXITCODE(shown, 0), text);
+	step_abort(wireup->step, task, W_EXITCODE(EXIT_FAILURE, 0), text);
 }
 
 /* A client waits for each answer, so its socket always has room, unless it is not a client. */
@@ -48,7 +45,7 @@ static void on_send(void *owner, uint32_t task, struct bytes bytes)
 
 	if (sent == (ssize_t)bytes.size || (sent < 0 && errno != EAGAIN))
 		return;
-	abort_step(wireup, task, EXIT_FAILURE, "does not read the answers to its PMI requests");
+	abort_step(wireup, task, "does not read the answers to its PMI requests");
 	hang_up(line);
 }
 
@@ -56,29 +53,29 @@ static void on_arrive(void *owner, uint32_t task)
 {
 	struct wireup *wireup = owner;
 
-	step_report(wireup->step, wireup->fence, TREE_PROMPT, NULL, task);
+	step_report(wireup->step, wireup->step->fence, TREE_PROMPT, NULL, task);
 }
 
 static void on_publish(void *owner, struct bytes piece)
 {
 	struct wireup *wireup = owner;
 
-	tree_contribute(wireup->step->tree, wireup->fence, TREE_PROMPT, piece, NULL);
+	tree_contribute(wireup->step->tree, wireup->step->fence, TREE_PROMPT, piece, NULL);
 }
 
 static void on_ready(void *owner)
 {
 	struct wireup *wireup = owner;
 
-	tree_finish(wireup->step->tree, wireup->fence, TREE_PROMPT);
+	tree_finish(wireup->step->tree, wireup->step->fence, TREE_PROMPT);
 }
 
 static void on_abort(void *owner, uint32_t task, int exit_code, const char *message)
 {
-	struct error text;
+	struct wireup *wireup = owner;
 
-	error_set(&text, "Aborted with exit code %d%s%s", exit_code, *message ? ": " : "", message);
-	abort_step(owner, task, exit_code, text.text);
+	wireup->lines[task].aborted = true;
+	step_abort_as_asked(wireup->step, task, exit_code, message);
 }
 
 static struct pmi_server *server_of(struct wireup *wireup)
@@ -111,7 +108,7 @@ static bool read_once(struct line *line)
 		hang_up(line);
 	} else if (pmi_server_input(server_of(wireup), task, (struct bytes){data, got}, &error) <
 		   0) {
-		abort_step(wireup, task, EXIT_FAILURE, error.text);
+		abort_step(wireup, task, error.text);
 		hang_up(line);
 	}
 	return got > 0;
@@ -157,11 +154,10 @@ void wireup_learn(struct wireup *wireup, struct bytes pieces, bool last)
 	int result = pmi_server_learn(server_of(wireup), pieces);
 
 	if (result < 0) {
-		abort_step(wireup, 0, EXIT_FAILURE,
+		abort_step(wireup, 0,
 			   result == -ENOSPC ? "the tasks have put more into PMI than a step may"
 					     : "the result of a PMI fence is malformed");
 	} else if (last) {
-		tree_forget(wireup->step->tree, wireup->fence++);
 		pmi_server_release(wireup->server);
 	}
 }
@@ -171,7 +167,6 @@ struct wireup *wireup_create(const struct step *step)
 	struct wireup *wireup = NEW(struct wireup);
 
 	wireup->step = step;
-	wireup->fence = YH__STEP_GATHER__GATHER_FENCE;
 	wireup->layout = (struct pmi_step){
 		.job = step->credential->id->job,
 		.step = step->credential->id->step,

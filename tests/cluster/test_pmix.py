@@ -1,0 +1,175 @@
+"""Open MPI and plain PMIx programs, and the server that is started for them."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import FOREVER, GATE, ORDINARY_USER
+from processes import arguments_of, children_of, kill, read_proc, wait_until
+
+SOURCES = Path(__file__).parent / "programs"
+
+OPEN_MPI = {
+    "OMPI_MCA_btl": "self,vader,tcp",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl_tcp_if_include": "lo",
+    "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_mpi_yield_when_idle": "1",  # there are more ranks than real CPUs
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+DIRECTORY = "$OMPI_MCA_btl_vader_backing_directory"
+
+
+@pytest.fixture(scope="session")
+def built(programs):
+    folder = programs.parent / "built-pmix"
+    folder.mkdir()
+    pmix = subprocess.check_output(["pkg-config", "--cflags", "--libs", "pmix"], text=True).split()
+    for compiler, name, *flags in ("mpicc.openmpi", "mpi_ranks"), ("cc", "pmix_values", *pmix):
+        subprocess.run([compiler, "-o", folder / name, SOURCES / f"{name}.c", *flags], check=True)
+    return folder
+
+
+def world(size):
+    return sorted(f"{rank} of {size}, sum {sum(range(size))}" for rank in range(size))
+
+
+def offered(cluster, options=""):
+    names = re.findall(r"^(PMI_FD|PMIX_RANK)=", cluster.run(f"yhrun {options} env").out, re.M)
+    return " ".join(sorted(names))
+
+
+def servers(cluster):
+    return [
+        child
+        for supervisor in cluster.processes("yhstepd")
+        for child in children_of(supervisor)
+        if arguments_of(child)[:1] == ["yhpmixd"]
+    ]
+
+
+def test_open_mpi_ranks_form_one_world_with_no_mpi_option(cluster, built):
+    assert cluster.run(f"yhrun -N4 -n8 {built}/mpi_ranks", env=OPEN_MPI).lines == world(8)
+
+
+@pytest.mark.parametrize("layout", ["cyclic", "plane=2", "arbitrary -w cn[2,0-2,0]"])
+def test_open_mpi_ranks_find_each_other_under_every_layout(cluster, built, layout):
+    result = cluster.run(f"yhrun -N3 -n5 -m {layout} {built}/mpi_ranks", env=OPEN_MPI)
+    assert result.lines == world(5)
+
+
+def test_a_single_rank_is_a_world_of_one(cluster, built):
+    assert cluster.run(f"yhrun {built}/mpi_ranks", env=OPEN_MPI).lines == world(1)
+
+
+def test_open_mpi_runs_on_a_cluster_without_privilege(new_cluster, built):
+    cluster = new_cluster(nodes=2, owner=ORDINARY_USER)
+    assert cluster.run(f"yhrun -N2 -n3 {built}/mpi_ranks", env=OPEN_MPI).lines == world(3)
+
+
+@pytest.mark.root("to run a step as another user")
+def test_the_server_runs_as_the_user_and_hangs_up_on_anyone_else(cluster, built):
+    script = f"echo ${{PMIX_SERVER_URI4##*:}} >port; {GATE}; exec {built}/pmix_values collect 1"
+    step = cluster.launch("-n2", f"(($SLURM_PROCID)) || exec {built}/pmix_values collect 1\n"
+                          + script, user="nobody")
+    (server,) = wait_until(lambda: servers(cluster), lambda: "a server")
+
+    def port_of_server():
+        return re.findall(rf":(\d+) .*pid={server},", cluster.run("ss -Hltnp").out)
+
+    ports = wait_until(port_of_server, lambda: "the server's port")
+    for port in *ports, (cluster.work / "port").read_text().strip():
+        call = f"exec 3<>/dev/tcp/127.0.0.1/{port}; printf x >&3; timeout 10 cat <&3; echo $?"
+        assert cluster.attempt("", f"trap '' PIPE; {call}").out in ("0\n", "1\n")
+    assert b"Uid:\t65534\t65534" in read_proc(server, "status")
+    cluster.open_gate()
+    assert len(step.succeed().lines) == 2
+
+
+@pytest.mark.parametrize("how, size", [("collect", 300_000), ("ask", 1000)])
+def test_values_reach_every_rank_of_a_deep_tree(tree, built, how, size):
+    result = tree.run(f"yhrun -N8 -n10 -m cyclic {built}/pmix_values {how} {size}")
+
+    peers = ["0,8", "1,9", *"234567"]
+    assert result.lines == [f"{r} of 10 on cn{r % 8} with {peers[r % 8]}" for r in range(10)]
+
+
+def test_mpi_abort_ends_the_step_with_its_code_and_leaves_no_files(cluster, built):
+    script = f"echo {DIRECTORY} >>directories; exec {built}/mpi_ranks abort 3"
+    result = cluster.attempt("yhrun -N2 -n4", script, env=OPEN_MPI)
+
+    assert result.code == 17
+    assert "yhrun: error: cn1: task 3: Aborted with exit code 17" in result.err
+    assert "PMIx server" not in result.err
+    assert cluster.processes("mpi_ranks") == servers(cluster) == []
+    directories = set((cluster.work / "directories").read_text().split())
+    assert [Path(directory).exists() for directory in directories] == [False, False]
+
+
+def test_a_rank_that_exits_without_finalising_ends_the_step(cluster, built):
+    result = cluster.attempt(f"yhrun -N2 {built}/mpi_ranks leave 1", env=OPEN_MPI)
+
+    assert result.code != 0
+    assert "cn1: task 1: left without finalising MPI" in result.err
+
+
+@pytest.mark.parametrize("nodes", [1, 2])
+def test_a_rank_that_exits_without_joining_is_named(cluster, built, nodes):
+    script = f"((SLURM_PROCID == 1)) || exec {built}/pmix_values collect 1"
+    result = cluster.attempt(f"yhrun -N{nodes} -n2", script)
+
+    assert result.code != 0
+    assert re.search("task 1: exited (without joining|while the others wait)", result.err)
+
+
+def test_the_death_of_a_server_ends_the_step(cluster, built):
+    step = cluster.launch("-N1 -n2", f"(($SLURM_PROCID)) || {built}/pmix_values ask 1; {FOREVER}")
+    kill(*wait_until(lambda: servers(cluster), lambda: "a server"))
+
+    assert "the node's PMIx server has failed" in step.wait().err
+
+
+def test_a_step_that_never_connects_has_no_server_and_leaves_no_directory(cluster):
+    step = cluster.launch("-N1", f"ls -d {DIRECTORY}; {GATE}")
+    assert servers(cluster) == []
+    cluster.open_gate()
+
+    (directory,) = step.succeed().lines
+    assert not Path(directory).exists()
+
+
+def test_a_step_within_a_step_has_its_own_pmix(cluster, built):
+    inner = f"yhrun --overlap -N2 -n2 {built}/pmix_values collect 1"
+    result = cluster.run("yhrun -N2", f"((SLURM_PROCID)) || {inner}")
+
+    assert result.lines == ["0 of 2 on cn0 with 0", "1 of 2 on cn1 with 1"]
+
+
+def test_mpirun_starts_its_daemons_through_srun(cluster, built):
+    # The nodes share a host, so its shared memory and its /tmp would not keep them apart.
+    env = {**OPEN_MPI, "OMPI_MCA_btl": "self,tcp", "TMPDIR": str(cluster.work)}
+    line = f"yhalloc -Q -N2 -n4 mpirun.openmpi --bind-to none {built}/mpi_ranks"
+
+    assert cluster.run(line, env=env).lines == world(4)
+
+
+def test_the_mpi_option_chooses_what_is_offered(cluster):
+    assert offered(cluster) == "PMIX_RANK PMI_FD"
+    assert offered(cluster, "--mpi=none") == ""
+    assert offered(cluster, "--mpi=pmi2") == "PMI_FD"
+    assert offered(cluster, "--mpi=pmix") == offered(cluster, "--mpi=pmix_v4") == "PMIX_RANK"
+    assert "\tpmix\n" in cluster.run("yhrun --mpi=list").out
+    assert "see --mpi=list" in cluster.attempt("yhrun --mpi=pmixx true").err
+
+
+@pytest.mark.parametrize(
+    "default, names", [("none", "PMIX_RANK PMI_FD"), ("pmi2", "PMI_FD"), ("pmix_v3", "PMIX_RANK")]
+)
+def test_mpi_default_holds_until_the_option_overrides_it(new_cluster, default, names):
+    cluster = new_cluster(nodes=1, MpiDefault=default)
+
+    assert offered(cluster) == names
+    assert offered(cluster, "--mpi=pmi2") == "PMI_FD"
