@@ -28,13 +28,23 @@ def built(programs):
     folder = programs.parent / "built-pmix"
     folder.mkdir()
     pmix = subprocess.check_output(["pkg-config", "--cflags", "--libs", "pmix"], text=True).split()
-    for compiler, name, *flags in ("mpicc.openmpi", "mpi_ranks"), ("cc", "pmix_values", *pmix):
+    for compiler, name, *flags in (
+        ("mpicc.openmpi", "mpi_ranks", SOURCES / "loopback.c"),
+        ("cc", "loopback", "-shared", "-fPIC"),
+        ("cc", "pmix_values", *pmix),
+    ):
         subprocess.run([compiler, "-o", folder / name, SOURCES / f"{name}.c", *flags], check=True)
     return folder
 
 
 def world(size):
     return sorted(f"{rank} of {size}, sum {sum(range(size))}" for rank in range(size))
+
+
+def preloading(cluster, built):
+    """Keeps mpirun and its daemons on loopback, as linking does for mpi_ranks."""
+    sanitizer = cluster.environment["ASAN_OPTIONS"] + ":verify_asan_link_order=0"
+    return {**OPEN_MPI, "LD_PRELOAD": f"{built}/loopback", "ASAN_OPTIONS": sanitizer}
 
 
 def offered(cluster, options=""):
@@ -72,9 +82,9 @@ def test_open_mpi_runs_on_a_cluster_without_privilege(new_cluster, built):
 
 @pytest.mark.root("to run a step as another user")
 def test_the_server_runs_as_the_user_and_hangs_up_on_anyone_else(cluster, built):
-    script = f"echo ${{PMIX_SERVER_URI4##*:}} >port; {GATE}; exec {built}/pmix_values collect 1"
-    step = cluster.launch("-n2", f"(($SLURM_PROCID)) || exec {built}/pmix_values collect 1\n"
-                          + script, user="nobody")
+    script = f"((SLURM_PROCID)) && {GATE}; exec {built}/pmix_values collect 1"
+    first = "((SLURM_PROCID)) || echo ${PMIX_SERVER_URI4##*:} >port"
+    step = cluster.launch("-N1 -n2", script, first=first, user="nobody")
     (server,) = wait_until(lambda: servers(cluster), lambda: "a server")
 
     def port_of_server():
@@ -150,10 +160,30 @@ def test_a_step_within_a_step_has_its_own_pmix(cluster, built):
 
 def test_mpirun_starts_its_daemons_through_srun(cluster, built):
     # The nodes share a host, so its shared memory and its /tmp would not keep them apart.
-    env = {**OPEN_MPI, "OMPI_MCA_btl": "self,tcp", "TMPDIR": str(cluster.work)}
+    env = {**preloading(cluster, built), "OMPI_MCA_btl": "self,tcp", "TMPDIR": str(cluster.work)}
     line = f"yhalloc -Q -N2 -n4 mpirun.openmpi --bind-to none {built}/mpi_ranks"
 
     assert cluster.run(line, env=env).lines == world(4)
+
+
+def test_a_task_may_be_mpirun_itself(cluster, built):
+    line = f"yhrun -n1 -c2 mpirun.openmpi --bind-to none --oversubscribe -n 2 {built}/mpi_ranks"
+    assert cluster.run(line, env=preloading(cluster, built)).lines == world(2)
+
+
+def test_tasks_may_run_one_open_mpi_program_after_another(cluster, built):
+    result = cluster.run("yhrun -N2 -n3", f"{built}/mpi_ranks && {built}/mpi_ranks", env=OPEN_MPI)
+    assert result.lines == sorted(world(3) * 2)
+
+
+def test_pmi_and_pmix_fences_may_take_turns(cluster, built):
+    script = f"""pmi() {{ echo "cmd=$*" >&$PMI_FD; read -r reply <&$PMI_FD; }}
+        pmi init pmi_version=1 pmi_subversion=1; pmi barrier_in
+        {built}/pmix_values collect 1; pmi barrier_in; echo $reply; pmi finalize"""
+    lines = cluster.run("yhrun -N2", script).lines
+
+    assert lines[:2] == ["0 of 2 on cn0 with 0", "1 of 2 on cn1 with 1"]
+    assert [line.split()[0] for line in lines[2:]] == ["cmd=barrier_out"] * 2
 
 
 def test_the_mpi_option_chooses_what_is_offered(cluster):
