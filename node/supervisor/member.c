@@ -9,6 +9,7 @@
 #include "node/supervisor/plumbing.h"
 #include "node/supervisor/pmix.h"
 #include "node/supervisor/tasks.h"
+#include "node/supervisor/watchers.h"
 #include "node/supervisor/wireup.h"
 #include "wire/message.h"
 
@@ -37,7 +38,7 @@ struct member_status member_status(const struct member *member)
 	return (struct member_status){
 		.settled = member->settled,
 		.clear = idle && member->terminated,
-		.done = idle && !member->step.tree,
+		.done = idle && !member->step.tree && watchers_are_gone(member->step.watchers),
 	};
 }
 
@@ -126,6 +127,7 @@ static void on_output_drained(void *owner)
 {
 	struct member *member = owner;
 
+	watchers_finish(member->step.watchers);
 	tree_finish(member->step.tree, YH__STEP_GATHER__GATHER_EXITED, TREE_ORDERED);
 }
 
@@ -143,6 +145,7 @@ static void on_tree_ended(void *owner)
 {
 	struct member *member = owner;
 
+	watchers_finish(member->step.watchers);
 	plumbing_release(&member->plumbing);
 	wireup_destroy(TAKE(member->wireup));
 	pmix_stop(member->pmix);
@@ -259,6 +262,8 @@ struct member *member_create(const struct member_context *context,
 		.credential = handover->credential,
 		.setup = context->setup,
 	};
+	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,
+						context->owner);
 	member->step.tree =
 		tree_create_member(&setup, handover->opening, parent, context->setup->patience);
 	return member;
@@ -270,14 +275,18 @@ void member_destroy(struct member *member)
 		return;
 	tasks_destroy(member->tasks);
 	pmix_destroy(member->pmix);
+	watchers_destroy(member->step.watchers);
 	step_release(&member->step);
 	free(member);
 }
 
-void member_offer_parent(struct member *member, const Yh__Opening *opening, struct stream *parent)
+void member_offer_link(struct member *member, const Yh__Parcel__Handover *handover,
+		       struct stream *parent)
 {
-	if (member->step.tree)
-		tree_offer_parent(member->step.tree, opening, parent);
+	if (handover->credential->purpose == YH__CREDENTIAL__PURPOSE__ATTACH)
+		watchers_admit(member->step.watchers, handover, parent);
+	else if (member->step.tree)
+		tree_offer_parent(member->step.tree, handover->opening, parent);
 	else
 		stream_close(parent);
 }

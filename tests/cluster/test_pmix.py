@@ -203,3 +203,9 @@ def test_mpi_default_holds_until_the_option_overrides_it(new_cluster, default, n
 
     assert offered(cluster) == names
     assert offered(cluster, "--mpi=pmi2") == "PMI_FD"
+
+
+def test_ranks_know_their_nodes_when_the_names_have_gaps_and_differ_in_width(new_cluster, built):
+    result = new_cluster(nodes=12).run(f"yhrun -w cn[1,9-11] -N4 {built}/pmix_values ask 1")
+
+    assert result.lines == [f"{r} of 4 on cn{n} with {r}" for r, n in enumerate((1, 9, 10, 11))]
