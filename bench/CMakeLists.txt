@@ -7,3 +7,14 @@ foreach(helper exchange lines spawn stopwatch)
   set_target_properties(bench_${helper} PROPERTIES OUTPUT_NAME ${helper})
 endforeach()
 target_link_libraries(bench_exchange ${PMI2_LIBRARY})
+
+# One more, by each MPI's own compiler.
+foreach(mpi mpich openmpi)
+  set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/world-${mpi})
+  add_custom_command(
+    OUTPUT ${program}
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
+    COMMAND mpicc.${mpi} -O2 -o ${program} ${CMAKE_CURRENT_SOURCE_DIR}/mpi/world.c
+    DEPENDS mpi/world.c)
+  add_custom_target(bench_world_${mpi} ALL DEPENDS ${program})
+endforeach()

@@ -12,6 +12,18 @@ SCALING_FROM, SCALING_TO, SCALING_LIMIT = 64, 1024, 1.3
 
 
 @dataclass(frozen=True)
+class Mpi:
+    name: str
+    slurm_kind: str  # for srun's --mpi
+    launcher: tuple[str, ...]  # its own, up to the number of ranks
+
+
+MPICH = Mpi("mpich", "pmi2", ("/usr/bin/mpiexec.hydra", "-launcher", "fork", "-n"))
+OPEN_MPI = Mpi("openmpi", "pmix",
+               ("/usr/bin/mpirun.openmpi", "--oversubscribe", "--bind-to", "none", "-n"))
+
+
+@dataclass(frozen=True)
 class Case:
     name: str
     work: str
@@ -24,6 +36,7 @@ class Case:
     lines: int = 0  # that all tasks together write
     labelled: bool = False
     uses_pmi: bool = False
+    mpi: Mpi | None = None
     burst: int = 1  # launches in a row; more than one are timed until every node is idle again
 
 
@@ -37,6 +50,13 @@ def output(nodes: int, tasks: int, labelled: bool) -> Case:
     return Case(f"output:{tasks}{flag}", f"128 MB from {tasks} task{'s' * (tasks > 1)} {flag}",
                 Shape(16, 64), nodes, tasks, speedup=10, repeat=5,
                 helper=("lines", str(OUTPUT_LINES // tasks)), lines=OUTPUT_LINES, labelled=labelled)
+
+
+def start_mpi(mpi: Mpi, ranks: int) -> Case:
+    """On one node, which is all that the library's own launcher has here."""
+    return Case(f"mpi:{mpi.name}-{ranks}", f"{ranks} ranks, MPI_Init to MPI_Finalize",
+                Shape(16, 64), nodes=1, tasks=ranks, speedup=None, repeat=5,
+                helper=(f"world-{mpi.name}", str(ranks)), mpi=mpi)
 
 
 CASES = [
@@ -55,6 +75,7 @@ CASES = [
     output(nodes=16, tasks=64, labelled=True),
     Case("pmi", "1,024 ranks on 64 nodes: put, fence, 16 gets", Shape(64, 16),
          nodes=64, tasks=1024, speedup=5, repeat=5, helper=("exchange", "1024"), uses_pmi=True),
+    *(start_mpi(mpi, ranks) for mpi in (MPICH, OPEN_MPI) for ranks in (4, 16, 64)),
 ]
 
 

@@ -11,7 +11,8 @@ FLOOR = "Floor"
 SIDES = (YHRM, SLURM, FLOOR)
 HEADINGS = ("Name", "Work", *SIDES, "Ratio", "Target", "Result")
 LEGEND = ("Each figure is a median, with the least and the greatest. The ratio is Slurm's over "
-          "yhrm's.\nThe floor is the same processes with no resource manager.")
+          "yhrm's.\nThe floor is the same processes with no resource manager: for MPI, under "
+          "its own launcher.")
 
 # By side. Less is always better.
 Samples = dict[str, list[float]]
@@ -32,6 +33,11 @@ def ratio(samples: Samples) -> float | None:
 def ratio_target(samples: Samples, least: float) -> Target:
     reached = ratio(samples)
     return Target(f"{least:g}x", None if reached is None else reached >= least)
+
+
+def fastest_target(samples: Samples) -> Target:
+    best = min(statistics.median(times) for times in samples.values())
+    return Target("the fastest", statistics.median(samples[YHRM]) == best)
 
 
 def format_number(number: float) -> str:

@@ -12,7 +12,14 @@ import clusters
 import machine
 from cases import LINE_BYTES, Case
 from clusters import Cluster, Failure
-from report import FLOOR, Row, ratio_target
+from report import FLOOR, Row, fastest_target, ratio_target
+
+# Alike for every launcher: there is only loopback, and there are more ranks than CPUs.
+MPI_ENVIRONMENT = {
+    "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,vader", "OMPI_MCA_oob_tcp_if_include": "lo",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,13 @@ def find_contenders(case: Case, running: Sequence[Cluster], helpers: Path) -> li
         options = ["-l"] if case.labelled else []
         if case.uses_pmi:
             options += cluster.manager.pmi_options
+        if case.mpi and cluster.manager.name == clusters.SLURM:
+            options.append(f"--mpi={case.mpi.slurm_kind}")
         command = cluster.launch_command(case.nodes, case.tasks, options + program)
         contenders.append(Contender(cluster.manager.name, command, cluster))
-    if not case.uses_pmi:  # nobody would serve it
+    if case.mpi:
+        contenders.append(Contender(FLOOR, [*case.mpi.launcher, str(case.tasks), *program], None))
+    elif not case.uses_pmi:  # nobody would serve it
         command = [str(helpers / "spawn"), str(case.tasks), *program]
         contenders.append(Contender(FLOOR, command, None))
     return contenders
@@ -67,7 +78,10 @@ def time_once(case: Case, contender: Contender, helpers: Path) -> float:
     cluster = contender.cluster
     command = [str(helpers / "stopwatch"), str(case.burst), *contender.command]
     forks_before = machine.fork_count()
-    figures = cluster.run(command) if cluster else clusters.run(command, {}, helpers)
+    environment = cluster.environment if cluster else {}
+    if case.mpi:
+        environment = {**clusters.ENVIRONMENT, **environment, **MPI_ENVIRONMENT}
+    figures = clusters.run(command, environment, cluster.directory if cluster else helpers)
     nanoseconds, byte_count, line_count = map(int, figures.split())
     if cluster and case.burst > 1:
         start = time.perf_counter_ns()
@@ -100,5 +114,7 @@ def measure(case: Case, running: Sequence[Cluster], helpers: Path, repeat: int |
             samples[contender.name].append(time_once(case, contender, helpers))
 
     target = ratio_target(samples, case.speedup) if case.speedup else None
+    if case.mpi:
+        target = fastest_target(samples)
     caveat = f"{disturbed} runs began on a busy machine" if disturbed else ""
     return Row(case.name, case.work, "ms", samples, target, caveat)

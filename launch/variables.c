@@ -204,6 +204,9 @@ void variables_for_step(struct strings *variables, const struct launch_options *
 	if (options->step.without_pmi) {
 		unset(variables, "PMI_SIZE");
 		unset(variables, "PMI_JOBID");
+	} else if (!options->step.without_pmix && !getenv("MPIR_CVAR_PMI_VERSION")) {
+		set(variables, "MPIR_CVAR_PMI_VERSION",
+		    "1"); /* MPICH 5 will not choose for itself */
 	}
 	set_if(variables, "SLURM_CPUS_PER_TASK", granted->step->has_cpus_per_task,
 	       granted->step->cpus_per_task);

@@ -6,12 +6,12 @@
 #include <sys/wait.h>
 
 #include "fanout/tcp.h"
-#include "node/supervisor/plumbing.h"
-#include "node/supervisor/pmix.h"
+#include "node/supervisor/mpi/pmix.h"
+#include "node/supervisor/mpi/wireup.h"
+#include "node/supervisor/stdio/plumbing.h"
+#include "node/supervisor/stdio/watchers.h"
 #include "node/supervisor/tasks.h"
 #include "node/supervisor/tokens.h"
-#include "node/supervisor/watchers.h"
-#include "node/supervisor/wireup.h"
 #include "wire/message.h"
 
 /* Between the signal of a Command's `end`, and SIGKILL. */

@@ -4,7 +4,7 @@
 #include "base/io/loop.h"
 #include "node/cgroup.h"
 #include "node/node.pb-c.h"
-#include "node/supervisor/pmix_door.h"
+#include "node/supervisor/mpi/pmix_door.h"
 #include "wire/addresses.h"
 
 /* What the supervisor had ready before its step came. It is borrowed. */

@@ -8,6 +8,7 @@ import pytest
 
 from harness import FOREVER, GATE, ORDINARY_USER
 from processes import arguments_of, children_of, kill, read_proc, wait_until
+from terminal import Terminal
 
 SOURCES = Path(__file__).parent / "programs"
 
@@ -164,6 +165,38 @@ def test_mpirun_starts_its_daemons_through_srun(cluster, built):
     line = f"yhalloc -Q -N2 -n4 mpirun.openmpi --bind-to none {built}/mpi_ranks"
 
     assert cluster.run(line, env=env).lines == world(4)
+
+
+def test_mpirun_works_from_an_interactive_shell(cluster, built):
+    env = {**preloading(cluster, built), "OMPI_MCA_btl": "self,tcp", "TMPDIR": str(cluster.work)}
+    line = "yhrun -N2 --pty bash --norc"
+    with Terminal(cluster, line, env={**env, "PS1": "ready>"}) as terminal:
+        terminal.await_text("ready>")
+        terminal.type(f"mpirun.openmpi --bind-to none {built}/mpi_ranks </dev/null; exit\r")
+        terminal.await_text("of 2, sum 1", times=2)
+
+        assert terminal.command.wait().code == 0
+
+
+def test_mpi4py_ranks_form_one_world(cluster, built):
+    (cluster.work / "world.py").write_text(
+        "from mpi4py.MPI import COMM_WORLD as world\n"
+        "print(f'{world.rank} of {world.size}, sum {world.allreduce(world.rank)}')\n"
+    )
+    line = f"yhrun -N3 -n4 env LD_PRELOAD={built}/loopback /usr/bin/python3 world.py"
+    assert cluster.run(line, env=OPEN_MPI).lines == world(4)
+
+
+def test_hpcc_runs_to_its_own_success_line(cluster, built):
+    hpl = [
+        "", "", "HPL.out", 8, 1, 200, 1, 40, 0, 1, 2, 2, 16.0,  # one problem, on 2 by 2 ranks
+        1, 2, 1, 4, 1, 2, 1, 1, 1, 1, 1, 1, 2, 64, 0, 0, 1, 8, "", 0, 100, 0, 10,
+    ]
+    (cluster.work / "hpccinf.txt").write_text("".join(f"{value}\n" for value in hpl))
+    cluster.run(f"yhrun -N2 -n4 env LD_PRELOAD={built}/loopback hpcc", env=OPEN_MPI)
+    report = (cluster.work / "hpccoutf.txt").read_text().splitlines()
+
+    assert {"Success=1", "CommWorldProcs=4", "HPL_N=200"} <= set(report)
 
 
 def test_a_task_may_be_mpirun_itself(cluster, built):

@@ -54,6 +54,11 @@ def test_input_can_go_to_one_task_however_long_the_others_wait(tree):
     assert step.succeed().lines == ["0", "0", "0", "100000000"]
 
 
+def test_input_may_be_longer_than_32_bits_can_count(cluster):
+    size = 2**32 + 1
+    assert cluster.shell(f"head -c {size} /dev/zero | yhrun wc -c").out == f"{size}\n"
+
+
 def test_input_can_come_from_files_or_nowhere(cluster):
     for name in "in", "in0", "in1":
         (cluster.work / name).write_text(f"{name}\n")

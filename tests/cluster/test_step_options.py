@@ -106,6 +106,12 @@ def test_variables_are_defaults_for_options(cluster):
     assert "SLURM_WAIT" in cluster.attempt("yhrun true", env={"SLURM_WAIT": "soon"}).complaint
 
 
+def test_mpich_is_told_which_pmi_to_take_unless_its_user_has_chosen(cluster):
+    line = "yhrun printenv MPIR_CVAR_PMI_VERSION"
+    assert cluster.run(line).out == "1\n"
+    assert cluster.run(line, env={"MPIR_CVAR_PMI_VERSION": "x"}).out == "x\n"
+
+
 def test_mpi_none_offers_no_pmi(cluster):
     assert "PMI_" not in cluster.run("yhrun --mpi=none env").out
     assert "\tpmi2" in cluster.run("yhrun --mpi=list").out

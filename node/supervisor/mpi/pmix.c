@@ -1,5 +1,5 @@
 /* Follows each task's standing with PMIx, and passes the server's notes to and from the tree. */
-#include "node/supervisor/pmix.h"
+#include "node/supervisor/mpi/pmix.h"
 
 #include <string.h>
 #include <sys/wait.h>
@@ -7,8 +7,8 @@
 
 #include "base/io/socket.h"
 #include "node/peer.h"
-#include "node/supervisor/pmix_relay.h"
-#include "node/supervisor/pmix_server.h"
+#include "node/supervisor/mpi/pmix_relay.h"
+#include "node/supervisor/mpi/pmix_server.h"
 
 enum standing { UNHEARD, CONNECTED, FINISHED, ABSENT /* it has exited unheard */ };
 

@@ -1,7 +1,7 @@
 /* PMIx wire-up: starts a server when a task first connects, and joins that to the tree. */
 #pragma once
 
-#include "node/supervisor/pmix_door.h"
+#include "node/supervisor/mpi/pmix_door.h"
 
 struct pmix;
 

@@ -2,7 +2,7 @@
  * Reads the tasks' pipes while the tree has room. When it has none the pipes fill and the tasks
  * wait, so a slow reader costs neither memory nor output.
  */
-#include "node/supervisor/output.h"
+#include "node/supervisor/stdio/output.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "node/supervisor/watchers.h"
+#include "node/supervisor/stdio/watchers.h"
 
 /* A longer line goes in pieces, between which other tasks' lines may come. */
 #define LINE_LIMIT (128 * KIB)

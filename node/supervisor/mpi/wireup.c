@@ -1,5 +1,5 @@
 /* The I/O round the PMI server, which is made only when a task first speaks. */
-#include "node/supervisor/wireup.h"
+#include "node/supervisor/mpi/wireup.h"
 
 #include <string.h>
 #include <sys/socket.h>

@@ -1,5 +1,5 @@
 /* Copies bytes both ways between pairs of sockets, reading no more until the last are sent. */
-#include "node/supervisor/pmix_relay.h"
+#include "node/supervisor/mpi/pmix_relay.h"
 
 #include <netinet/tcp.h>
 

@@ -1,5 +1,5 @@
 /* One copy of stdin serves all the tasks, and holds the sender back when the slowest lags. */
-#include "node/supervisor/input.h"
+#include "node/supervisor/stdio/input.h"
 
 #include <fcntl.h>
 #include <string.h>

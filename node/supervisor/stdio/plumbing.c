@@ -1,5 +1,5 @@
 /* Follows the launch request's three routes for each task. */
-#include "node/supervisor/plumbing.h"
+#include "node/supervisor/stdio/plumbing.h"
 
 #include <fcntl.h>
 #include <string.h>

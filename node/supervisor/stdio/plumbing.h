@@ -1,9 +1,9 @@
 /* Gives each task its stdin, stdout and stderr: the tree, a file, a terminal or nothing. */
 #pragma once
 
-#include "node/supervisor/input.h"
-#include "node/supervisor/output.h"
 #include "node/supervisor/recipe.h"
+#include "node/supervisor/stdio/input.h"
+#include "node/supervisor/stdio/output.h"
 
 struct plumbing {
 	const struct step *step;

@@ -1,12 +1,12 @@
 /* Starts yhpmixd with a socket for each direction, and tells it about the step. */
-#include "node/supervisor/pmix_server.h"
+#include "node/supervisor/mpi/pmix_server.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 
 #include "base/io/socket.h"
 #include "node/spawn.h"
-#include "node/supervisor/pmix_door.h"
+#include "node/supervisor/mpi/pmix_door.h"
 
 #define READ_SIZE (64 * KIB)
 

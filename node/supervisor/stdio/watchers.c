@@ -1,5 +1,5 @@
 /* The node's recent output, and the trees on which it goes to yhattach. */
-#include "node/supervisor/watchers.h"
+#include "node/supervisor/stdio/watchers.h"
 
 #include <endian.h>
 #include <string.h>

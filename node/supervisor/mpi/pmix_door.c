@@ -1,5 +1,5 @@
 /* All that a step pays for PMIx if its tasks never use it. */
-#include "node/supervisor/pmix_door.h"
+#include "node/supervisor/mpi/pmix_door.h"
 
 #include <fcntl.h>
 #include <ftw.h>
