@@ -199,6 +199,16 @@ def test_hpcc_runs_to_its_own_success_line(cluster, built):
     assert {"Success=1", "CommWorldProcs=4", "HPL_N=200"} <= set(report)
 
 
+def test_a_rank_that_sleeps_before_mpi_init_is_named(new_cluster, built):
+    cluster = new_cluster(nodes=2, MessageTimeout=4)
+    script = f"((SLURM_PROCID == 3)) && {GATE}; exec {built}/mpi_ranks"
+    step = cluster.start("yhrun -N2 -n4", script, env=OPEN_MPI)
+    step.await_error("warning: cn1: task 3: has not yet joined the others in PMIx")
+    cluster.open_gate()
+
+    assert step.wait().lines == world(4)
+
+
 def test_a_task_may_be_mpirun_itself(cluster, built):
     line = f"yhrun -n1 -c2 mpirun.openmpi --bind-to none --oversubscribe -n 2 {built}/mpi_ranks"
     assert cluster.run(line, env=preloading(cluster, built)).lines == world(2)

@@ -21,6 +21,7 @@ struct pmix {
 	struct pmix_server *server;
 	enum standing *tasks;
 	uint32_t exited, absent;
+	struct loop_timer lateness;
 	bool fencing, ending;
 };
 
@@ -34,21 +35,38 @@ static void fail(struct pmix *pmix, const char *cause)
 	pmix->ending = true;
 }
 
-/* libpmix tells of a fence only when all the node's tasks are in it, so the root cannot see this.
- */
+/* libpmix tells of a fence only once all the node's tasks are in it, so only we see this wait. */
+static bool is_any_waiting(const struct pmix *pmix)
+{
+	bool found = false;
+
+	for (uint32_t task = 0; !pmix->ending && task < pmix->step->task_count; task++)
+		found |= pmix->tasks[task] == CONNECTED;
+	return found;
+}
+
 static void check_absence(struct pmix *pmix)
 {
 	const struct step *step = pmix->step;
-	bool awaited = false;
 
-	if (!pmix->server || !pmix->absent || pmix->ending)
+	if (!pmix->server || !pmix->absent || !is_any_waiting(pmix))
 		return;
-	for (uint32_t task = 0; task < step->task_count; task++)
-		awaited |= pmix->tasks[task] == CONNECTED;
-	for (uint32_t task = 0; awaited && task < step->task_count; task++) {
+	for (uint32_t task = 0; task < step->task_count; task++) {
 		if (pmix->tasks[task] == ABSENT)
 			step_abort(step, task, W_EXITCODE(EXIT_FAILURE, 0),
 				   "exited without joining the others in PMIx");
+	}
+}
+
+static void check_lateness(void *owner)
+{
+	struct pmix *pmix = owner;
+
+	if (!is_any_waiting(pmix))
+		return;
+	for (uint32_t task = 0; task < pmix->step->task_count; task++) {
+		if (pmix->tasks[task] == UNHEARD)
+			step_warn(pmix->step, task, "has not yet joined the others in PMIx");
 	}
 }
 
@@ -97,6 +115,8 @@ static void on_heard(void *owner, const Yh__PmixNote *note)
 	switch (note->kind) {
 	case NOTE_KIND(SERVING):
 		pmix_relay_aim(pmix->relay, note->number);
+		loop_timer_start(pmix->step->loop, &pmix->lateness, pmix->step->setup->patience,
+				 check_lateness, pmix);
 		break;
 	case NOTE_KIND(CONNECTED):
 	case NOTE_KIND(FINALISED):
@@ -213,6 +233,7 @@ void pmix_stop(struct pmix *pmix)
 {
 	if (!pmix)
 		return;
+	loop_timer_stop(pmix->step->loop, &pmix->lateness);
 	acceptor_destroy(TAKE(pmix->acceptor));
 	pmix_relay_destroy(TAKE(pmix->relay));
 	pmix_server_stop(pmix->server);

@@ -84,8 +84,7 @@ void pmix_door_describe(const struct pmix_door *door, const struct step *step,
 	strings_add(variables, xstrdup("PMIX_SECURITY_MODE=native"));
 	strings_add(variables, xstrdup("PMIX_GDS_MODULE=hash"));
 	strings_add(variables, xstrdup("PMIX_BFROP_BUFFER_TYPE=PMIX_BFROP_BUFFER_NON_DESC"));
-	/* Left to itself, Open MPI names these files by host, and killed ranks leave them behind.
-	 */
+	/* Otherwise Open MPI names these files by host, and killed ranks leave them behind. */
 	if (!user_has_set(step->launch, LAUNCH_SEGMENTS_VARIABLE "="))
 		strings_add(variables, xasprintf(LAUNCH_SEGMENTS_VARIABLE "=%s", directory));
 }
