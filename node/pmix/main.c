@@ -76,13 +76,15 @@ static pmix_status_t start_server(const Yh__PmixNote__Setup *setup, const char *
 		.fence_nb = exchange_fence,
 		.direct_modex = exchange_ask,
 	};
-	static pmix_info_t settings[5];
+	static pmix_info_t settings[6];
 
 	PMIx_Info_load(&settings[0], PMIX_SERVER_NSPACE, NOTE_SERVER_NAME, PMIX_STRING);
 	PMIx_Info_load(&settings[1], PMIX_SERVER_RANK, &setup->node, PMIX_PROC_RANK);
 	PMIx_Info_load(&settings[2], PMIX_HOSTNAME, node, PMIX_STRING);
 	PMIx_Info_load(&settings[3], PMIX_SERVER_TMPDIR, setup->directory, PMIX_STRING);
 	PMIx_Info_load(&settings[4], PMIX_SYSTEM_TMPDIR, setup->directory, PMIX_STRING);
+	/* Or every rank would probe the hardware for itself. */
+	PMIx_Info_load(&settings[5], PMIX_SERVER_SHARE_TOPOLOGY, &(bool){true}, PMIX_BOOL);
 	return PMIx_server_init(&handlers, settings, ARRAY_SIZE(settings));
 }
 
