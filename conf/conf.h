@@ -13,6 +13,9 @@
 /* What a step offers its tasks, unless --mpi says otherwise. */
 enum conf_mpi { CONF_MPI_ANY, CONF_MPI_PMI, CONF_MPI_PMIX };
 
+enum conf_transport { CONF_TRANSPORT_AUTO, CONF_TRANSPORT_TCP, CONF_TRANSPORT_VERBS };
+enum conf_codec { CONF_CODEC_NONE, CONF_CODEC_LZ4, CONF_CODEC_ZSTD };
+
 enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
 #define CONF_UNLIMITED UINT32_MAX
 
@@ -40,6 +43,15 @@ struct conf_partition {
 	char *allow_groups; /* comma-separated, or NULL for all */
 };
 
+/* BcastParameters and BcastExclude. The texts may be NULL. */
+struct conf_broadcast {
+	char *destination_directory, *excluded_directories;
+	enum conf_codec codec;
+	bool sends_libraries;
+	char *cache_directory; /* see conf_node_path */
+	uint32_t cache_size;   /* MB for each user on a node */
+};
+
 struct conf {
 	char *path;  /* absolute */
 	uid_t owner; /* of the file */
@@ -56,6 +68,7 @@ struct conf {
 
 	char *state_directory, *controller_pid_file, *controller_log_file;
 	char *spool_directory, *node_pid_file, *node_log_file; /* see conf_node_path */
+	char *temporary_directory;			       /* TmpFS, likewise */
 	uint32_t controller_log_level, node_log_level;
 
 	/* Seconds. A node_timeout of 0 means that silent nodes are never set DOWN. */
@@ -64,6 +77,9 @@ struct conf {
 	bool whole_nodes;	/* SelectType=select/linear */
 	bool consumable_memory; /* jobs on a node may not ask for more than it has between them */
 	bool disable_root_jobs; /* for partitions that do not say */
+
+	enum conf_transport transport;
+	struct conf_broadcast broadcast;
 
 	/* Defaults for steps. The texts may be NULL. */
 	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;

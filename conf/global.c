@@ -140,6 +140,53 @@ int global_parse_communication(const struct setting *setting, struct error *erro
 	return value_each_item(setting, parse_communication_item, error);
 }
 
+static int parse_directory(const struct setting *item, const char *path, char **directory,
+			   struct error *error)
+{
+	if (*path != '/')
+		return FAIL(error, EINVAL, "\"%.64s\" needs an absolute path", item->value);
+	*directory = pool_copy(item->line->pool, path);
+	return 0;
+}
+
+static int parse_cache_size(const char *text, uint32_t *size, struct error *error)
+{
+	uint64_t megabytes = 0;
+	int result = number_parse_megabytes(text, &megabytes, error);
+
+	*size = MIN(megabytes, UINT32_MAX);
+	return result;
+}
+
+static int parse_broadcast_item(const struct setting *item, struct error *error)
+{
+	struct conf_broadcast *broadcast = &conf_of(item)->broadcast;
+	const char *rest;
+
+	if ((rest = after_prefix(item, "DestDir=")))
+		return parse_directory(item, rest, &broadcast->destination_directory, error);
+	if ((rest = after_prefix(item, "CacheDir=")))
+		return parse_directory(item, rest, &broadcast->cache_directory, error);
+	if ((rest = after_prefix(item, "CacheSize=")))
+		return parse_cache_size(rest, &broadcast->cache_size, error);
+	if (strcasecmp(item->value, "Compression=none") == 0)
+		broadcast->codec = CONF_CODEC_NONE;
+	else if (strcasecmp(item->value, "Compression=lz4") == 0)
+		broadcast->codec = CONF_CODEC_LZ4;
+	else if (strcasecmp(item->value, "Compression=zstd") == 0)
+		broadcast->codec = CONF_CODEC_ZSTD;
+	else if (strcasecmp(item->value, "send_libs") == 0)
+		broadcast->sends_libraries = true;
+	else
+		setting_unimplemented(item, item->value);
+	return 0;
+}
+
+int global_parse_broadcast(const struct setting *setting, struct error *error)
+{
+	return value_each_item(setting, parse_broadcast_item, error);
+}
+
 static int parse_select_item(const struct setting *item, struct error *error UNUSED)
 {
 	bool has_memory = strcasestr(item->value, "_Memory");

@@ -13,6 +13,7 @@ int global_parse_log_level(const struct setting *setting, struct error *error);
 int global_parse_limits(const struct setting *setting, struct error *error);
 int global_parse_auth_info(const struct setting *setting, struct error *error);
 int global_parse_communication(const struct setting *setting, struct error *error);
+int global_parse_broadcast(const struct setting *setting, struct error *error);
 int global_parse_select_parameters(const struct setting *setting, struct error *error);
 int global_refuse_midline(const struct setting *setting, struct error *error);
 

@@ -43,6 +43,13 @@ static const struct choice mpi_kinds[] = {
 	{0},
 };
 
+static const struct choice transports[] = {
+	{"auto", .value = CONF_TRANSPORT_AUTO},
+	{"tcp", .value = CONF_TRANSPORT_TCP},
+	{"verbs", .value = CONF_TRANSPORT_VERBS},
+	{0},
+};
+
 static const char no_plugins[] = "this is built in, not loaded as a plugin";
 static const char own_keys[] = "the controller signs credentials with a key of its own";
 static const char built_in_scheduler[] = "there is no external scheduler";
@@ -69,6 +76,7 @@ static const struct key keys[] = {
 	{"SlurmdSpoolDir", TEXT(conf.spool_directory), .initial = "/var/spool/yhd"},
 	{"SlurmdPidFile", TEXT(conf.node_pid_file), .initial = "/run/yhd.pid"},
 	{"SlurmdLogFile", TEXT(conf.node_log_file)},
+	{"TmpFS", TEXT(conf.temporary_directory), .initial = "/tmp"},
 	{"SlurmdDebug", LOG_LEVEL(conf.node_log_level), .initial = "info"},
 
 	{"MessageTimeout", SHORT(conf.message_timeout, 1), .initial = "10", .for_commands = true},
@@ -85,6 +93,13 @@ static const struct key keys[] = {
 	{"SelectType", CHOICE(conf.whole_nodes, bool, select_types)},
 	{"SelectTypeParameters", "SelectTypeParams", .parse = global_parse_select_parameters,
 	 .initial = "CR_CPU_Memory"},
+
+	{"FanoutTransport", CHOICE(conf.transport, enum conf_transport, transports),
+	 .for_commands = true},
+	{"BcastParameters", "SbcastParameters", .parse = global_parse_broadcast,
+	 .initial = "CacheSize=4G", .for_commands = true},
+	{"BcastExclude", TEXT(conf.broadcast.excluded_directories),
+	 .initial = "/lib,/usr/lib,/lib64,/usr/lib64", .for_commands = true},
 
 	{"WaitTime", SHORT(conf.wait_time, 0), .for_commands = true},
 	{"KillOnBadExit", NUMBER(conf.kill_on_bad_exit, 0, 1), .for_commands = true},
@@ -154,8 +169,6 @@ static const struct key keys[] = {
 	{"BackupAddr", UNIMPLEMENTED},
 	{"BackupController", UNIMPLEMENTED},
 	{"BatchStartTimeout", UNIMPLEMENTED},
-	{"BcastExclude", UNIMPLEMENTED},
-	{"BcastParameters", UNIMPLEMENTED},
 	{"BurstBufferType", UNIMPLEMENTED},
 	{"CertgenParameters", UNIMPLEMENTED},
 	{"CertgenType", UNIMPLEMENTED},
@@ -307,7 +320,6 @@ static const struct key keys[] = {
 	{"TCPTimeout", UNIMPLEMENTED},
 	{"TLSParameters", UNIMPLEMENTED},
 	{"TLSType", UNIMPLEMENTED},
-	{"TmpFS", UNIMPLEMENTED},
 	{"TopologyParam", UNIMPLEMENTED},
 	{"TopologyPlugin", UNIMPLEMENTED,
 	 .honoured = "topology/none|topology/default|topology/flat"},

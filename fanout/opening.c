@@ -1,6 +1,8 @@
 /* The first frame of a link. */
 #include "fanout/opening.h"
 
+#include <endian.h>
+
 #include "wire/frame.h"
 #include "wire/limits.h"
 
@@ -15,6 +17,7 @@ struct key opening_proof(const Yh__Opening *opening, const struct key *tree_key)
 
 	buffer_append(&context, opening->random.data, opening->random.len);
 	buffer_append(&context, &(uint8_t){opening->cipher}, 1);
+	buffer_append(&context, &(uint32_t){htole32(opening->strand)}, sizeof(uint32_t));
 	buffer_append_text(&context, opening->node);
 	return key_derive(tree_key, "opening", buffer_bytes(&context));
 }

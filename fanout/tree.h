@@ -82,11 +82,19 @@ struct tree_setup {
 	void *owner;
 };
 
+/* What only the root decides. All is copied. */
+struct tree_plan {
+	const char *nodes; /* a valid expression: everyone speaks of nodes by their place in it */
+	const Yh__Shape *shape; /* valid for those nodes */
+	int64_t patience;	/* after which a silent child is lost */
+	Yh__Transport transport;
+	uint32_t strand; /* as in Opening */
+	struct bytes payload;
+};
+
 struct tree;
 
-/* `nodes` is a valid expression with at least one name. A silent child is lost after `patience`. */
-struct tree *tree_create_root(const struct tree_setup *setup, const char *nodes, uint32_t width,
-			      int64_t patience, struct bytes payload);
+struct tree *tree_create_root(const struct tree_setup *setup, const struct tree_plan *plan);
 /* Takes the stream on which a valid `opening` came. `patience` holds until the root's arrives. */
 struct tree *tree_create_member(const struct tree_setup *setup, const Yh__Opening *opening,
 				struct stream *parent, int64_t patience);
@@ -97,6 +105,8 @@ void tree_offer_parent(struct tree *tree, const Yh__Opening *opening, struct str
 void tree_destroy(struct tree *tree);
 
 const struct hostlist *tree_nodes(const struct tree *tree);
+/* At a member that has started. */
+uint32_t tree_own_node(const struct tree *tree);
 /* The expression for some of them, for the caller to free. */
 char *tree_format_nodes(const struct tree *tree, const struct rangeset *nodes);
 /* Changes how long this process waits for its own children. It probes them thrice in that time. */
@@ -110,6 +120,10 @@ void tree_broadcast(struct tree *tree, enum tree_lane number, uint32_t tag, stru
 void tree_send(struct tree *tree, uint32_t tag, struct bytes bytes);
 /* Whether to send more: up from a member, or down the bulk lane from the root. */
 bool tree_has_room(const struct tree *tree);
+/* At the root: how much the bulk lane may hold. Any member may have to keep as much. */
+void tree_set_window(struct tree *tree, size_t window);
+/* At the root: how much of the bulk lane some member is not known to have consumed. */
+size_t tree_backlog(const struct tree *tree);
 /* The owner is done with its oldest `count` records that awaited this. */
 void tree_consume(struct tree *tree, size_t count);
 

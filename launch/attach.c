@@ -10,10 +10,12 @@
 #include "launch/launch.h"
 #include "launch/step/directory.h"
 #include "launch/step/sink.h"
+#include "launch/transport.h"
 #include "wire/message.h"
 
 struct attachment {
 	const struct attach_options *options;
+	Yh__Transport transport;
 	struct loop *loop;
 	struct rpc_client *controller;
 	Yh__Granted *granted;
@@ -166,8 +168,12 @@ static void follow(struct attachment *self)
 	self->sink = sink_create(self->loop, &sink_handlers, self);
 	sink_redirect(self->sink, STDOUT_FILENO, STDERR_FILENO);
 	key_from_field(&setup.key, step->key);
-	self->tree = tree_create_root(&setup, self->credential->nodes, step->tree_width, patience,
-				      (struct bytes){0});
+	self->tree = tree_create_root(&setup, &(struct tree_plan){
+						      .nodes = self->credential->nodes,
+						      .shape = step->shape,
+						      .patience = patience,
+						      .transport = self->transport,
+					      });
 	tree_set_patience(self->tree, tree_long_patience(patience, conf->node_timeout * SECOND));
 	tree_expect(self->tree, YH__STEP_GATHER__GATHER_EXITED);
 	loop_run(self->loop);
@@ -180,7 +186,8 @@ int launch_attach(const struct attach_options *options)
 	struct error error;
 
 	self.options = options;
-	if (loop_create(&self.loop, &error) < 0 || obtain_credential(&self, &error) < 0) {
+	if (transport_choose(options->conf, &self.transport, &error) < 0 ||
+	    loop_create(&self.loop, &error) < 0 || obtain_credential(&self, &error) < 0) {
 		log_error("cannot attach to step %u.%u: %s", options->job, options->step,
 			  error.text);
 		return EXIT_FAILURE;

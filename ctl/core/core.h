@@ -93,7 +93,6 @@ struct notice {
 	struct holder *holder;
 	enum notice_kind kind;
 	bool is_last;
-	bool is_for_attaching;	 /* the driver's own: the core never sets it */
 	const struct job *job;	 /* unless it has ended */
 	const struct step *step; /* if it asked for one */
 	Yh__JobState state;

@@ -122,7 +122,7 @@ static void take_batch(struct committer *committer)
 	}
 	/* Credentials are signed here, while the disk works. */
 	while (core_next_notice(core, &notice))
-		notice_hold(controller, &notice);
+		notice_hold(&notice);
 	committer->replies = controller->held;
 	controller->held = (struct list){0};
 	for (struct order *order; (order = core_next_order(core));) {

@@ -7,6 +7,7 @@
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
 #include "fanout/opening.h"
+#include "fanout/shape.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
 #include "wire/message.h"
@@ -169,6 +170,7 @@ static void set_out(struct errand *errand, struct list *from)
 		.handlers = &handlers,
 		.owner = errand,
 	};
+	Yh__Shape shape = shape_plain(errand->order->count, conf->tree_width);
 	AUTO_BUFFER struct buffer payload = {0};
 
 	list_remove(from, &errand->item);
@@ -177,8 +179,12 @@ static void set_out(struct errand *errand, struct list *from)
 		order_is_ping(errand->order) ? 0 : MIN(errand->order->count, conf->tree_width);
 	courier->links += errand->links;
 	pack_order(courier->controller, errand->order, &payload);
-	errand->tree = tree_create_root(&setup, errand->order->names, conf->tree_width,
-					conf->message_timeout * SECOND, buffer_bytes(&payload));
+	errand->tree = tree_create_root(&setup, &(struct tree_plan){
+							.nodes = errand->order->names,
+							.shape = &shape,
+							.patience = conf->message_timeout * SECOND,
+							.payload = buffer_bytes(&payload),
+						});
 }
 
 static void depart(void *owner)

@@ -4,4 +4,4 @@
 #include "ctl/daemon/context.h"
 
 /* The reply joins controller.held. Granting a step signs its credential. */
-void notice_hold(struct controller *controller, const struct notice *notice);
+void notice_hold(const struct notice *notice);

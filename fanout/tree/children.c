@@ -5,7 +5,6 @@
  */
 #include <string.h>
 
-#include "fanout/shape.h"
 #include "fanout/tree/state.h"
 #include "wire/limits.h"
 
@@ -21,8 +20,8 @@ static void adopt(struct tree *tree, struct range subtree);
 
 static void adopt_below(struct tree *tree, struct range below)
 {
-	for (uint32_t i = 0; i < shape_child_count(below, tree->width); i++)
-		adopt(tree, shape_child(below, tree->width, i));
+	for (uint32_t i = 0; i < shape_child_count(tree->shape, below); i++)
+		adopt(tree, shape_child(tree->shape, below, i));
 }
 
 static void bypass(struct child *child)
@@ -43,7 +42,7 @@ static void hang_up(struct child *child)
 
 static void lose(struct child *child, const char *cause)
 {
-	struct range head = {child->subtree.first, child->subtree.first + 1};
+	struct range head = {child->node, child->node + 1};
 
 	if (child->phase != CHILD_CALLING)
 		link_signal_down(&child->link, YH__DOWN__BODY_DISMISS);
@@ -141,7 +140,7 @@ static int take_answer(struct child *child, const struct frame *frame)
 	if (!loop_timer_is_active(&tree->probing))
 		start_probing(tree);
 	if (tree->setup.handlers->answered)
-		tree->setup.handlers->answered(tree->setup.owner, child->subtree.first,
+		tree->setup.handlers->answered(tree->setup.owner, child->node,
 					       loop_now(tree->setup.loop) - child->called);
 	return 0;
 }
@@ -188,6 +187,9 @@ static int take_up(struct child *child, const struct frame *frame)
 		return take_departure(child, up->departed);
 	case YH__UP__BODY_JOINING:
 		link_signal_down(&child->link, YH__DOWN__BODY_PROBE);
+		return 0;
+	case YH__UP__BODY_GARBLED:
+		lose(child, "what was sent to it was altered on the way");
 		return 0;
 	default: /* a sign of life, or something from a later release */
 		return 0;
@@ -238,6 +240,7 @@ static void send_start(struct child *child, char *name)
 	opening.cipher = tree->setup.cipher;
 	opening.random = (ProtobufCBinaryData){OPENING_RANDOM_SIZE, link->parent_random};
 	opening.credential = (Yh__SignedCredential *)tree->setup.credential;
+	opening.has_strand = (opening.strand = tree->strand) > 0;
 	struct key proof = opening_proof(&opening, &tree->setup.key);
 
 	opening.proof = (ProtobufCBinaryData){KEY_SIZE, proof.bytes};
@@ -246,7 +249,7 @@ static void send_start(struct child *child, char *name)
 	start.nodes = tree->expression;
 	start.first = child->subtree.first;
 	start.end = child->subtree.end;
-	start.width = tree->width;
+	start.shape = tree->shape;
 	start.sender = tree->is_root ? 0 : tree->subtree.first + 1;
 	start.patience = tree->first_patience;
 	start.payload = bytes_field(buffer_bytes(&tree->payload));
@@ -261,7 +264,7 @@ static void dial(void *owner)
 	char name[HOST_NAME_SIZE];
 	struct stream *stream;
 
-	hostlist_name(tree->nodes, child->subtree.first, name);
+	hostlist_name(tree->nodes, child->node, name);
 	int result = tree->setup.handlers->dial(tree->setup.owner, name, &stream);
 
 	child->unlocated = result == -EAGAIN;
@@ -312,11 +315,12 @@ static void adopt(struct tree *tree, struct range subtree)
 
 	child->tree = tree;
 	child->subtree = subtree;
+	child->node = shape_node_at(tree->shape, subtree.first);
 	child->called = loop_now(tree->setup.loop);
 	child->pause = FIRST_PAUSE;
 	list_append(&tree->children, &child->item);
 	for (size_t i = 0; lost && i < lost->fact_count; i++) {
-		if (rangeset_contains(&lost->facts[i].members, subtree.first)) {
+		if (rangeset_contains(&lost->facts[i].members, child->node)) {
 			hang_up(child);
 			bypass(child);
 			return;

@@ -17,12 +17,13 @@ void tree_broadcast(struct tree *tree, enum tree_lane number, uint32_t tag, stru
 	record->source = number;
 	record->tag = tag;
 	lane->weight_unmarked += record_weight(record);
-	record->wants_ack = lane->weight_unmarked >= TREE_WINDOW / 4;
+	record->wants_ack =
+		lane->weight_unmarked >= (number == TREE_BULK ? tree->window : TREE_WINDOW) / 4;
 	if (record->wants_ack)
 		lane->weight_unmarked = 0;
 	queue_push(&lane->queue, record);
 	lane->consumed++;
-	tree->was_full |= lane->queue.weight >= TREE_WINDOW && number == TREE_BULK;
+	tree->was_full |= lane->queue.weight >= tree->window && number == TREE_BULK;
 	tree_wake(tree);
 }
 

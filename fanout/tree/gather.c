@@ -81,6 +81,7 @@ void gather_release(struct tree *tree)
 {
 	LIST_FOR_EACH(struct gather, gather, &tree->gathers, item)
 		discard(tree, gather);
+	rangeset_release(&tree->members);
 	rangeset_release(&tree->excused);
 	loop_timer_stop(tree->setup.loop, &tree->linger);
 }
@@ -118,9 +119,9 @@ static struct tree_fact *named_fact(struct gather *gather, struct bytes key)
 	return add_fact(gather, key);
 }
 
-void gather_excuse(struct tree *tree, struct range nodes)
+void gather_excuse(struct tree *tree, struct range positions)
 {
-	rangeset_add_range(&tree->excused, nodes);
+	shape_nodes_at(tree->shape, positions, &tree->excused);
 	tree_wake(tree);
 }
 
@@ -139,11 +140,16 @@ void tree_contribute(struct tree *tree, uint32_t id, enum tree_pace pace, struct
 	note_news(tree, gather);
 }
 
+uint32_t tree_own_node(const struct tree *tree)
+{
+	return shape_node_at(tree->shape, tree->subtree.first);
+}
+
 void tree_finish(struct tree *tree, uint32_t id, enum tree_pace pace)
 {
 	struct gather *gather = find_or_add(tree, id, pace);
 
-	if (rangeset_add(&gather->known.finished, tree->subtree.first))
+	if (rangeset_add(&gather->known.finished, tree_own_node(tree)))
 		note_news(tree, gather);
 }
 
@@ -181,15 +187,18 @@ void gather_meet_parent(struct tree *tree)
 }
 
 /* Returns whether it has just become complete. */
-static bool check_completion(const struct tree *tree, struct gather *gather)
+static bool check_completion(struct tree *tree, struct gather *gather)
 {
-	AUTO_RANGESET struct rangeset accounted = {0};
+	AUTO_RANGESET struct rangeset awaited = {0};
 
 	if (gather->known.complete || gather->known.id == TREE_LOST)
 		return false;
-	rangeset_add_set(&accounted, &gather->known.finished);
-	rangeset_add_set(&accounted, &tree->excused);
-	gather->known.complete = rangeset_covers(&accounted, tree->subtree);
+	if (!tree->members.count)
+		shape_nodes_at(tree->shape, tree->subtree, &tree->members);
+	rangeset_add_set(&awaited, &tree->members);
+	rangeset_subtract(&awaited, &gather->known.finished);
+	rangeset_subtract(&awaited, &tree->excused);
+	gather->known.complete = !awaited.count;
 	return gather->known.complete;
 }
 

@@ -48,7 +48,9 @@ static void on_end(void *owner, int error UNUSED)
 	bool was_parent = tree->parent == uplink;
 
 	drop(uplink);
-	if (was_parent && uplink->sender == 0)
+	if (was_parent && uplink->garbled)
+		end(tree, false); /* it has dismissed us, unheard */
+	else if (was_parent && uplink->sender == 0)
 		end(tree, true); /* nobody is above the root */
 	else if (was_parent)
 		parent_await(tree, 2 * tree->patience);
@@ -56,7 +58,7 @@ static void on_end(void *owner, int error UNUSED)
 
 static void on_deadline(void *owner)
 {
-	drop(owner);
+	on_end(owner, -ETIMEDOUT);
 }
 
 /* The other end hangs up. Were we to, the word might be lost behind output, and we taken for dead.
@@ -98,14 +100,15 @@ static int learn_place(struct tree *tree, const Yh__Start *start)
 	AUTO(hostlist) nodes = NULL;
 
 	if (hostlist_parse(start->nodes, &nodes, NULL) < 0 || start->first >= start->end ||
-	    start->end > hostlist_count(nodes) || !start->width || start->patience <= 0 ||
+	    start->end > hostlist_count(nodes) || start->patience <= 0 ||
+	    !shape_is_valid(start->shape, hostlist_count(nodes)) ||
 	    start->patience > INT32_MAX * SECOND)
 		return -EBADMSG;
 	tree->started = true;
 	tree->expression = xstrdup(start->nodes);
 	tree->nodes = TAKE(nodes);
 	tree->subtree = (struct range){start->first, start->end};
-	tree->width = start->width;
+	tree->shape = message_copy(start->shape);
 	tree->patience = tree->first_patience = start->patience;
 	if (start->end - start->first > 1)
 		buffer_append(&tree->payload, start->payload.data, start->payload.len);
@@ -186,6 +189,19 @@ static int take_down(struct uplink *uplink, const struct frame *frame)
 	return obey(uplink->tree, down, frame->body);
 }
 
+/* The parent hangs up, as in `leave`, once it has heard why. */
+static void complain(struct uplink *uplink)
+{
+	if (uplink != uplink->tree->parent) {
+		drop(uplink);
+		return;
+	}
+	link_signal_up(&uplink->link, YH__UP__BODY_GARBLED);
+	uplink->garbled = true;
+	loop_timer_start(uplink->tree->setup.loop, &uplink->deadline, uplink->tree->first_patience,
+			 on_deadline, uplink);
+}
+
 static void on_readable(void *owner)
 {
 	struct uplink *uplink = owner;
@@ -193,7 +209,7 @@ static void on_readable(void *owner)
 	struct frame frame;
 
 	tree_wake(uplink->tree);
-	while (!stream->closed) {
+	while (!stream->closed && !uplink->garbled) {
 		int result = frame_take(&stream->input, TREE_FRAME_LIMIT, &frame);
 
 		if (result == 0)
@@ -202,8 +218,9 @@ static void on_readable(void *owner)
 			result = uplink->keyed ? take_down(uplink, &frame)
 					       : take_start(uplink, &frame);
 		if (result < 0)
-			on_end(uplink, result);
+			complain(uplink);
 	}
+	buffer_clear(&stream->input);
 }
 
 void parent_offer(struct tree *tree, const Yh__Opening *opening, struct stream *stream)

@@ -5,11 +5,12 @@
  */
 #pragma once
 
+#include "fanout/shape.h"
 #include "fanout/tree.h"
 #include "fanout/tree/link.h"
 #include "fanout/tree/record.h"
 
-/* How much may await acknowledgement on one link going up, and in the bulk lane. */
+/* How much may await acknowledgement on one link going up, and at first in the bulk lane. */
 #define TREE_WINDOW (512 * KIB)
 
 enum child_phase {
@@ -22,7 +23,8 @@ enum child_phase {
 struct child {
 	struct list_item item;
 	struct tree *tree;
-	struct range subtree;
+	struct range subtree; /* positions */
+	uint32_t node;
 	enum child_phase phase;
 	struct link link;
 
@@ -45,6 +47,7 @@ struct uplink {
 	struct link link;
 	bool keyed;	 /* its Start has come */
 	bool left;	 /* it has been told that we have a better parent */
+	bool garbled;	 /* it has been told that nothing more of it can be read */
 	uint32_t sender; /* as in Start */
 	struct loop_timer deadline;
 };
@@ -75,8 +78,10 @@ struct tree {
 	/* From the Start. */
 	char *expression;
 	struct hostlist *nodes;
-	struct range subtree; /* at a member, itself first */
-	uint32_t width;
+	Yh__Shape *shape;
+	struct range subtree; /* positions; at a member, its own first */
+	Yh__Transport transport;
+	uint32_t strand; /* from the Opening */
 	int64_t first_patience;
 	struct buffer payload;
 
@@ -89,11 +94,13 @@ struct tree {
 	struct loop_timer orphaned;
 
 	struct lane lanes[TREE_LANES];
+	size_t window; /* of the bulk lane, at the root */
 	struct upward upward;
 	bool was_full;
 
 	struct list gathers;
-	struct rangeset excused; /* nodes that are lost, or report through an ancestor */
+	struct rangeset members; /* the nodes of the subtree, once a gather has needed them */
+	struct rangeset excused; /* those that are lost, or report through an ancestor */
 	struct loop_timer linger;
 };
 
@@ -131,7 +138,7 @@ void upward_catch_up(struct tree *tree);
 
 /* gather.c: facts to the root. */
 int gather_take_report(struct tree *tree, const Yh__Report *report);
-void gather_excuse(struct tree *tree, struct range nodes);
+void gather_excuse(struct tree *tree, struct range positions);
 void gather_meet_parent(struct tree *tree);
 void gather_catch_up(struct tree *tree);
 void gather_release(struct tree *tree);

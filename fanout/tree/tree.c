@@ -5,8 +5,20 @@
 
 bool tree_has_room(const struct tree *tree)
 {
-	return (tree->is_root ? tree->lanes[TREE_BULK].queue.weight : tree->upward.weight_own) <
-	       TREE_WINDOW;
+	return tree->is_root ? tree_backlog(tree) < tree->window
+			     : tree->upward.weight_own < TREE_WINDOW;
+}
+
+void tree_set_window(struct tree *tree, size_t window)
+{
+	tree->window = window;
+	tree->was_full |= !tree_has_room(tree);
+	tree_wake(tree);
+}
+
+size_t tree_backlog(const struct tree *tree)
+{
+	return tree->lanes[TREE_BULK].queue.weight;
 }
 
 void tree_consume(struct tree *tree, size_t count)
@@ -43,18 +55,20 @@ static struct tree *create(const struct tree_setup *setup, int64_t patience)
 	return tree;
 }
 
-struct tree *tree_create_root(const struct tree_setup *setup, const char *nodes, uint32_t width,
-			      int64_t patience, struct bytes payload)
+struct tree *tree_create_root(const struct tree_setup *setup, const struct tree_plan *plan)
 {
-	struct tree *tree = create(setup, patience);
-	int parsed = hostlist_parse(nodes, &tree->nodes, NULL);
+	struct tree *tree = create(setup, plan->patience);
+	int parsed = hostlist_parse(plan->nodes, &tree->nodes, NULL);
 
-	assert(parsed == 0 && width > 0);
+	assert(parsed == 0 && shape_is_valid(plan->shape, hostlist_count(tree->nodes)));
 	tree->is_root = tree->started = tree->closing = true;
-	tree->expression = xstrdup(nodes);
-	tree->subtree = (struct range){0, hostlist_count(tree->nodes)};
-	tree->width = width;
-	buffer_append(&tree->payload, payload.data, payload.size);
+	tree->expression = xstrdup(plan->nodes);
+	tree->shape = message_copy(plan->shape);
+	tree->subtree = (struct range){0, plan->shape->size};
+	tree->transport = plan->transport;
+	tree->strand = plan->strand;
+	tree->window = TREE_WINDOW;
+	buffer_append(&tree->payload, plan->payload.data, plan->payload.size);
 	children_call(tree);
 	return tree;
 }
@@ -64,6 +78,7 @@ struct tree *tree_create_member(const struct tree_setup *setup, const Yh__Openin
 {
 	struct tree *tree = create(setup, patience);
 
+	tree->strand = opening->strand;
 	parent_offer(tree, opening, parent);
 	parent_await(tree, patience);
 	return tree;
@@ -88,6 +103,7 @@ void tree_destroy(struct tree *tree)
 	queue_release(&tree->upward.queue);
 	free(tree->upward.expected);
 	buffer_release(&tree->payload);
+	message_free(tree->shape);
 	hostlist_destroy(tree->nodes);
 	free(tree->expression);
 	loop_free_later(tree->setup.loop, tree);

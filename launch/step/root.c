@@ -300,11 +300,16 @@ static void plant_tree(struct root *root)
 		.handlers = &handlers,
 		.owner = root,
 	};
+	struct tree_plan plan = {
+		.nodes = lease_credential(root->context.lease)->nodes,
+		.shape = step->shape,
+		.patience = patience(root),
+		.transport = root->context.transport,
+		.payload = buffer_bytes(&root->context.request->packed),
+	};
 
 	key_from_field(&setup.key, step->key);
-	root->tree = tree_create_root(&setup, lease_credential(root->context.lease)->nodes,
-				      step->tree_width, patience(root),
-				      buffer_bytes(&root->context.request->packed));
+	root->tree = tree_create_root(&setup, &plan);
 	tree_expect(root->tree, YH__STEP_GATHER__GATHER_EXITED);
 }
 

@@ -5,6 +5,7 @@
 #include "launch/step/directory.h"
 #include "launch/step/request.h"
 #include "launch/step/sink.h"
+#include "wire/proto/tree.pb-c.h"
 
 /* All borrowed. */
 struct root_context {
@@ -13,6 +14,7 @@ struct root_context {
 	const struct request *request;
 	const struct lease *lease;
 	const Yh__Granted *granted;
+	Yh__Transport transport;
 	struct directory *directory;
 	struct sink *sink;
 	/* Called once, when the user has been told all. The output may not all be written yet. */

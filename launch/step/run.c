@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/program.h"
 #include "launch/step/root.h"
+#include "launch/transport.h"
 
 /* A second Ctrl-C within this ends the step. */
 #define INTERRUPT_WINDOW SECOND
@@ -17,6 +18,7 @@
 
 struct invocation {
 	const struct launch_options *options;
+	Yh__Transport transport;
 	struct loop *loop;
 	struct signals *signals;
 	struct place place;
@@ -93,6 +95,7 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 		.request = &run->request,
 		.lease = run->lease,
 		.granted = granted,
+		.transport = run->transport,
 		.directory = run->directory,
 		.sink = run->sink,
 		.concluded = finish,
@@ -238,7 +241,8 @@ int launch_step(const struct launch_options *options)
 
 	run.options = options;
 	fill_standard_descriptors();
-	if (place_find(&run.place, options, &error) < 0 || loop_create(&run.loop, &error) < 0) {
+	if (transport_choose(options->conf, &run.transport, &error) < 0 ||
+	    place_find(&run.place, options, &error) < 0 || loop_create(&run.loop, &error) < 0) {
 		log_error("%s", error.text);
 		return EXIT_FAILURE;
 	}

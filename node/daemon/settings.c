@@ -62,6 +62,10 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 		.log_file = conf_node_path(own, conf->node_log_file),
 		.task_prolog = xstrdup(conf->task_prolog),
 		.task_epilog = xstrdup(conf->task_epilog),
+		.temporary_directory = conf_node_path(own, conf->temporary_directory),
+		.cache_directory = conf_node_path(own, conf->broadcast.cache_directory
+							       ?: conf->temporary_directory),
+		.cache_size = (uint64_t)conf->broadcast.cache_size * MIB,
 		.log_level = (int)conf->node_log_level,
 		.message_timeout = conf->message_timeout * SECOND,
 		.node_timeout = conf->node_timeout * SECOND,
@@ -98,4 +102,6 @@ void settings_release(struct node_settings *settings)
 	free(settings->log_file);
 	free(settings->task_prolog);
 	free(settings->task_epilog);
+	free(settings->temporary_directory);
+	free(settings->cache_directory);
 }

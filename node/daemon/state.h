@@ -18,6 +18,8 @@ struct node_settings {
 	uid_t controller_uid;
 	char *spool, *pid_file, *log_file;
 	char *task_prolog, *task_epilog; /* or NULL */
+	char *temporary_directory, *cache_directory;
+	uint64_t cache_size;
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
 	uint64_t file_limit; /* as it was before yhd raised its own */

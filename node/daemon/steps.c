@@ -37,6 +37,9 @@ static int create_slot(struct node *node, struct slot **slot, struct error *erro
 	setup.kill_wait = settings->kill_wait;
 	setup.task_prolog = settings->task_prolog;
 	setup.task_epilog = settings->task_epilog;
+	setup.temporary_directory = settings->temporary_directory;
+	setup.cache_directory = settings->cache_directory;
+	setup.cache_size = settings->cache_size;
 	setup.file_limit = settings->file_limit;
 	int result = slot_create(&node->slot_context, node->next_slot++, &setup, slot, error);
 

@@ -30,7 +30,11 @@ int core_register(struct core *core, const Yh__Register *request, struct error *
 
 bool core_knows_step(const struct core *core, const Yh__StepId *id)
 {
+	const struct job *job = core_find_job(core, id->job);
 	const struct step *step = core_find_step(core, id->job, id->step);
 
+	/* A broadcast is recorded nowhere, and may go on for as long as its job does. */
+	if (id->step >= YH__STEP_NUMBER__FIRST_BROADCAST)
+		return job && job->run == id->run && job->state == YH__JOB_STATE__JOB_RUNNING;
 	return step && step->job->run == id->run && step->state == YH__JOB_STATE__JOB_RUNNING;
 }

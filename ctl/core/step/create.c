@@ -13,7 +13,8 @@ static int check_job(const struct job *job, struct error *error)
 	if (state_has_ended(job->state))
 		return FAIL(error, ESRCH, "Job/step already completing or completed: job %u %s",
 			    job->id, job->why);
-	if (job->step_count >= LIMIT_LIVE_STEPS || job->next_step == UINT32_MAX)
+	if (job->step_count >= LIMIT_LIVE_STEPS ||
+	    job->next_step >= YH__STEP_NUMBER__FIRST_BROADCAST)
 		return FAIL(error, EAGAIN,
 			    "Step limit reached for this job: it may have %d steps at a time",
 			    LIMIT_LIVE_STEPS);

@@ -25,6 +25,11 @@ static uint32_t job_of_attach(const Yh__Request *request)
 	return request->attach->job;
 }
 
+static uint32_t job_of_broadcast(const Yh__Request *request)
+{
+	return request->broadcast->job;
+}
+
 static uint32_t job_of_finish(const Yh__Request *request)
 {
 	return request->finish->job;
@@ -50,6 +55,7 @@ static const struct route {
 	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_CREATE_STEP] = {handle_create_step, ROLE_JOB_OWNER, job_of_create_step},
 	[YH__REQUEST__BODY_ATTACH] = {handle_attach, ROLE_JOB_OWNER, job_of_attach},
+	[YH__REQUEST__BODY_BROADCAST] = {handle_broadcast, ROLE_JOB_OWNER, job_of_broadcast},
 	[YH__REQUEST__BODY_FINISH] = {handle_finish, ROLE_JOB_MANAGER, job_of_finish},
 	[YH__REQUEST__BODY_CANCEL] = {handle_cancel, ROLE_JOB_MANAGER, job_of_cancel},
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},

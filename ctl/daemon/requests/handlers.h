@@ -9,7 +9,9 @@
 typedef int request_handler(struct call *call, const Yh__Request *request, struct error *error);
 
 /* jobs.c */
-request_handler handle_allocate, handle_create_step, handle_attach, handle_finish, handle_cancel;
+request_handler handle_allocate, handle_create_step, handle_finish, handle_cancel;
+/* trees.c */
+request_handler handle_attach, handle_broadcast;
 /* signal.c */
 request_handler handle_signal;
 /* nodes.c */

@@ -1,5 +1,4 @@
 /* The requests that make and end jobs and steps. */
-#include "ctl/daemon/notice.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
 
@@ -82,27 +81,6 @@ int handle_create_step(struct call *call, const Yh__Request *request, struct err
 		return result;
 	return core_create_step(controller_core(controller), &applicant, request->create_step,
 				error);
-}
-
-int handle_attach(struct call *call, const Yh__Request *request, struct error *error)
-{
-	struct controller *controller = call->client->controller;
-	const Yh__Attach *attach = request->attach;
-	const struct step *step =
-		core_find_step(controller_core(controller), attach->job, attach->step);
-
-	if (!step || step->state != YH__JOB_STATE__JOB_RUNNING)
-		return FAIL(error, ESRCH, "Invalid job id specified: job %u has no running step %u",
-			    attach->job, attach->step);
-	notice_hold(controller, &(struct notice){
-					.holder = &call->holder,
-					.kind = NOTICE_GRANTED,
-					.is_last = true,
-					.is_for_attaching = true,
-					.job = step->job,
-					.step = step,
-				});
-	return 0;
 }
 
 /* Only three users may end a job, so its caller can be named without asking NSS. */

@@ -5,6 +5,7 @@
 
 #include "fanout/memory.h"
 #include "fanout/opening.h"
+#include "fanout/shape.h"
 #include "tests/unit/unit.h"
 
 static const struct key key = {{1, 2, 3}};
@@ -221,9 +222,15 @@ void model_start(struct model *model, uint32_t width)
 	struct tree_setup setup = {
 		model->loop, key, YH__CIPHER__CIPHER_CHACHA20_POLY1305, NULL, &handlers, model,
 	};
+	Yh__Shape plain = shape_plain(model->node_count, width);
+	struct tree_plan plan = {
+		.nodes = names,
+		.shape = model->shape ? model->shape : &plain,
+		.patience = MODEL_PATIENCE,
+		.payload = {(const uint8_t *)"hello", 5},
+	};
 
-	model->root = tree_create_root(&setup, names, width, MODEL_PATIENCE,
-				       (struct bytes){(const uint8_t *)"hello", 5});
+	model->root = tree_create_root(&setup, &plan);
 	tree_expect(model->root, MODEL_DONE);
 }
 

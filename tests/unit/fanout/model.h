@@ -30,7 +30,8 @@ struct model {
 	struct list calls;
 
 	/* Set these before model_start. */
-	uint32_t records_each; /* that every node sends up */
+	const Yh__Shape *shape; /* in place of a plain one */
+	uint32_t records_each;	/* that every node sends up */
 	size_t record_size;
 	bool root_stalls, nodes_stall; /* they consume nothing */
 

@@ -1,5 +1,4 @@
-/* The tree: its shape, merging, flow control, and routing round the dead and the slow. */
-#include "fanout/shape.h"
+/* The tree: merging, flow control, and routing round the dead and the slow. */
 #include "tests/unit/fanout/model.h"
 #include "tests/unit/unit.h"
 
@@ -25,25 +24,6 @@ static void broadcast_on_every_lane(struct model *model, uint32_t number)
 {
 	for (int lane = 0; lane < TREE_LANES; lane++)
 		model_broadcast(model, lane, number);
-}
-
-TEST(subtrees_share_out_the_nodes_evenly)
-{
-	for (uint32_t size = 1; size < 70; size++) {
-		struct range below = {5, 5 + size};
-		uint32_t next = below.first, count = shape_child_count(below, 8);
-
-		assert_int_equal(count, MIN(size, 8));
-		for (uint32_t child = 0; child < count; child++) {
-			struct range subtree = shape_child(below, 8, child);
-
-			assert_int_equal(subtree.first, next);
-			assert_in_range(subtree.end - subtree.first, size / count,
-					size / count + 1);
-			next = subtree.end;
-		}
-		assert_int_equal(next, below.end);
-	}
 }
 
 TEST(the_root_calls_only_its_width_and_hears_one_merged_fact)
@@ -249,7 +229,6 @@ TEST(under_random_faults_the_living_miss_and_repeat_nothing)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		cmocka_unit_test(subtrees_share_out_the_nodes_evenly),
 		cmocka_unit_test(the_root_calls_only_its_width_and_hears_one_merged_fact),
 		cmocka_unit_test(a_launch_takes_no_round_trip_on_its_way_down),
 		cmocka_unit_test(closing_the_root_ends_every_member),

@@ -1,0 +1,108 @@
+/* Writes a grant, and signs its credential. */
+#include "ctl/daemon/grant.h"
+
+#include "ctl/daemon/directory.h"
+#include "ctl/store/store.h"
+#include "fanout/shape.h"
+#include "wire/message.h"
+
+/* One for launching depends on nothing but the step, so asking again does not lengthen its life. */
+static Yh__SignedCredential *sign(const struct controller *controller, const struct grant *grant,
+				  struct key *key)
+{
+	const struct step *step = grant->claim->step;
+	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
+	Yh__Credential credential = YH__CREDENTIAL__INIT;
+	Yh__StepId id = YH__STEP_ID__INIT;
+
+	id.job = grant->job->id;
+	id.run = grant->job->run;
+	id.step = grant->step;
+	claim_to_runs(grant->claim, &tasks, &cpus);
+	credential.purpose = grant->purpose;
+	credential.epoch = store_epoch(controller->store);
+	credential.id = &id;
+	credential.identity = grant->job->identity;
+	credential.nodes = grant->claim->nodes;
+	credential.tasks_per_node = runs_words(&tasks, &credential.n_tasks_per_node);
+	credential.cpus_per_node = runs_words(&cpus, &credential.n_cpus_per_node);
+	credential.memory_per_node = step ? step_memory_limit(step) : 0;
+	credential.has_memory_per_node = credential.memory_per_node > 0;
+	credential.issued = step && grant->purpose == YH__CREDENTIAL__PURPOSE__LAUNCH
+				    ? step->started
+				    : clock_wall();
+	credential.expires = credential.issued + controller->conf->credential_lifetime * SECOND;
+	return credential_issue(&controller->issuer, &credential, key);
+}
+
+/* A broadcast goes on to plant trees of its own choosing, so it may have to call any node. */
+static Yh__AddressBook *locate_children(const struct controller *controller,
+					const struct grant *grant, const Yh__Shape *shape)
+{
+	struct range all = {0, shape->size};
+	bool wants_all = grant->purpose == YH__CREDENTIAL__PURPOSE__BROADCAST;
+	uint32_t count = wants_all ? shape->size : shape_child_count(shape, all);
+	AUTO_FREE uint32_t *nodes = xcalloc(count, sizeof(*nodes));
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t place =
+			wants_all ? i : shape_node_at(shape, shape_child(shape, all, i).first);
+
+		nodes[i] = grant->claim->shares[place].node;
+	}
+	return directory_excerpt(controller->directory, nodes, count);
+}
+
+static void hold(struct call *call, const struct grant *grant, Yh__Granted granted)
+{
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	reply.has_more = reply.more = !grant->is_last;
+	reply.body_case = YH__REPLY__BODY_GRANTED;
+	reply.granted = &granted;
+	call_reply_when_committed(call, &reply);
+}
+
+static void hold_with_tree(struct call *call, const struct grant *grant, Yh__Granted granted)
+{
+	const struct controller *controller = call->client->controller;
+	const struct claim *claim = grant->claim;
+	Yh__Granted__Step message = YH__GRANTED__STEP__INIT;
+	Yh__Shape shape = shape_plain(claim->count, controller->conf->tree_width);
+	struct key key;
+	AUTO_MESSAGE Yh__SignedCredential *credential = sign(controller, grant, &key);
+	AUTO_MESSAGE Yh__AddressBook *children = locate_children(controller, grant, &shape);
+
+	message.credential = credential;
+	message.key = bytes_field((struct bytes){key.bytes, sizeof(key.bytes)});
+	message.cipher = grant->uses_aes ? YH__CIPHER__CIPHER_AES256_GCM
+					 : YH__CIPHER__CIPHER_CHACHA20_POLY1305;
+	message.shape = &shape;
+	message.children = children;
+	message.cpus_per_task = claim->step ? step_cpus_per_task(claim->step) : 0;
+	message.has_cpus_per_task = message.cpus_per_task > 0;
+	granted.step = &message;
+	hold(call, grant, granted);
+}
+
+void grant_hold(struct call *call, const struct grant *grant)
+{
+	const struct job *job = grant->job;
+	const Yh__Demand *demand = job->request->demand;
+	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
+	Yh__Granted__Job message = YH__GRANTED__JOB__INIT;
+	Yh__Granted granted = YH__GRANTED__INIT;
+
+	claim_to_runs(&job->claim, &tasks, &cpus);
+	message.id = job->id;
+	message.name = demand->name;
+	message.partition = job->request->partition;
+	message.user = job->identity->user;
+	message.nodes = job->claim.nodes;
+	message.cpus_per_node = runs_words(&cpus, &message.n_cpus_per_node);
+	message.tasks_per_node = runs_words(&tasks, &message.n_tasks_per_node);
+	message.has_memory_per_node = demand->has_memory_per_node;
+	message.memory_per_node = demand->memory_per_node;
+	granted.job = &message;
+	(grant->claim ? hold_with_tree : hold)(call, grant, granted);
+}
