@@ -4,9 +4,16 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/cluster/network.h"
 
 /* The ids of a job on some other cluster would mislead yhrun. */
 static const char *const foreign[] = {"SLURM_JOB_ID", "SLURM_JOBID"};
+
+/* A shell cannot move itself into another namespace. */
+static const char network_hint[] =
+	"[ /proc/self/ns/net -ef \"$YHCLUSTER_DIR/" NETWORK_FILE "\" ] ||\n"
+	"\techo 'This cluster has its own network. Reach it with: yhcluster enter [COMMAND...]' "
+	">&2\n";
 
 static char *program_folders(void)
 {
@@ -27,7 +34,7 @@ static void append_quoted(struct buffer *script, const char *text)
 	buffer_append_text(script, "'");
 }
 
-int environment_write(const struct cluster *cluster, struct error *error)
+int environment_write(const struct cluster *cluster, bool has_network, struct error *error)
 {
 	AUTO_FREE char *folders = program_folders();
 	AUTO_BUFFER struct buffer script = {0};
@@ -40,6 +47,8 @@ int environment_write(const struct cluster *cluster, struct error *error)
 	buffer_append_text(&script, "\"${PATH:+:$PATH}\"\n");
 	for (size_t i = 0; i < ARRAY_SIZE(foreign); i++)
 		buffer_printf(&script, "unset %s\n", foreign[i]);
+	if (has_network)
+		buffer_append_text(&script, network_hint);
 	return cluster_write(cluster, "env", buffer_bytes(&script), 0644, error);
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "cli/cluster/environment.h"
+#include "cli/cluster/network.h"
 #include "cli/cluster/ports.h"
 #include "cli/cluster/ready.h"
 #include "cli/cluster/start.h"
@@ -17,19 +18,25 @@
 #include "conf/conf.h"
 #include "wire/seal.h"
 
-enum { MUNGE_KEY_SIZE = 128 };
+enum { MUNGE_KEY_SIZE = 128, USUAL_PORT = 6817 };
 
 static int stop_all(const struct cluster *cluster, struct error *error)
 {
 	int nodes = stop_members(cluster, cluster->nodes, SIGQUIT, error);
 	int controller = stop_member(cluster, CLUSTER_CONTROLLER, nodes ? NULL : error);
 	int munge = stop_member(cluster, CLUSTER_MUNGE, nodes || controller ? NULL : error);
+	int daemons = nodes ?: controller ?: munge;
+	int network = network_unmount(cluster, daemons ? NULL : error);
 
-	return nodes ?: controller ?: munge;
+	return daemons ?: network;
 }
 
 static int forget_nodes(struct cluster *cluster, struct error *error)
 {
+	int result = network_remove(cluster, error);
+
+	if (result < 0)
+		return result;
 	hostlist_destroy(cluster->nodes);
 	cluster->nodes = hostlist_create();
 	return cluster_record_nodes(cluster, error);
@@ -85,11 +92,11 @@ static int write_conf(const struct cluster *cluster, const struct plan *plan, st
 
 	int result = plan_count_ports(&lines, &port_count, error);
 
-	if (result == 0)
+	if (result == 0 && !plan->netns)
 		result = ports_hold(ports, port_count, error);
 	if (result < 0)
 		return result;
-	plan_finish(&lines, ports->first, &text);
+	plan_finish(plan, &lines, plan->netns ? USUAL_PORT : ports->first, &text);
 	return cluster_write(cluster, "slurm.conf", buffer_bytes(&text), 0644, error);
 }
 
@@ -107,12 +114,17 @@ static int make_folder(const struct cluster *cluster, const char *name, struct e
 }
 
 /* Reading the file back finds a bad --set before anything has started. */
-static int adopt_nodes(struct cluster *cluster, struct error *error)
+static int read_conf(const struct cluster *cluster, struct conf **conf, struct error *error)
 {
 	AUTO_FREE char *path = xasprintf("%s/slurm.conf", cluster->path);
 	const struct conf_listener listener = {.hear = show_warning};
-	AUTO(conf) conf = NULL;
-	int result = conf_load(path, CONF_WHOLE, &listener, &conf, error);
+
+	return conf_load(path, CONF_WHOLE, &listener, conf, error);
+}
+
+static int adopt_nodes(struct cluster *cluster, const struct conf *conf, struct error *error)
+{
+	int result = 0;
 
 	for (uint32_t i = 0; result == 0 && i < conf->node_count; i++) {
 		const char *name = conf->nodes[i].name;
@@ -138,17 +150,20 @@ static int write_munge_key(const struct cluster *cluster, struct error *error)
 static int lay_out(struct cluster *cluster, const struct plan *plan, struct ports *ports,
 		   struct error *error)
 {
-	int result = write_conf(cluster, plan, ports, error);
+	AUTO(conf) conf = NULL;
+	int result = write_conf(cluster, plan, ports, error) ?: read_conf(cluster, &conf, error);
 
 	if (result == 0)
-		result = adopt_nodes(cluster, error);
+		result = adopt_nodes(cluster, conf, error);
 	if (result == 0)
 		result = make_folder(cluster, CLUSTER_CONTROLLER, error);
 	if (result == 0)
 		result = make_folder(cluster, CLUSTER_MUNGE, error);
 	if (result == 0)
 		result = write_munge_key(cluster, error);
-	return result ?: environment_write(cluster, error);
+	if (result == 0 && plan->netns)
+		result = network_build(cluster, conf, plan->rate, error);
+	return result ?: environment_write(cluster, plan->netns, error);
 }
 
 static int start_all(struct cluster *cluster, const struct plan *plan, struct error *error)
@@ -172,11 +187,20 @@ static void warn_of(int result, const struct error *error)
 		log_warning("%s", error->text);
 }
 
+static int check_plan(const struct plan *plan, struct error *error)
+{
+	if (plan->rate && !plan->netns)
+		return FAIL(error, EINVAL, "--rate needs --netns: loopback has no links to slow");
+	if (plan->netns && geteuid() != 0)
+		return FAIL(error, EPERM, "--netns needs root");
+	return 0;
+}
+
 int cluster_up(struct cluster *cluster, const char *path, const struct plan *plan,
 	       struct error *error)
 {
 	struct error aside;
-	int result = cluster_claim(cluster, path, error);
+	int result = check_plan(plan, error) ?: cluster_claim(cluster, path, error);
 
 	if (result == 0 && is_running(cluster))
 		return FAIL(error, EBUSY, "the cluster in %s is running; `yhcluster down` ends it",
@@ -193,12 +217,19 @@ int cluster_up(struct cluster *cluster, const char *path, const struct plan *pla
 	return result;
 }
 
-static int check_member(const struct cluster *cluster, const char *name, struct error *error)
+int cluster_check_up(const struct cluster *cluster, struct error *error)
 {
 	if (hostlist_count(cluster->nodes) == 0)
 		return FAIL(error, ESRCH, "the cluster in %s is down", cluster->path);
-	if (!member_is_node(name) || hostlist_find(cluster->nodes, name) >= 0)
-		return 0;
+	return 0;
+}
+
+static int check_member(const struct cluster *cluster, const char *name, struct error *error)
+{
+	int result = cluster_check_up(cluster, error);
+
+	if (result < 0 || !member_is_node(name) || hostlist_find(cluster->nodes, name) >= 0)
+		return result;
 
 	AUTO_FREE char *nodes = hostlist_format(cluster->nodes);
 
@@ -213,7 +244,9 @@ int cluster_stop(const struct cluster *cluster, const char *name, struct error *
 
 int cluster_start(const struct cluster *cluster, const char *name, struct error *error)
 {
-	int result = check_member(cluster, name, error);
+	/* From the hub we can ask the controller. */
+	int result = check_member(cluster, name, error)
+			     ?: network_enter(cluster->path, NETWORK_HUB, error);
 
 	if (result < 0)
 		return result;

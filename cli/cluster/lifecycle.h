@@ -10,5 +10,8 @@ int cluster_up(struct cluster *cluster, const char *path, const struct plan *pla
 /* Ends every job and daemon. It keeps the files, and does all that it can despite a failure. */
 int cluster_down(struct cluster *cluster, struct error *error);
 
+/* -ESRCH if it is down. */
+int cluster_check_up(const struct cluster *cluster, struct error *error);
+
 int cluster_stop(const struct cluster *cluster, const char *name, struct error *error);
 int cluster_start(const struct cluster *cluster, const char *name, struct error *error);

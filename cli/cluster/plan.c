@@ -6,9 +6,11 @@
 
 #include "base/set/hostlist.h"
 #include "cli/cluster/directory.h"
+#include "cli/cluster/wiring.h"
 
 enum { DEFAULT_NODES = 4, DEFAULT_CPUS = 2, DEFAULT_MEMORY = 1024 };
 #define BLANKS " \t"
+#define LOOPBACK "127.0.0.1"
 #define NODE_KEY "NodeName="
 #define PARTITION_KEY "PartitionName="
 #define PORT_KEY "SlurmctldPort="
@@ -94,7 +96,8 @@ void plan_draft(const struct plan *plan, const char *directory, const char *user
 	AUTO_FREE char *nodes = last ? xasprintf("cn[0-%u]", last) : xstrdup("cn0");
 
 	strings_add(lines, xstrdup("ClusterName=local"));
-	strings_add(lines, xstrdup("SlurmctldHost=localhost(127.0.0.1)"));
+	strings_add(lines, xasprintf("SlurmctldHost=localhost(%s)",
+				     plan->netns ? WIRING_HUB_ADDRESS : LOOPBACK));
 	strings_add(lines, xstrdup(PORT_KEY));
 	strings_add(lines, xstrdup("CommunicationParameters=NoInAddrAny,NoCtldInAddrAny"));
 	strings_add(lines, xasprintf("SlurmUser=%s", user));
@@ -153,13 +156,14 @@ int plan_count_ports(const struct strings *lines, uint32_t *count, struct error 
 	return 0;
 }
 
-static void finish_nodes(const char *line, uint32_t nodes, uint32_t *port, struct buffer *text)
+static void finish_nodes(const char *line, uint32_t nodes, const char *addresses, uint32_t *port,
+			 struct buffer *text)
 {
 	AUTO_FREE char *bare = xstrndup(line, strcspn(line, "#"));
 
 	buffer_append_text(text, bare);
 	if (!has_key(bare, "NodeAddr="))
-		buffer_append_text(text, " NodeAddr=127.0.0.1");
+		buffer_printf(text, " NodeAddr=%s", addresses);
 	if (has_key(line, "Port="))
 		return;
 	if (nodes == 1)
@@ -169,21 +173,28 @@ static void finish_nodes(const char *line, uint32_t nodes, uint32_t *port, struc
 	*port += nodes;
 }
 
-void plan_finish(const struct strings *lines, uint32_t first_port, struct buffer *text)
+void plan_finish(const struct plan *plan, const struct strings *lines, uint32_t first_port,
+		 struct buffer *text)
 {
-	uint32_t node_port = first_port + 1;
+	uint32_t node_port = first_port + 1, nodes_before = 0;
 
 	buffer_append_text(text, "# Written by `yhcluster up`.\n");
 	for (size_t i = 0; i < lines->count; i++) {
 		const char *line = lines->items[i];
 		int nodes = count_nodes(line, NULL);
 
-		if (nodes > 0)
-			finish_nodes(line, nodes, &node_port, text);
-		else if (strcmp(line, PORT_KEY) == 0)
+		if (nodes > 0) {
+			AUTO_FREE char *addresses =
+				plan->netns ? wiring_node_addresses(nodes_before, nodes)
+					    : xstrdup(LOOPBACK);
+
+			finish_nodes(line, nodes, addresses, &node_port, text);
+			nodes_before += nodes;
+		} else if (strcmp(line, PORT_KEY) == 0) {
 			buffer_printf(text, PORT_KEY "%u", first_port);
-		else
+		} else {
 			buffer_append_text(text, line);
+		}
 		buffer_append_text(text, "\n");
 	}
 }

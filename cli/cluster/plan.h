@@ -10,6 +10,8 @@ enum { PLAN_MAX_NODES = 1024 };
 struct plan {
 	uint32_t nodes, cpus, memory;
 	struct strings settings; /* lines that add to the file or replace its own */
+	bool netns;		 /* each node has a network namespace, and an address */
+	uint64_t rate;		 /* of their links, in bits a second; 0 for no limit */
 };
 
 /* The file's lines, but for ports and nodes' addresses. */
@@ -18,4 +20,5 @@ void plan_draft(const struct plan *plan, const char *directory, const char *user
 /* How many ports the lines leave to be chosen. */
 int plan_count_ports(const struct strings *lines, uint32_t *count, struct error *error);
 /* The whole file, with those ports counted up from `first_port`. */
-void plan_finish(const struct strings *lines, uint32_t first_port, struct buffer *text);
+void plan_finish(const struct plan *plan, const struct strings *lines, uint32_t first_port,
+		 struct buffer *text);

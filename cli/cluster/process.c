@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
@@ -45,6 +46,14 @@ void process_restore(void)
 	umask(inherited.umask);
 	setrlimit(RLIMIT_NOFILE, &inherited.files);
 	sigprocmask(SIG_SETMASK, &inherited.mask, NULL);
+}
+
+void process_execute_system_program(char **arguments)
+{
+	AUTO_FREE char *path = xasprintf("/usr/sbin/%s", arguments[0]);
+
+	execvp(arguments[0], arguments);
+	execv(path, arguments);
 }
 
 int process_check_interrupt(struct error *error)

@@ -9,6 +9,8 @@
 void process_prepare(void);
 /* In a child: undoes that. */
 void process_restore(void);
+/* As execvp, but it also looks in /usr/sbin, which an ordinary PATH lacks. */
+void process_execute_system_program(char **arguments);
 
 /* -EINTR if one of those signals has come. */
 int process_check_interrupt(struct error *error);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "cli/cluster/environment.h"
 #include "cli/cluster/lifecycle.h"
+#include "cli/cluster/network.h"
 #include "cli/cluster/process.h"
 #include "cli/command.h"
 
@@ -14,6 +15,15 @@ enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127, EXIT_SIGNALLED = 128, GRACE_
 
 static _Noreturn void become_command(const char *directory, char **arguments)
 {
+	char *shell[] = {command_shell(), NULL};
+	struct error error;
+
+	if (network_enter(directory, NETWORK_COMMANDS, &error) < 0) {
+		log_error("%s", error.text);
+		_exit(EXIT_CANNOT_RUN);
+	}
+	if (!arguments[0])
+		arguments = shell;
 	environment_adopt(directory);
 	process_restore();
 	execvp(arguments[0], arguments);
@@ -48,15 +58,13 @@ static int await_command(pid_t child)
 
 static int run_command(const char *directory, char **arguments)
 {
-	char *shell[] = {command_shell(), NULL};
-
 	if (!arguments[0])
 		log_info("the cluster is up until you leave this shell; try yhinfo and yhrun");
 
 	pid_t child = fork();
 
 	if (child == 0)
-		become_command(directory, arguments[0] ? arguments : shell);
+		become_command(directory, arguments);
 	if (child < 0) {
 		log_error("cannot start the command: %m");
 		return EXIT_FAILURE;
@@ -108,4 +116,15 @@ int cluster_run(const char *path, const struct plan *plan, char **arguments)
 	int own_code = command_finish(take_down(directory, !path, &error), &error);
 
 	return code ?: own_code;
+}
+
+/* The directory's lock ends with the exec. */
+int cluster_enter(const char *path, char **arguments, struct error *error)
+{
+	AUTO_CLUSTER struct cluster cluster = CLUSTER_INIT;
+	int result = cluster_open(&cluster, path, error) ?: cluster_check_up(&cluster, error);
+
+	if (result == 0)
+		become_command(cluster.path, arguments);
+	return result;
 }

@@ -1,4 +1,4 @@
-/* `yhcluster run`: a cluster that lasts as long as one command. */
+/* The verbs that run a command: `run`, whose cluster lasts as long as that does, and `enter`. */
 #pragma once
 
 #include "cli/cluster/plan.h"
@@ -8,3 +8,6 @@
  * failures, and returns an exit code: the command's, unless that is 0 and `down` fails.
  */
 int cluster_run(const char *path, const struct plan *plan, char **arguments);
+
+/* Becomes the command, or a shell, in a running cluster. It returns only if it fails. */
+int cluster_enter(const char *path, char **arguments, struct error *error);

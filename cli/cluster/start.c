@@ -12,6 +12,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "cli/cluster/network.h"
 #include "cli/cluster/process.h"
 
 enum { AT_ONCE = 16, EXIT_NOT_RUN = 127 };
@@ -42,12 +43,25 @@ static bool can_name_hosts(void)
 
 static void execute(char **arguments)
 {
-	if (strcmp(arguments[0], "munged") != 0) {
+	if (strcmp(arguments[0], "munged") == 0)
+		process_execute_system_program(arguments);
+	else
 		execv(file_beside_program(arguments[0]), arguments);
-		return;
+}
+
+/* A node whose network has gone, as at a reboot, must still be started to clean up. */
+static void join_network(const struct cluster *cluster, const char *name, enum member_start how,
+			 int output)
+{
+	struct error error;
+	int result = network_enter(cluster->path, name, &error);
+
+	if (result == -ESTALE && how == MEMBER_AFRESH)
+		result = network_isolate(&error);
+	if (result < 0) {
+		dprintf(output, "%s\n", error.text);
+		_exit(EXIT_NOT_RUN);
 	}
-	execvp(arguments[0], arguments);
-	execv("/usr/sbin/munged", arguments); /* not on an ordinary user's PATH */
 }
 
 static _Noreturn void become_daemon(char **arguments, const char *host_name, int output)
@@ -83,8 +97,10 @@ static int begin(const struct cluster *cluster, struct starter *starter, enum me
 	starter->pid = output < 0 ? -1 : fork();
 	if (starter->pid < 0)
 		return FAIL_ERRNO(error, "cannot start %s", starter->name);
-	if (starter->pid == 0)
+	if (starter->pid == 0) {
+		join_network(cluster, starter->name, how, output);
 		become_daemon(arguments.items, name_host ? starter->name : NULL, output);
+	}
 	starter->output = take_fd(&output);
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include "cli/cluster/lifecycle.h"
 #include "cli/cluster/process.h"
 #include "cli/cluster/run.h"
+#include "cli/cluster/wiring.h"
 #include "cli/command.h"
 #include "wire/seal.h"
 
@@ -39,6 +40,11 @@ static int set_memory(void *field, const char *value, struct error *error)
 	return 0;
 }
 
+static int set_rate(void *field, const char *value, struct error *error)
+{
+	return wiring_parse_rate(value, field, error);
+}
+
 static int add_setting(void *field, const char *value, struct error *error)
 {
 	if (strpbrk(value, "\r\n"))
@@ -59,6 +65,10 @@ static const struct option_spec plan_options[] = {
 	{"mem", 0, "MB", "memory per node (1024)", SETS(set_memory, struct plan, memory)},
 	{"set", 0, "LINE", "add or replace a line of slurm.conf; repeatable",
 	 SETS(add_setting, struct plan, settings)},
+	{"netns", 0, NULL, "give each node a network namespace and a link (root)",
+	 SETS(option_set_flag, struct plan, netns)},
+	{"rate", 0, "RATE", "of each such link, each way, as in 50mbit",
+	 SETS(set_rate, struct plan, rate)},
 	{0},
 };
 
@@ -74,6 +84,8 @@ static int up(const struct settings *settings, const char *path, struct error *e
 		AUTO_FREE char *nodes = hostlist_format(cluster.nodes);
 
 		printf("The cluster is up, with %s. To use it:\n  . %s/env\n", nodes, cluster.path);
+		if (settings->plan.netns)
+			printf("  yhcluster enter\n");
 	}
 	return result;
 }
@@ -101,16 +113,20 @@ static int start(const struct settings *settings, const char *path, struct error
 		       ?: cluster_start(&cluster, settings->operands[0], error);
 }
 
+static int enter(const struct settings *settings, const char *path, struct error *error)
+{
+	return cluster_enter(path, settings->operands, error);
+}
+
 /* All but `run`, which has an exit code of its own to give. */
 static const struct verb {
 	const char *name;
 	int (*act)(const struct settings *settings, const char *path, struct error *error);
-	bool takes_plan, takes_name;
+	bool takes_plan, takes_name, takes_command;
 } verbs[] = {
-	{"up", up, .takes_plan = true},
-	{"down", down, .takes_plan = false},
-	{"stop", stop, .takes_name = true},
-	{"start", start, .takes_name = true},
+	{"up", up, .takes_plan = true},		 {"down", down, .takes_plan = false},
+	{"stop", stop, .takes_name = true},	 {"start", start, .takes_name = true},
+	{"enter", enter, .takes_command = true},
 };
 
 static int obey(const struct verb *verb, const struct settings *settings, struct error *error)
@@ -118,12 +134,12 @@ static int obey(const struct verb *verb, const struct settings *settings, struct
 	const struct plan *plan = &settings->plan;
 	AUTO_FREE char *usual_path = cluster_default_path();
 
-	if (!verb->takes_plan &&
-	    (plan->nodes || plan->cpus || plan->memory || plan->settings.count))
+	if (!verb->takes_plan && (plan->nodes || plan->cpus || plan->memory ||
+				  plan->settings.count || plan->netns || plan->rate))
 		return FAIL(error, EINVAL, "%s takes no option but --dir", verb->name);
 	if (verb->takes_name && !settings->operands[0])
 		return FAIL(error, EINVAL, "%s needs a name: ctl, munge or a node's", verb->name);
-	if (settings->operands[verb->takes_name])
+	if (!verb->takes_command && settings->operands[verb->takes_name])
 		return FAIL(error, EINVAL, "unexpected argument '%s'; see --help",
 			    settings->operands[verb->takes_name]);
 	return verb->act(settings, settings->directory ?: usual_path, error);
@@ -138,8 +154,9 @@ static int dispatch(const char *name, const struct settings *settings)
 	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++)
 		if (strcmp(name, verbs[i].name) == 0)
 			return command_finish(obey(&verbs[i], settings, &error), &error);
-	return command_finish(FAIL(&error, EINVAL, "say up, down, stop, start or run; see --help"),
-			      &error);
+	return command_finish(
+		FAIL(&error, EINVAL, "say up, down, stop, start, enter or run; see --help"),
+		&error);
 }
 
 int main(int argc UNUSED, char **argv)
@@ -147,20 +164,23 @@ int main(int argc UNUSED, char **argv)
 	struct settings settings = {0};
 	struct command command = {
 		.operands = "VERB",
-		.description = "Run a whole cluster on this machine.\n\n"
-			       "Verbs:\n"
-			       "  up                          start it, and wait for every node\n"
-			       "  down                        end its jobs and daemons\n"
-			       "  stop NAME, start NAME       one daemon: ctl, munge or a node\n"
-			       "  run [[--] COMMAND...]       up, the command or a shell, down\n",
+		.description =
+			"Run a whole cluster on this machine.\n\n"
+			"Verbs:\n"
+			"  up                          start it, and wait for every node\n"
+			"  down                        end its jobs and daemons\n"
+			"  stop NAME, start NAME       one daemon: ctl, munge or a node\n"
+			"  enter [[--] COMMAND...]     the command or a shell, in its network\n"
+			"  run [[--] COMMAND...]       up, the command or a shell, down\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&place_group, &settings}, {&plan_group, &settings.plan}},
 	};
 	struct command_line line = command_start(&command, argv);
 	const char *verb = line.operands[0] ?: "";
+	bool takes_command = strcmp(verb, "run") == 0 || strcmp(verb, "enter") == 0;
 
-	/* Options may also follow the verb, and but for run's they may follow its operands. */
-	command.order = strcmp(verb, "run") == 0 ? OPTIONS_FIRST : OPTIONS_ANYWHERE;
+	/* Options may also follow the verb, and its operands unless those are a command. */
+	command.order = takes_command ? OPTIONS_FIRST : OPTIONS_ANYWHERE;
 	settings.quiet = line.verbosity < 0;
 	line = command_start(&command, line.operands);
 	settings.operands = line.operands;

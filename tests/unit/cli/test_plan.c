@@ -2,22 +2,28 @@
 #include <string.h>
 
 #include "cli/cluster/plan.h"
+#include "cli/cluster/wiring.h"
 #include "tests/unit/unit.h"
 
-static char *compose(uint32_t nodes, char **settings, uint32_t expected_ports)
+static char *compose_plan(struct plan plan, char **settings, uint32_t expected_ports)
 {
-	struct plan plan = {.nodes = nodes, .settings.items = settings};
 	AUTO_STRINGS struct strings lines = {0};
 	AUTO_BUFFER struct buffer text = {0};
 	uint32_t ports;
 
+	plan.settings.items = settings;
 	while (settings[plan.settings.count])
 		plan.settings.count++;
 	plan_draft(&plan, "/d", "alice", &lines);
 	assert_int_equal(plan_count_ports(&lines, &ports, NULL), 0);
 	assert_int_equal(ports, expected_ports);
-	plan_finish(&lines, 100, &text);
+	plan_finish(&plan, &lines, 100, &text);
 	return buffer_take_text(&text);
+}
+
+static char *compose(uint32_t nodes, char **settings, uint32_t expected_ports)
+{
+	return compose_plan((struct plan){.nodes = nodes}, settings, expected_ports);
 }
 
 #define WITH(...) ((char *[]){__VA_ARGS__, NULL})
@@ -63,6 +69,31 @@ TEST(nodes_that_are_set_get_an_address_and_ports_unless_they_have_them)
 			 "NodeName=big  NodeAddr=127.0.0.1 Port=103\n");
 }
 
+TEST(in_namespaces_every_node_has_its_own_address)
+{
+	AUTO_FREE char *text =
+		compose_plan((struct plan){.nodes = 252, .netns = true}, WITH("NodeName=big"), 254);
+
+	assert_has(text, "\nSlurmctldHost=localhost(198.18.0.1)\n");
+	assert_has(text, " NodeAddr=198.18.1.[1-250],198.18.2.[1-2] ");
+	assert_has(text, "\nNodeName=big NodeAddr=198.18.2.3 ");
+}
+
+TEST(a_rate_is_a_whole_number_with_a_unit)
+{
+	static const char *const bad[] = {
+		"",	 "50",	    "mbit",   "50mbps",	 "1.5mbit",
+		"0mbit", "999kbit", "-1mbit", "101gbit", "18446744073709552kbit"};
+	uint64_t rate;
+
+	assert_int_equal(wiring_parse_rate("1500kbit", &rate, NULL), 0);
+	assert_int_equal(rate, 1500000);
+	assert_int_equal(wiring_parse_rate("100Gbit", &rate, NULL), 0);
+	assert_int_equal(rate, 100000000000);
+	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
+		assert_int_equal(wiring_parse_rate(bad[i], &rate, NULL), -EINVAL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -70,6 +101,8 @@ int main(void)
 		cmocka_unit_test(a_setting_replaces_the_line_with_its_key),
 		cmocka_unit_test(a_record_replaces_only_its_namesake),
 		cmocka_unit_test(nodes_that_are_set_get_an_address_and_ports_unless_they_have_them),
+		cmocka_unit_test(in_namespaces_every_node_has_its_own_address),
+		cmocka_unit_test(a_rate_is_a_whole_number_with_a_unit),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
