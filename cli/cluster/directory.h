@@ -10,6 +10,7 @@
 
 #define CLUSTER_CONTROLLER "ctl"
 #define CLUSTER_MUNGE "munge"
+#define CLUSTER_SCRATCH "tmp" /* in each node's folder */
 
 struct cluster {
 	char *path; /* absolute, with no symbolic links */

@@ -113,6 +113,17 @@ static int make_folder(const struct cluster *cluster, const char *name, struct e
 	return 0;
 }
 
+/* Its own /tmp, so that nodes do not find each other's files in a cache. */
+static int make_scratch(const struct cluster *cluster, const char *node, struct error *error)
+{
+	AUTO_FREE char *name = xasprintf("%s/" CLUSTER_SCRATCH, node);
+	int result = make_folder(cluster, name, error);
+
+	if (result == 0 && fchmodat(cluster->fd, name, S_ISVTX | ACCESSPERMS, 0) < 0)
+		return FAIL_ERRNO(error, "cannot set the mode of %s/%s", cluster->path, name);
+	return result;
+}
+
 /* Reading the file back finds a bad --set before anything has started. */
 static int read_conf(const struct cluster *cluster, struct conf **conf, struct error *error)
 {
@@ -133,7 +144,7 @@ static int adopt_nodes(struct cluster *cluster, const struct conf *conf, struct 
 			return FAIL(error, EINVAL, "a node of a local cluster cannot be named %s",
 				    name);
 		hostlist_append(cluster->nodes, name);
-		result = make_folder(cluster, name, error);
+		result = make_folder(cluster, name, error) ?: make_scratch(cluster, name, error);
 	}
 	return result ?: cluster_record_nodes(cluster, error);
 }

@@ -83,6 +83,7 @@ static void draft_paths(const char *directory, struct strings *lines)
 		{"SlurmdSpoolDir", "%n/spool"},
 		{"SlurmdPidFile", "%n/pid"},
 		{"SlurmdLogFile", "%n/log"},
+		{"TmpFS", "%n/" CLUSTER_SCRATCH},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)

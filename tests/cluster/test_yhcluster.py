@@ -56,6 +56,11 @@ def test_a_daemon_can_be_stopped_or_killed_and_started_again(new_cluster, name):
     assert cluster.run("yhrun -Q echo ran").out == "ran\n"
 
 
+def test_each_node_has_scratch_space_that_all_users_can_write(cluster):
+    assert f"TmpFS={cluster.directory}/%n/tmp\n" in (cluster.directory / "slurm.conf").read_text()
+    assert cluster.shell(f"stat -c %a {cluster.directory}/cn*/tmp").lines == ["1777"] * 4
+
+
 def test_stop_and_start_refuse_what_makes_no_sense(cluster):
     assert "there is no 'cn9'" in cluster.attempt("yhcluster stop cn9").complaint
     assert "cn0 is already running" in cluster.attempt("yhcluster start cn0").complaint
