@@ -1,4 +1,4 @@
-# The programs that bench/run starts. Each is one file, and uses nothing of yhrm's.
+# The programs that bench/run starts. A helper is one file, and uses nothing of yhrm's.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
 find_library(PMI2_LIBRARY pmi2 REQUIRED)
 
@@ -7,6 +7,14 @@ foreach(helper exchange lines spawn stopwatch)
   set_target_properties(bench_${helper} PROPERTIES OUTPUT_NAME ${helper})
 endforeach()
 target_link_libraries(bench_exchange ${PMI2_LIBRARY})
+
+# The simulation is the real tree code. A unit test runs it too, at smaller sizes.
+add_library(simulation STATIC simulation/launch.c simulation/request.c)
+target_link_libraries(simulation fanout)
+target_link_libraries(fanout_scale simulation)
+add_executable(bench_scale simulation/main.c)
+set_target_properties(bench_scale PROPERTIES OUTPUT_NAME scale)
+target_link_libraries(bench_scale simulation)
 
 # One more, by each MPI's own compiler.
 foreach(mpi mpich openmpi)

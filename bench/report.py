@@ -96,4 +96,5 @@ class Table:
         widths = [max(map(len, column)) for column in zip(*grid)]
         grid.insert(1, ["-" * width for width in widths])
         lines = ["| " + " | ".join(map(str.ljust, cells, widths)) + " |" for cells in grid]
-        return "\n".join([*self.notes, "", *lines, "", LEGEND])
+        compares = any(len(row.samples) > 1 for row in rows)
+        return "\n".join([*self.notes, "", *lines, *(["", LEGEND] if compares else [])])
