@@ -2,7 +2,7 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench/bin)
 find_library(PMI2_LIBRARY pmi2 REQUIRED)
 
-foreach(helper exchange lines spawn stopwatch)
+foreach(helper exchange lines pour spawn stopwatch)
   add_executable(bench_${helper} helpers/${helper}.c)
   set_target_properties(bench_${helper} PROPERTIES OUTPUT_NAME ${helper})
 endforeach()

@@ -37,31 +37,40 @@ class Manager:
     down: Callable[[Path], list[str]]
     launcher: str
     pmi_options: tuple[str, ...]
+    broadcaster: tuple[str, ...]  # with its options
+    own_folder: str  # in a broadcast's destination: each node's own among the scratch folders
+    way_in: Callable[[Path], list[str]]  # goes before a command, to take it to the nodes' network
     node_daemon: str
     supervisor: str
     about: tuple[tuple[str, ...], ...]  # commands whose output describes a running cluster
 
 
-def yhrm(build: Path) -> Manager:
+def yhrm(build: Path, *options: str) -> Manager:
+    """`options` are for yhcluster."""
     tool = str(build / "bin/yhcluster")
     return Manager(
         name=YHRM,
-        up=lambda directory, shape: [tool, "up", "--dir", str(directory),
+        up=lambda directory, shape: [tool, "up", "--dir", str(directory), *options,
                                      "--nodes", str(shape.nodes), "--cpus", str(shape.cpus)],
         down=lambda directory: [tool, "down", "--dir", str(directory)],
         launcher="yhrun", pmi_options=(), node_daemon="yhd", supervisor="yhstepd",
+        broadcaster=("yhbcast",), own_folder="%N",
+        way_in=lambda directory: [tool, "enter", f"--dir={directory}"] * ("--netns" in options),
         about=(("yhinfo", "--version"), ("yhinfo", "-h", "-O", "paths:200")),
     )
 
 
-def slurm(tools: Path) -> Manager:
+def slurm(tools: Path, scratch: Path | None = None) -> Manager:
     tool = str(tools / "slurm-peer")
+    up = ["env", f"SLURM_PEER_SCRATCH={scratch or ''}", tool, "up"]
     return Manager(
         name=SLURM,
-        up=lambda directory, shape: [tool, "up", str(directory), str(shape.nodes), str(shape.cpus)],
+        up=lambda directory, shape: [*up, str(directory), str(shape.nodes), str(shape.cpus)],
         down=lambda directory: [tool, "down", str(directory)],
         launcher="srun", pmi_options=("--mpi=pmi2",), node_daemon="slurmd",
         supervisor="slurmstepd", about=(("sinfo", "--version"),),
+        # A narrow tree measured faster than the default one, and no other block size did.
+        broadcaster=("sbcast", "--fanout=2"), own_folder="own", way_in=lambda directory: [],
     )
 
 
@@ -94,7 +103,8 @@ class Cluster:
         self.environment = dict(item.split("=", 1) for item in listing.split("\0") if item)
 
     def run(self, command: Sequence[str]) -> str:
-        return run(command, self.environment, self.directory)
+        way_in = self.manager.way_in(self.directory)
+        return run([*way_in, *command], self.environment, self.directory)
 
     def launch_command(self, nodes: int, tasks: int, words: Sequence[str]) -> list[str]:
         launcher = shutil.which(self.manager.launcher, path=self.environment["PATH"])

@@ -75,6 +75,14 @@ def proportional_bytes(pid: int) -> int:
     return numbers_after("Pss:", PROC / f"{pid}/smaps_rollup")[0] * 1024
 
 
+def peak_resident_bytes(pid: int) -> int:
+    return numbers_after("VmHWM:", PROC / f"{pid}/status")[0] * 1024
+
+
+def open_files(pid: int) -> list[Path]:
+    return [link.readlink() for link in (PROC / f"{pid}/fd").iterdir()]
+
+
 def context_switches(pids: Iterable[int]) -> Counter[str]:
     """By thread. One that begins and ends between two readings is missed."""
     switches: Counter[str] = Counter()

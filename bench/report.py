@@ -12,7 +12,7 @@ SIDES = (YHRM, SLURM, FLOOR)
 HEADINGS = ("Name", "Work", *SIDES, "Ratio", "Target", "Result")
 LEGEND = ("Each figure is a median, with the least and the greatest. The ratio is Slurm's over "
           "yhrm's.\nThe floor is the same processes with no resource manager: for MPI, under "
-          "its own launcher.")
+          "its own launcher; for a broadcast, cp for each node, or one TCP copy on slow links.")
 
 # By side. Less is always better.
 Samples = dict[str, list[float]]
