@@ -227,6 +227,7 @@ void model_start(struct model *model, uint32_t width)
 		.nodes = names,
 		.shape = model->shape ? model->shape : &plain,
 		.patience = MODEL_PATIENCE,
+		.transport = model->transport,
 		.payload = {(const uint8_t *)"hello", 5},
 	};
 

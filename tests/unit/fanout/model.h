@@ -33,6 +33,7 @@ struct model {
 	const Yh__Shape *shape; /* in place of a plain one */
 	uint32_t records_each;	/* that every node sends up */
 	size_t record_size;
+	Yh__Transport transport;
 	bool root_stalls, nodes_stall; /* they consume nothing */
 
 	unsigned root_calls, root_reports;
