@@ -1,1 +1,1 @@
-yh_library(fanout SOURCES *.c tree/*.c USES wire)
+yh_library(fanout SOURCES *.c tree/*.c verbs/*.c USES wire)

@@ -5,15 +5,19 @@
  */
 #include <string.h>
 
+#include "base/log.h"
 #include "fanout/tree/state.h"
 #include "wire/limits.h"
 
 /* A call that fails is repeated after pauses that double, for about a second and a half. */
 #define FIRST_PAUSE (50 * MILLISECOND)
 #define LONGEST_PAUSE (800 * MILLISECOND)
+/* With TRANSPORT_AUTO, a link that has carried this much is worth the cost of loading verbs. */
+#define BULK_SIZE MIB
 enum {
 	BYPASS_FRACTION = 5, /* of the patience: how long a subtree waits for its head to answer */
 	PROBES_PER_PATIENCE = 3,
+	UPGRADE_FRACTION = 2, /* likewise, for an upgrade: the child must not give up first */
 };
 
 static void adopt(struct tree *tree, struct range subtree);
@@ -80,9 +84,10 @@ static void on_end(void *owner, int error)
 	struct child *child = owner;
 	const char *cause = error ? strerror(-error) : "it closed the connection";
 
+	upgrade_collect(&child->link);
 	if (child->phase == CHILD_CALLING)
 		try_again(child, cause);
-	else
+	else if (child->phase != CHILD_GONE)
 		lose(child,
 		     error == -ECONNRESET || error == -EPIPE ? "it closed the connection" : cause);
 }
@@ -120,6 +125,49 @@ void children_set_patience(struct tree *tree, int64_t patience)
 	tree->patience = patience;
 	if (loop_timer_is_active(&tree->probing))
 		start_probing(tree);
+}
+
+/* The cause names no node, so that all which share it share a line. */
+static void lose_to_verbs(struct child *child, const struct upgrade_failure *failure)
+{
+	struct error cause;
+
+	error_set(&cause, "%s: %s",
+		  failure->is_childs ? "it cannot use verbs"
+				     : "its parent cannot reach it by verbs",
+		  failure->text);
+	lose(child, cause.text);
+}
+
+static void on_upgraded(void *owner, const struct upgrade_failure *failure)
+{
+	struct child *child = owner;
+	bool is_required = child->tree->transport == YH__TRANSPORT__TRANSPORT_VERBS;
+	char name[HOST_NAME_SIZE];
+
+	hostlist_name(child->tree->nodes, child->node, name);
+	tree_wake(child->tree);
+	if (!failure)
+		log_verbose("the link to %s is on verbs", name);
+	else if (!is_required)
+		log_verbose("the link to %s stays on TCP: %s: %s", name,
+			    failure->is_childs ? name : "this host", failure->text);
+	if (is_required && failure)
+		lose_to_verbs(child, failure);
+	else if (is_required)
+		start_send_payload(child);
+}
+
+static void upgrade_if_due(struct child *child)
+{
+	Yh__Transport transport = child->tree->transport;
+	bool is_due =
+		transport == YH__TRANSPORT__TRANSPORT_VERBS ||
+		(transport == YH__TRANSPORT__TRANSPORT_AUTO && child->link.carried >= BULK_SIZE);
+
+	if (is_due && !child->link.upgrade_tried && child->phase != CHILD_CALLING)
+		upgrade_begin(&child->link, child->tree->first_patience / UPGRADE_FRACTION,
+			      on_upgraded);
 }
 
 static int take_answer(struct child *child, const struct frame *frame)
@@ -165,9 +213,9 @@ static int take_departure(struct child *child, const Yh__Up__Subtree *subtree)
 	return 0;
 }
 
-static int take_up(struct child *child, const struct frame *frame)
+static int take_up(struct child *child, const struct frame *frame, struct path *path)
 {
-	AUTO_MESSAGE Yh__Up *up = frame_open(frame, &child->link.up, &yh__up__descriptor);
+	AUTO_MESSAGE Yh__Up *up = frame_open(frame, &path->up, &yh__up__descriptor);
 
 	if (!up)
 		return -EBADMSG;
@@ -191,6 +239,9 @@ static int take_up(struct child *child, const struct frame *frame)
 	case YH__UP__BODY_GARBLED:
 		lose(child, "what was sent to it was altered on the way");
 		return 0;
+	case YH__UP__BODY_UPGRADE:
+		return upgrade_take_from_child(&child->link, up->upgrade,
+					       tree_link_count(child->tree));
 	default: /* a sign of life, or something from a later release */
 		return 0;
 	}
@@ -199,20 +250,24 @@ static int take_up(struct child *child, const struct frame *frame)
 static void on_readable(void *owner)
 {
 	struct child *child = owner;
-	struct stream *stream = child->link.stream;
+	const struct stream *socket = child->link.socket.stream;
 	struct frame frame;
+	struct path *path;
 
 	tree_wake(child->tree);
 	child->probes = 0; /* a long frame on a slow network is not silence */
-	while (!stream->closed) {
+	while (!socket->closed) {
 		bool calling = child->phase == CHILD_CALLING;
-		int result = frame_take(&stream->input,
-					calling ? TREE_ANSWER_LIMIT : TREE_FRAME_LIMIT, &frame);
+		int result = link_take(&child->link, calling ? TREE_ANSWER_LIMIT : TREE_FRAME_LIMIT,
+				       &frame, &path);
 
-		if (result == 0)
+		if (result == 0) {
+			upgrade_if_due(child);
 			return;
+		}
 		if (result > 0)
-			result = calling ? take_answer(child, &frame) : take_up(child, &frame);
+			result =
+				calling ? take_answer(child, &frame) : take_up(child, &frame, path);
 		if (result < 0)
 			lose(child, result == -ENODATA ? "it came back too late"
 						       : "it sent a damaged or forged frame");
@@ -227,41 +282,12 @@ static void on_drained(void *owner)
 		tree_wake(child->tree);
 }
 
-static void send_start(struct child *child, char *name)
-{
-	struct tree *tree = child->tree;
-	struct link *link = &child->link;
-	Yh__Opening opening = YH__OPENING__INIT;
-	Yh__Start start = YH__START__INIT;
-
-	seal_random(link->parent_random, OPENING_RANDOM_SIZE);
-	opening.version = WIRE_VERSION;
-	opening.node = name;
-	opening.cipher = tree->setup.cipher;
-	opening.random = (ProtobufCBinaryData){OPENING_RANDOM_SIZE, link->parent_random};
-	opening.credential = (Yh__SignedCredential *)tree->setup.credential;
-	opening.has_strand = (opening.strand = tree->strand) > 0;
-	struct key proof = opening_proof(&opening, &tree->setup.key);
-
-	opening.proof = (ProtobufCBinaryData){KEY_SIZE, proof.bytes};
-	frame_send(link->stream, NULL, &opening);
-
-	start.nodes = tree->expression;
-	start.first = child->subtree.first;
-	start.end = child->subtree.end;
-	start.shape = tree->shape;
-	start.sender = tree->is_root ? 0 : tree->subtree.first + 1;
-	start.patience = tree->first_patience;
-	start.payload = bytes_field(buffer_bytes(&tree->payload));
-	link_key_early(link, &tree->setup.key, tree->setup.cipher);
-	frame_send(link->stream, &link->down, &start);
-}
-
 static void dial(void *owner)
 {
 	struct child *child = owner;
 	struct tree *tree = child->tree;
 	char name[HOST_NAME_SIZE];
+	uint8_t random[OPENING_RANDOM_SIZE];
 	struct stream *stream;
 
 	hostlist_name(tree->nodes, child->node, name);
@@ -276,12 +302,13 @@ static void dial(void *owner)
 		lose(child, "its address is unknown");
 		return;
 	}
-	child->link.stream = stream;
+	seal_random(random, sizeof(random));
+	link_open(&child->link, stream, random, &tree->setup.key, tree->setup.cipher);
 	stream->readable = on_readable;
 	stream->drained = on_drained;
 	stream->end = on_end;
 	stream->owner = child;
-	send_start(child, name);
+	start_send(child, name);
 }
 
 static void on_given_up(void *owner)
@@ -333,7 +360,7 @@ static void adopt(struct tree *tree, struct range subtree)
 
 void children_call(struct tree *tree)
 {
-	adopt_below(tree, (struct range){tree->subtree.first + !tree->is_root, tree->subtree.end});
+	adopt_below(tree, tree_below(tree));
 }
 
 void children_tell_departures(struct tree *tree)

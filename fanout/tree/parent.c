@@ -1,6 +1,4 @@
 /* The links upward: starting a member, following its parent, and changing parent. */
-#include <string.h>
-
 #include "fanout/tree/state.h"
 #include "wire/limits.h"
 
@@ -95,26 +93,6 @@ static void make_parent(struct uplink *uplink)
 		child->departure_told = false;
 }
 
-static int learn_place(struct tree *tree, const Yh__Start *start)
-{
-	AUTO(hostlist) nodes = NULL;
-
-	if (hostlist_parse(start->nodes, &nodes, NULL) < 0 || start->first >= start->end ||
-	    start->end > hostlist_count(nodes) || start->patience <= 0 ||
-	    !shape_is_valid(start->shape, hostlist_count(nodes)) ||
-	    start->patience > INT32_MAX * SECOND)
-		return -EBADMSG;
-	tree->started = true;
-	tree->expression = xstrdup(start->nodes);
-	tree->nodes = TAKE(nodes);
-	tree->subtree = (struct range){start->first, start->end};
-	tree->shape = message_copy(start->shape);
-	tree->patience = tree->first_patience = start->patience;
-	if (start->end - start->first > 1)
-		buffer_append(&tree->payload, start->payload.data, start->payload.len);
-	return 0;
-}
-
 static void answer(struct uplink *uplink)
 {
 	Yh__Answer message = YH__ANSWER__INIT;
@@ -128,27 +106,41 @@ static void answer(struct uplink *uplink)
 	uplink->keyed = true;
 }
 
+static void begin(struct uplink *uplink, struct bytes payload)
+{
+	struct tree *tree = uplink->tree;
+
+	tree->started = true;
+	if (tree->subtree.end - tree->subtree.first > 1)
+		buffer_append(&tree->payload, payload.data, payload.size);
+	children_call(tree);
+	make_parent(uplink);
+	tree->setup.handlers->started(tree->setup.owner, payload);
+}
+
+static void join(struct uplink *uplink, struct bytes payload)
+{
+	uplink->waiting = false;
+	if (!uplink->tree->started)
+		begin(uplink, payload);
+	else if (is_better(uplink))
+		link_signal_up(&uplink->link, YH__UP__BODY_JOINING);
+	else
+		leave(uplink);
+}
+
 static int take_start(struct uplink *uplink, const struct frame *frame)
 {
 	AUTO_MESSAGE Yh__Start *start =
-		frame_open(frame, &uplink->link.down, &yh__start__descriptor);
-	struct tree *tree = uplink->tree;
-	bool first = !tree->started;
+		frame_open(frame, &uplink->link.socket.down, &yh__start__descriptor);
 
-	if (!start || (first && learn_place(tree, start) < 0))
+	if (!start || (!uplink->tree->nodes && start_learn_place(uplink->tree, start) < 0))
 		return -EBADMSG;
-	if (first)
-		children_call(tree);
 	uplink->sender = start->sender;
 	answer(uplink);
-	if (first) {
-		make_parent(uplink);
-		tree->setup.handlers->started(tree->setup.owner, field_bytes(start->payload));
-	} else if (is_better(uplink)) {
-		link_signal_up(&uplink->link, YH__UP__BODY_JOINING);
-	} else {
-		leave(uplink);
-	}
+	uplink->waiting = start->transport == YH__TRANSPORT__TRANSPORT_VERBS && is_better(uplink);
+	if (!uplink->waiting)
+		join(uplink, field_bytes(start->payload));
 	return 0;
 }
 
@@ -171,14 +163,34 @@ static int obey(struct tree *tree, const Yh__Down *down, struct bytes body)
 	}
 }
 
-static int take_down(struct uplink *uplink, const struct frame *frame)
+/* Until the payload has come, the sender is not our parent, but it may give up on us. */
+static void obey_while_waiting(struct uplink *uplink, const Yh__Down *down)
 {
-	AUTO_MESSAGE Yh__Down *down = frame_open(frame, &uplink->link.down, &yh__down__descriptor);
+	bool closing = down->body_case == YH__DOWN__BODY_CLOSE;
+
+	if (down->body_case == YH__DOWN__BODY_PAYLOAD)
+		join(uplink, field_bytes(down->payload));
+	else if (down->body_case == YH__DOWN__BODY_PROBE)
+		link_signal_up(&uplink->link, YH__UP__BODY_ALIVE);
+	else if ((closing || down->body_case == YH__DOWN__BODY_DISMISS) && is_better(uplink))
+		end(uplink->tree, closing);
+}
+
+static int take_down(struct uplink *uplink, const struct frame *frame, struct path *path)
+{
+	AUTO_MESSAGE Yh__Down *down = frame_open(frame, &path->down, &yh__down__descriptor);
 
 	if (!down)
 		return -EBADMSG;
 	if (uplink->left)
 		return 0;
+	if (down->body_case == YH__DOWN__BODY_UPGRADE)
+		return upgrade_take_from_parent(&uplink->link, down->upgrade,
+						tree_link_count(uplink->tree));
+	if (uplink->waiting) {
+		obey_while_waiting(uplink, down);
+		return 0;
+	}
 	if (uplink != uplink->tree->parent) {
 		if (!is_better(uplink)) {
 			leave(uplink);
@@ -205,22 +217,24 @@ static void complain(struct uplink *uplink)
 static void on_readable(void *owner)
 {
 	struct uplink *uplink = owner;
-	struct stream *stream = uplink->link.stream;
+	const struct stream *socket = uplink->link.socket.stream;
 	struct frame frame;
+	struct path *path;
 
 	tree_wake(uplink->tree);
-	while (!stream->closed && !uplink->garbled) {
-		int result = frame_take(&stream->input, TREE_FRAME_LIMIT, &frame);
+	while (!socket->closed && !uplink->garbled) {
+		int result = link_take(&uplink->link, TREE_FRAME_LIMIT, &frame, &path);
 
 		if (result == 0)
 			return;
 		if (result > 0)
-			result = uplink->keyed ? take_down(uplink, &frame)
+			result = uplink->keyed ? take_down(uplink, &frame, path)
 					       : take_start(uplink, &frame);
 		if (result < 0)
 			complain(uplink);
 	}
-	buffer_clear(&stream->input);
+	if (!socket->closed)
+		link_discard_input(&uplink->link);
 }
 
 void parent_offer(struct tree *tree, const Yh__Opening *opening, struct stream *stream)
@@ -228,9 +242,7 @@ void parent_offer(struct tree *tree, const Yh__Opening *opening, struct stream *
 	struct uplink *uplink = NEW(struct uplink);
 
 	uplink->tree = tree;
-	uplink->link.stream = stream;
-	memcpy(uplink->link.parent_random, opening->random.data, OPENING_RANDOM_SIZE);
-	link_key_early(&uplink->link, &tree->setup.key, opening->cipher);
+	link_open(&uplink->link, stream, opening->random.data, &tree->setup.key, opening->cipher);
 	stream->readable = on_readable;
 	stream->end = on_end;
 	stream->owner = uplink;

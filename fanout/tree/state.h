@@ -9,6 +9,7 @@
 #include "fanout/tree.h"
 #include "fanout/tree/link.h"
 #include "fanout/tree/record.h"
+#include "fanout/tree/upgrade.h"
 
 /* How much may await acknowledgement on one link going up, and at first in the bulk lane. */
 #define TREE_WINDOW (512 * KIB)
@@ -46,6 +47,7 @@ struct uplink {
 	struct tree *tree;
 	struct link link;
 	bool keyed;	 /* its Start has come */
+	bool waiting;	 /* for the payload, which comes by verbs */
 	bool left;	 /* it has been told that we have a better parent */
 	bool garbled;	 /* it has been told that nothing more of it can be read */
 	uint32_t sender; /* as in Start */
@@ -109,6 +111,22 @@ static inline void tree_wake(struct tree *tree)
 	if (!tree->destroyed)
 		loop_defer(tree->setup.loop, &tree->chore, tree->catch_up, tree);
 }
+
+static inline struct range tree_below(const struct tree *tree)
+{
+	return (struct range){tree->subtree.first + !tree->is_root, tree->subtree.end};
+}
+
+/* The links that this process has in the tree, unless it adopts. */
+static inline uint32_t tree_link_count(const struct tree *tree)
+{
+	return shape_child_count(tree->shape, tree_below(tree)) + !tree->is_root;
+}
+
+/* start.c: a link's first frames. With TRANSPORT_VERBS the payload is sent apart, and later. */
+void start_send(struct child *child, char *name);
+void start_send_payload(struct child *child);
+int start_learn_place(struct tree *tree, const Yh__Start *start);
 
 /* children.c: the links downward. */
 void children_call(struct tree *tree);

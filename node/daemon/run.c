@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "fanout/verbs/device.h"
 #include "node/cgroup.h"
 #include "node/daemon/state.h"
 #include "node/node.h"
@@ -115,8 +116,12 @@ static void choose_paths(struct run *run)
 		log_warning("tracking processes as a subreaper, without cgroups: %s", cause.text);
 		reaper_become();
 	}
-	node->paths = xasprintf("io=%s,cgroup=%s", loop_backend_name(node->loop),
-				run->cgroup ? "v2" : "none");
+	int verbs = verbs_find_device(&cause);
+
+	if (verbs < 0 && verbs != -ENODEV) /* having no device is no fault */
+		log_warning("using TCP alone: %s", cause.text);
+	node->paths = xasprintf("io=%s,cgroup=%s,verbs=%s", loop_backend_name(node->loop),
+				run->cgroup ? "v2" : "none", verbs == 0 ? "yes" : "no");
 	node->slot_context = (struct slot_context){
 		.loop = node->loop,
 		.program = run->program,

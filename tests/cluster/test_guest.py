@@ -43,7 +43,7 @@ def guest(programs):
 
 
 def test_debians_kernel_takes_the_fast_paths(guest):
-    assert guest["paths"] == ["io=io_uring,cgroup=v2"]
+    assert guest["paths"] == ["io=io_uring,cgroup=v2,verbs=yes"]
     assert guest["stdin"] == ["100000"] * 3
     assert guest["user"] == ["nobody"] * 3
 
