@@ -3,6 +3,11 @@
 
 #include <string.h>
 
+#include "base/text/strings.h"
+
+/* Setters keep pointers into these, as they do into argv. */
+static struct strings words;
+
 int options_parse_variables(const struct option_binding *bindings,
 			    const struct option_variable *variables, struct error *error)
 {
@@ -12,10 +17,10 @@ int options_parse_variables(const struct option_binding *bindings,
 		if (!value || !*value ||
 		    (variable->is_flag && (!strcmp(value, "0") || !strcasecmp(value, "no"))))
 			continue;
-		AUTO_FREE char *word = variable->is_flag
-					       ? xasprintf("--%s", variable->option)
+		char *word = variable->is_flag ? xasprintf("--%s", variable->option)
 					       : xasprintf("--%s=%s", variable->option, value);
 
+		strings_add(&words, word);
 		if (options_parse(bindings, OPTIONS_FIRST, (char *[]){word, NULL}, error) < 0) {
 			error_prefix(error, "%s", variable->name);
 			return -EINVAL;

@@ -155,3 +155,9 @@ def test_a_stalled_fence_names_who_has_not_come(new_cluster):
     wait_until(lambda: "warning: cn2: task 5: not yet in the PMI fence" in step.err, step)
     cluster.open_gate()
     assert step.wait().code == 0
+
+
+def test_variables_that_stand_for_options_with_text_keep_it(cluster):
+    variables = {"SLURM_PARTITION": "debug", "SLURM_STDOUTMODE": "said", "SLURM_REMOTE_CWD": "."}
+    cluster.run("yhrun printenv SLURM_JOB_PARTITION", env=variables)
+    assert (cluster.work / "said").read_text() == "debug\n"
