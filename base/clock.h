@@ -26,3 +26,16 @@ static inline int64_t clock_wall(void)
 {
 	return clock_read(CLOCK_REALTIME);
 }
+
+/* The times of files are kept whole, as nanoseconds since 1970. */
+static inline int64_t clock_nanoseconds(struct timespec moment)
+{
+	return (int64_t)((uint64_t)moment.tv_sec * 1000 * SECOND + moment.tv_nsec);
+}
+
+static inline struct timespec clock_timespec(int64_t nanoseconds)
+{
+	int64_t second = 1000 * SECOND, rest = nanoseconds % second;
+
+	return (struct timespec){nanoseconds / second - (rest < 0), rest + (rest < 0 ? second : 0)};
+}

@@ -72,6 +72,72 @@ int file_write_all(int fd, struct bytes bytes)
 	return 0;
 }
 
+int file_read_at(int fd, uint64_t offset, size_t size, struct buffer *block)
+{
+	buffer_clear(block);
+	while (buffer_size(block) < size) {
+		size_t done = buffer_size(block);
+		ssize_t got = pread(fd, buffer_reserve(block, size - done), size - done,
+				    (off_t)(offset + done));
+
+		if (got <= 0)
+			return got < 0 ? -errno : -ENODATA;
+		buffer_commit(block, got);
+	}
+	return 0;
+}
+
+int file_write_at(int fd, uint64_t offset, struct bytes bytes)
+{
+	for (size_t done = 0; done < bytes.size;) {
+		ssize_t written =
+			pwrite(fd, bytes.data + done, bytes.size - done, (off_t)(offset + done));
+
+		if (written < 0)
+			return -errno;
+		done += written;
+	}
+	return 0;
+}
+
+DIR *file_open_directory(int directory, const char *path)
+{
+	AUTO_CLOSE int fd = openat(directory, path, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	DIR *opened = fd < 0 ? NULL : fdopendir(fd);
+
+	if (opened)
+		take_fd(&fd);
+	return opened;
+}
+
+int file_empty_directory(int directory)
+{
+	DIR *listing = file_open_directory(directory, ".");
+	int result = listing ? 0 : -errno;
+
+	for (const struct dirent *file; listing && result == 0 && (file = readdir(listing));) {
+		if (strcmp(file->d_name, ".") != 0 && strcmp(file->d_name, "..") != 0)
+			result = file_remove_tree(directory, file->d_name);
+	}
+	if (listing)
+		closedir(listing);
+	return result;
+}
+
+int file_remove_tree(int directory, const char *name)
+{
+	struct stat outer, inner;
+
+	if (unlinkat(directory, name, 0) == 0)
+		return 0;
+	AUTO_CLOSE int fd = openat(directory, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	if (fd >= 0 && fstat(directory, &outer) == 0 && fstat(fd, &inner) == 0 &&
+	    inner.st_dev == outer.st_dev)
+		file_empty_directory(fd);
+	return unlinkat(directory, name, AT_REMOVEDIR) < 0 ? -errno : 0;
+}
+
 int file_make_directories(const char *path, mode_t mode, struct error *error)
 {
 	AUTO_FREE char *part = xstrdup(path);

@@ -1,6 +1,7 @@
 /* Whole-file and directory chores. These block, so they belong to start-up or to a worker. */
 #pragma once
 
+#include <dirent.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -12,7 +13,15 @@ int file_read(int directory, const char *path, size_t limit, struct buffer *cont
 int file_put(int directory, const char *path, const char *text);
 /* Writes everything, waiting if it has to. */
 int file_write_all(int fd, struct bytes bytes);
+/* Makes `block` the `size` bytes at `offset`. -ENODATA if the file ends before them. */
+int file_read_at(int fd, uint64_t offset, size_t size, struct buffer *block);
+int file_write_at(int fd, uint64_t offset, struct bytes bytes);
 
+/* As opendir, with `directory` as in openat. It follows no link at the end of `path`. */
+DIR *file_open_directory(int directory, const char *path);
+/* These two follow no link, and enter no other file system. */
+int file_empty_directory(int directory);
+int file_remove_tree(int directory, const char *name);
 /* Makes a directory with `mode` and any that are missing above it. One that exists will do. */
 int file_make_directories(const char *path, mode_t mode, struct error *error);
 /* The path of `name` in the running program's own directory, for the caller to free. */

@@ -41,10 +41,9 @@ const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("threads", 'T'));
 
 const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("bcast", 0), LACKS("bcast-exclude", 0), LACKS("checkpoint", 0),
-	LACKS("checkpoint-dir", 0), LACKS("compress", 0), LACKS("het-group", 0),
+	LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0), LACKS("het-group", 0),
 	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'), LACKS("restart-dir", 0),
-	LACKS("send-libs", 0), LACKS("test-only", 0));
+	LACKS("test-only", 0));
 
 const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0), MAY_TAKE("nice", 0));

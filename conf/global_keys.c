@@ -97,7 +97,7 @@ static const struct key keys[] = {
 	{"FanoutTransport", CHOICE(conf.transport, enum conf_transport, transports),
 	 .for_commands = true},
 	{"BcastParameters", "SbcastParameters", .parse = global_parse_broadcast,
-	 .initial = "CacheSize=4G", .for_commands = true},
+	 .initial = "CacheSize=1G", .for_commands = true},
 	{"BcastExclude", TEXT(conf.broadcast.excluded_directories),
 	 .initial = "/lib,/usr/lib,/lib64,/usr/lib64", .for_commands = true},
 

@@ -1,1 +1,1 @@
-yh_library(fanout SOURCES *.c tree/*.c verbs/*.c USES wire)
+yh_library(fanout SOURCES *.c bcast/*.c tree/*.c verbs/*.c USES wire)

@@ -6,8 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "fanout/tree.h"
-#include "launch/launch.h"
+#include "launch/permit.h"
 #include "launch/step/directory.h"
 #include "launch/step/sink.h"
 #include "launch/transport.h"
@@ -18,8 +17,7 @@ struct attachment {
 	Yh__Transport transport;
 	struct loop *loop;
 	struct rpc_client *controller;
-	Yh__Granted *granted;
-	Yh__Credential *credential;
+	struct permit permit;
 	struct directory *directory;
 	struct sink *sink;
 	struct tree *tree;
@@ -120,18 +118,6 @@ static int dial(void *owner, const char *node, struct stream **stream)
 	return directory_dial(self->directory, node, stream);
 }
 
-static void on_granted(void *owner, const Yh__Reply *reply)
-{
-	struct attachment *self = owner;
-
-	if (reply->body_case != YH__REPLY__BODY_GRANTED || !reply->granted->step)
-		return;
-	self->granted = message_copy(reply->granted);
-	self->credential =
-		message_unpack(&yh__credential__descriptor,
-			       field_bytes(reply->granted->step->credential->credential));
-}
-
 static int obtain_credential(struct attachment *self, struct error *error)
 {
 	Yh__Attach body = YH__ATTACH__INIT;
@@ -142,11 +128,7 @@ static int obtain_credential(struct attachment *self, struct error *error)
 	request.body_case = YH__REQUEST__BODY_ATTACH;
 	request.attach = &body;
 	self->controller = rpc_client_create(self->loop, &self->options->controller);
-	int result = rpc_client_call(self->controller, &request, on_granted, self, error);
-
-	if (result == 0 && !self->credential)
-		return FAIL(error, EPROTO, "the controller's answer has no credential");
-	return result;
+	return permit_obtain(&self->permit, self->controller, &request, error);
 }
 
 static void follow(struct attachment *self)
@@ -155,21 +137,19 @@ static void follow(struct attachment *self)
 							   .broken = on_broken};
 	static const struct tree_handlers handlers = {
 		.dial = dial, .record = on_record, .gathered = on_gathered};
-	const Yh__Granted__Step *step = self->granted->step;
+	const Yh__Granted__Step *step = self->permit.granted->step;
+	const Yh__Credential *credential = self->permit.credential;
 	const struct conf *conf = self->options->conf;
-	struct runs tasks =
-		runs_borrow(self->credential->tasks_per_node, self->credential->n_tasks_per_node);
-	struct tree_setup setup = {self->loop, .cipher = step->cipher, step->credential, &handlers,
-				   self};
+	struct runs tasks = runs_borrow(credential->tasks_per_node, credential->n_tasks_per_node);
+	struct tree_setup setup = permit_setup(step, self->loop, &handlers, self);
 	int64_t patience = conf->message_timeout * SECOND;
 
 	self->label_width = snprintf(NULL, 0, "%u", runs_sum(&tasks) - 1);
 	self->directory = directory_create(self->loop, self->controller, step->children);
 	self->sink = sink_create(self->loop, &sink_handlers, self);
 	sink_redirect(self->sink, STDOUT_FILENO, STDERR_FILENO);
-	key_from_field(&setup.key, step->key);
 	self->tree = tree_create_root(&setup, &(struct tree_plan){
-						      .nodes = self->credential->nodes,
+						      .nodes = credential->nodes,
 						      .shape = step->shape,
 						      .patience = patience,
 						      .transport = self->transport,

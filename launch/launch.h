@@ -1,8 +1,9 @@
-/* What yhrun, yhalloc and yhattach do once their options are read. */
+/* What yhrun, yhalloc, yhattach and yhbcast do once their options are read. */
 #pragma once
 
 #include "base/set/layout.h"
 #include "conf/conf.h"
+#include "launch/bcast/options.h"
 #include "launch/multi_program.h"
 #include "wire/rpc/client.h"
 
@@ -23,6 +24,7 @@ struct step_options {
 	int niceness;
 	const char *prolog, *epilog, *task_prolog, *task_epilog;
 	bool without_pmi, without_pmix;
+	struct bcast_options bcast; /* with a destination, which may be "", the program is sent */
 
 	uint32_t wait; /* seconds from the first task's exit to the others' end, or 0 */
 	bool kill_on_bad_exit;
@@ -51,7 +53,18 @@ struct attach_options {
 	int output_task, error_task; /* show only this task's; -1 for all */
 };
 
+struct broadcast_options {
+	const struct conf *conf;
+	struct rpc_target controller;
+	uint32_t job, step;
+	bool has_step;
+	uint32_t timeout; /* seconds */
+	bool shows_progress;
+	struct bcast_options files;
+};
+
 /* Each tells the user of any trouble, and returns the code with which to exit at once. */
 int launch_step(const struct launch_options *options);
 int launch_allocation(const struct launch_options *options);
 int launch_attach(const struct attach_options *options);
+int launch_broadcast(const struct broadcast_options *options);

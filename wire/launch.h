@@ -9,6 +9,9 @@
 #define LAUNCH_SEGMENTS_VARIABLE "OMPI_MCA_btl_vader_backing_directory"
 #define LAUNCH_DIRECTORY_STEM "/yhrm-step-"
 
+/* After the path of a program that was broadcast: the directory of its libraries. */
+#define LAUNCH_LIBRARIES_SUFFIX "_libs"
+
 /* It borrows from both. NULL if they disagree. */
 struct layout *launch_layout(const Yh__Launch *launch, const Yh__Credential *credential);
 

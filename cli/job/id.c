@@ -29,3 +29,18 @@ int job_id_parse_with_step(const char *text, struct job_id *id, struct error *er
 		return 0;
 	return FAIL(error, EINVAL, "Invalid job id: %s", text);
 }
+
+int job_id_find_enclosing(uint32_t *job, struct error *error)
+{
+	static const char *const variables[] = {"SLURM_JOB_ID", "SLURM_JOBID"};
+
+	for (size_t i = 0; !*job && i < ARRAY_SIZE(variables); i++) {
+		const char *value = getenv(variables[i]);
+
+		if (value && *value && job_id_parse(value, job, error) < 0) {
+			error_prefix(error, "%s", variables[i]);
+			return -EINVAL;
+		}
+	}
+	return 0;
+}

@@ -12,3 +12,5 @@ struct job_id {
 int job_id_parse(const char *text, uint32_t *job, struct error *error);
 /* "7" or "7.0". */
 int job_id_parse_with_step(const char *text, struct job_id *id, struct error *error);
+/* Unless *job is set: that of the job which this command runs in, if any. */
+int job_id_find_enclosing(uint32_t *job, struct error *error);

@@ -102,6 +102,12 @@ static int set_mpi(void *field, const char *value, struct error *error)
 	return FAIL(error, ENOTSUP, "'%s' is not on offer; see --mpi=list", value);
 }
 
+static int set_bcast(void *field, const char *value, struct error *error)
+{
+	*(const char **)field = "";
+	return value && *value ? option_set_text(field, value, error) : 0;
+}
+
 #define SETS_STEP(setter, member) SETS(setter, struct step_request, member)
 
 static const struct option_spec step_options[] = {
@@ -116,6 +122,15 @@ static const struct option_spec step_options[] = {
 	{"multi-prog", 0, NULL, "PROGRAM is a file that gives each task its own",
 	 SETS_STEP(option_set_flag, multi_program)},
 	{"mpi", 0, "KIND", "none, pmi2, pmix or list; never needed", .set = set_mpi},
+
+	{"bcast", 0, "[DEST]", "send the program to the nodes, and remove it afterwards",
+	 SETS_STEP(set_bcast, bcast.options.destination)},
+	{"send-libs", 0, "[yes|no]", "send its libraries with it",
+	 SETS_STEP(bcast_set_libraries, bcast)},
+	{"bcast-exclude", 0, "DIRECTORIES", "whose libraries are not sent; or NONE",
+	 SETS_STEP(bcast_set_excluded, bcast)},
+	{"compress", 0, "[lz4|zstd]", "compress what is sent, where it gains by that",
+	 SETS_STEP(bcast_set_codec, bcast)},
 
 	{"input", 'i', "FROM", "all, none, a task, or a file pattern",
 	 SETS_STEP(option_set_text, options.input)},

@@ -1,11 +1,13 @@
 /* The options that only a step has. */
 #pragma once
 
+#include "cli/job/bcast.h"
 #include "cli/job/request.h"
 
 /* What has to wait for the other options, or for the configuration, before it means anything. */
 struct step_request {
 	struct step_options options;
+	struct bcast_request bcast;
 	bool exact, overlap, multi_program, lists_mpi;
 	bool has_wait, has_kill_on_bad_exit, has_mpi;
 	uint32_t relative; /* plus one */

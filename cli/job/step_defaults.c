@@ -8,21 +8,6 @@
 #include "cli/options/variables.h"
 #include "wire/message.h"
 
-static int find_enclosing_job(uint32_t *job, struct error *error)
-{
-	static const char *const variables[] = {"SLURM_JOB_ID", "SLURM_JOBID"};
-
-	for (size_t i = 0; !*job && i < ARRAY_SIZE(variables); i++) {
-		const char *value = getenv(variables[i]);
-
-		if (value && *value && job_id_parse(value, job, error) < 0) {
-			error_prefix(error, "%s", variables[i]);
-			return -EINVAL;
-		}
-	}
-	return 0;
-}
-
 /* These describe a size as a whole, so a command line that gives any part of one overrules all. */
 static int inherit_size(struct launch_options *launch, struct error *error)
 {
@@ -84,6 +69,20 @@ static int read_programs(struct launch_options *launch, char **arguments, struct
 	return result;
 }
 
+static int check_bcast(const struct step_request *step, struct error *error)
+{
+	const struct bcast_request *bcast = &step->bcast;
+
+	if (bcast->options.destination && step->multi_program)
+		return FAIL(error, EINVAL,
+			    "--bcast sends one program, and cannot go with --multi-prog");
+	if (!bcast->options.destination &&
+	    (bcast->options.sends_libraries || bcast->options.codec || bcast->options.excluded))
+		log_warning("--send-libs, --bcast-exclude and --compress have no effect without "
+			    "--bcast");
+	return 0;
+}
+
 static const char *choose_hook(const char *given, const char *configured)
 {
 	const char *hook = given ? given : configured;
@@ -94,6 +93,7 @@ static const char *choose_hook(const char *given, const char *configured)
 static void apply_configuration(const struct step_request *step, const struct conf *conf,
 				struct step_options *options)
 {
+	options->bcast = bcast_request_complete(&step->bcast, conf);
 	options->prolog = choose_hook(options->prolog, conf->run_prolog);
 	options->epilog = choose_hook(options->epilog, conf->run_epilog);
 	if (!step->has_wait)
@@ -126,12 +126,12 @@ int step_request_complete(struct step_request *step, struct job_request *job, ch
 	*options = step->options;
 	if (options->pty && (options->input || options->output || options->error))
 		return FAIL(error, EINVAL, "--pty cannot go with --input, --output or --error");
-	int result = find_enclosing_job(&enclosing, options->job ? NULL : error);
+	int result = job_id_find_enclosing(&enclosing, options->job ? NULL : error);
 
 	if (result < 0 && !options->job)
 		return result;
 	options->job = options->job ? options->job : enclosing;
-	result = settle_sharing(step, launch, error);
+	result = check_bcast(step, error) ?: settle_sharing(step, launch, error);
 	if (result == 0 && step->multi_program)
 		result = read_programs(launch, arguments, error);
 	if (result == 0 && options->job == enclosing)

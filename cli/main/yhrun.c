@@ -6,6 +6,9 @@
 #include "cli/lacking.h"
 
 static const struct option_variable variables[] = {
+	{"SLURM_BCAST", "bcast", false},
+	{"SLURM_BCAST_EXCLUDE", "bcast-exclude", false},
+	{"SLURM_COMPRESS", "compress", false},
 	{"SLURM_CPUS_PER_TASK", "cpus-per-task", false},
 	{"SRUN_CPUS_PER_TASK", "cpus-per-task", false},
 	{"SLURM_DISABLE_STATUS", "disable-status", true},
@@ -25,6 +28,7 @@ static const struct option_variable variables[] = {
 	{"SLURM_PARTITION", "partition", false},
 	{"SLURM_PROLOG", "prolog", false},
 	{"SLURM_REMOTE_CWD", "chdir", false},
+	{"SLURM_SEND_LIBS", "send-libs", false},
 	{"SLURM_STDERRMODE", "error", false},
 	{"SLURM_STDINMODE", "input", false},
 	{"SLURM_STDOUTMODE", "output", false},

@@ -113,6 +113,8 @@ int request_prepare(struct request *request, const struct launch_options *option
 					      runs_sum(&layout_plan(request->layout)->tasks),
 					      &launch, error);
 	if (result == 0)
+		result = shipment_pack(&request->shipment, error);
+	if (result == 0)
 		result = routes_open(&request->routes, options, place, granted->job, credential,
 				     error);
 	if (result < 0)
@@ -125,6 +127,7 @@ int request_prepare(struct request *request, const struct launch_options *option
 	}
 	launch.environment = request->variables.items;
 	launch.n_environment = request->variables.count;
+	launch.program = request->shipment.offer;
 	launch.job_name = granted->job->name;
 	add_process(&launch, options, place);
 	add_routes(&launch, &options->step, &request->routes);

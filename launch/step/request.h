@@ -3,9 +3,11 @@
 
 #include "base/buffer.h"
 #include "launch/step/routes.h"
+#include "launch/step/shipment.h"
 #include "launch/variables.h"
 
 struct request {
+	struct shipment shipment; /* found beforehand */
 	struct routes routes;
 	struct strings variables;
 	struct layout *layout;

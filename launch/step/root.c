@@ -4,6 +4,8 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "launch/bcast/sender.h"
+#include "launch/permit.h"
 #include "launch/step/fence.h"
 #include "launch/step/outcome.h"
 #include "launch/step/source.h"
@@ -21,6 +23,7 @@ struct root {
 	char name[32];
 	struct runs tasks_per_node;
 	struct tree *tree;
+	struct sender *sender; /* of the program, or NULL */
 	struct source *source;
 	struct outcome *outcome;
 	struct timing *timing;
@@ -28,7 +31,7 @@ struct root {
 	size_t repeated;      /* facts of GATHER_MODEX */
 	int64_t fence_waited; /* when `stall` next fires */
 	struct loop_timer news, deadline, stall, waiting;
-	bool ending, concluded;
+	bool ending, withdrawing, concluded;
 };
 
 static int64_t patience(const struct root *root)
@@ -226,16 +229,54 @@ static void take_started(struct root *root)
 				  tree_long_patience(patience(root), conf->node_timeout * SECOND));
 }
 
+static void open_input(struct root *root)
+{
+	const struct routes *routes = &root->context.request->routes;
+
+	if (route_is_on_tree(&routes->input))
+		root->source = source_create(root->context.loop, root->tree, routes->input_fd);
+}
+
+static void on_program_sent(void *owner)
+{
+	struct root *root = owner;
+	AUTO_STRINGS struct strings failures = {0};
+
+	sender_explain(root->sender, &failures);
+	for (size_t i = 0; i < failures.count; i++)
+		sink_say(root->context.sink, "error: ", "%s", failures.items[i]);
+	if (failures.count)
+		root_abandon(root);
+	else if (!root->ending)
+		open_input(root);
+}
+
+/* Not before every task has exited, since nodes may share the program's directory. */
+static void withdraw_program(struct root *root)
+{
+	root->withdrawing = true;
+	tree_broadcast(root->tree, TREE_CONTROL, YH__BCAST_TAG__TAG_WITHDRAW, (struct bytes){0});
+	tree_set_patience(root->tree, patience(root));
+	tree_expect(root->tree, YH__BCAST_GATHER__GATHER_WITHDRAWN);
+}
+
 static void on_gathered(void *owner, const struct tree_gather *gather)
 {
 	struct root *root = owner;
+	bool has_sent_program = root->context.request->shipment.offer;
+	uint32_t last = has_sent_program ? (uint32_t)YH__BCAST_GATHER__GATHER_WITHDRAWN
+					 : YH__STEP_GATHER__GATHER_EXITED;
 
 	if (root->concluded)
 		return;
-	if (gather->id == YH__STEP_GATHER__GATHER_EXITED && gather->complete) {
+	if (root->sender)
+		sender_review(root->sender);
+	if (gather->id == last && gather->complete) {
 		conclude(root);
 		return;
 	}
+	if (gather->id == YH__STEP_GATHER__GATHER_EXITED && gather->complete && !root->withdrawing)
+		withdraw_program(root);
 	if (gather->id >= YH__STEP_GATHER__GATHER_FENCE)
 		take_fence(root, gather);
 	else if (gather->id == YH__STEP_GATHER__GATHER_REACHED && gather->complete)
@@ -265,6 +306,8 @@ static void on_room(void *owner)
 {
 	struct root *root = owner;
 
+	if (root->sender)
+		sender_review(root->sender);
 	if (root->source)
 		source_resume(root->source);
 }
@@ -283,6 +326,20 @@ static int dial(void *owner, const char *node, struct stream **stream)
 	return directory_dial(root->context.directory, node, stream);
 }
 
+static void send_program(struct root *root, struct tree_setup setup, struct tree_plan plan)
+{
+	const struct shipment *shipment = &root->context.request->shipment;
+
+	root->sender = sender_create(&(struct sender_context){
+		.way = {.setup = setup, .plan = plan, .tree = root->tree},
+		.options = &shipment->options,
+		.cargo = &shipment->cargo,
+		.is_for_step = true,
+		.done = on_program_sent,
+		.owner = root,
+	});
+}
+
 static void plant_tree(struct root *root)
 {
 	static const struct tree_handlers handlers = {
@@ -293,13 +350,7 @@ static void plant_tree(struct root *root)
 		.gathered = on_gathered,
 	};
 	const Yh__Granted__Step *step = root->context.granted->step;
-	struct tree_setup setup = {
-		.loop = root->context.loop,
-		.cipher = step->cipher,
-		.credential = step->credential,
-		.handlers = &handlers,
-		.owner = root,
-	};
+	struct tree_setup setup = permit_setup(step, root->context.loop, &handlers, root);
 	struct tree_plan plan = {
 		.nodes = lease_credential(root->context.lease)->nodes,
 		.shape = step->shape,
@@ -308,9 +359,10 @@ static void plant_tree(struct root *root)
 		.payload = buffer_bytes(&root->context.request->packed),
 	};
 
-	key_from_field(&setup.key, step->key);
 	root->tree = tree_create_root(&setup, &plan);
 	tree_expect(root->tree, YH__STEP_GATHER__GATHER_EXITED);
+	if (root->context.request->shipment.offer)
+		send_program(root, setup, plan);
 }
 
 struct root *root_create(const struct root_context *context)
@@ -333,8 +385,8 @@ struct root *root_create(const struct root_context *context)
 	sink_redirect(context->sink, routes->output_fd, routes->error_fd);
 	if (context->options->step.pty)
 		terminal_make_raw();
-	if (route_is_on_tree(&routes->input))
-		root->source = source_create(context->loop, root->tree, routes->input_fd);
+	if (!root->sender) /* which has the bulk lane to itself */
+		open_input(root);
 	return root;
 }
 

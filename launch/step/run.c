@@ -242,7 +242,9 @@ int launch_step(const struct launch_options *options)
 	run.options = options;
 	fill_standard_descriptors();
 	if (transport_choose(options->conf, &run.transport, &error) < 0 ||
-	    place_find(&run.place, options, &error) < 0 || loop_create(&run.loop, &error) < 0) {
+	    place_find(&run.place, options, &error) < 0 ||
+	    shipment_find(&run.request.shipment, options, &run.place, &error) < 0 ||
+	    loop_create(&run.loop, &error) < 0) {
 		log_error("%s", error.text);
 		return EXIT_FAILURE;
 	}

@@ -18,9 +18,10 @@ struct trial {
 
 typedef int check(const struct trial *trial, struct error *error);
 
-static int is_for_launching(const struct trial *trial, struct error *error)
+static int is_for_starting(const struct trial *trial, struct error *error)
 {
-	if (trial->credential->purpose != YH__CREDENTIAL__PURPOSE__LAUNCH)
+	if (trial->credential->purpose != YH__CREDENTIAL__PURPOSE__LAUNCH &&
+	    trial->credential->purpose != YH__CREDENTIAL__PURPOSE__BROADCAST)
 		return FAIL(error, EKEYREJECTED, "the credential is not for starting tasks");
 	return 0;
 }
@@ -77,7 +78,7 @@ static int may_join(const struct trial *trial, struct error *error)
 {
 	if (trial->credential->purpose == YH__CREDENTIAL__PURPOSE__ATTACH)
 		return is_current(trial, error);
-	return is_for_launching(trial, error);
+	return is_for_starting(trial, error);
 }
 
 static int is_from_this_boot(const struct trial *trial, struct error *error)
@@ -101,7 +102,7 @@ static int is_unused(const struct trial *trial, struct error *error)
 }
 
 static check *const caller_checks[] = {may_join, is_for_this_node, comes_with_the_key, NULL};
-static check *const start_checks[] = {is_for_launching,	 is_from_this_epoch, is_current,
+static check *const start_checks[] = {is_for_starting,	 is_from_this_epoch, is_current,
 				      is_from_this_boot, is_unused,	     NULL};
 
 static int run_checks(check *const *checks, const struct trial *trial, struct error *error)

@@ -179,6 +179,7 @@ static int prepare(struct supervisor *self, struct error *error)
 	seal_init();
 	reaper_become();
 	signals_block(SIGPIPE);
+	signals_block(SIGXFSZ); /* so that a limit on file size is a failed write */
 	/* Whatever shields yhd from the OOM killer, tasks must not inherit it. */
 	file_put(AT_FDCWD, "/proc/self/oom_score_adj", "0");
 	/* Records come and go by the megabyte: keep their memory rather than fault it in afresh. */

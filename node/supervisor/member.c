@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "fanout/tcp.h"
+#include "node/supervisor/bcast/receiver.h"
 #include "node/supervisor/mpi/pmix.h"
 #include "node/supervisor/mpi/wireup.h"
 #include "node/supervisor/stdio/plumbing.h"
@@ -21,11 +22,14 @@
 
 struct member {
 	struct member_context context;
+	struct tree_setup setup;
 	struct step step;
 	int64_t began;
-	struct tasks *tasks; /* NULL before the launch request */
+	struct tasks *tasks; /* NULL before the launch request, and in a broadcast */
 	struct pmix *pmix;
-	/* These two go with the tree. */
+	Yh__Offer *offer; /* a broadcast's */
+	/* These three go with the tree. */
+	struct receiver *receiver;
 	struct plumbing plumbing;
 	struct wireup *wireup;
 	struct loop_timer relaxing;
@@ -139,6 +143,8 @@ static void end_tasks(struct member *member, int number, int64_t grace)
 	pmix_expect_end(member->pmix);
 	if (member->step.tree)
 		tree_set_patience(member->step.tree, member->context.setup->patience);
+	if (member->receiver)
+		receiver_give_up(member->receiver, member->tasks ? NULL : "the job has ended");
 	if (member->tasks)
 		tasks_end(member->tasks, number, grace);
 }
@@ -148,12 +154,56 @@ static void on_tree_ended(void *owner)
 	struct member *member = owner;
 
 	watchers_finish(member->step.watchers);
+	receiver_destroy(TAKE(member->receiver));
 	plumbing_release(&member->plumbing);
 	wireup_destroy(TAKE(member->wireup));
 	pmix_stop(member->pmix);
 	tree_destroy(TAKE(member->step.tree));
 	end_tasks(member, SIGKILL, 0);
 	tell_owner(member);
+}
+
+static void on_program_installed(void *owner, const char *path)
+{
+	struct member *member = owner;
+
+	member->step.program = xstrdup(path);
+	tasks_start(member->tasks);
+}
+
+static void receive(struct member *member, const Yh__Offer *offer)
+{
+	const Yh__Launch *launch = member->step.launch;
+
+	member->receiver = receiver_create(&(struct receiver_context){
+		.setup = member->setup,
+		.tree = member->step.tree,
+		.offer = offer,
+		.credential = member->step.credential,
+		.job_name = launch ? launch->job_name : "%x",
+		.node = member->context.setup,
+		.addresses = member->context.addresses,
+		.installed = launch ? on_program_installed : NULL,
+		.owner = member,
+	});
+}
+
+static void on_offer(void *owner, struct bytes payload)
+{
+	struct member *member = owner;
+
+	member->offer = message_unpack(&yh__offer__descriptor, payload);
+	if (member->terminated)
+		on_tree_ended(member);
+	else
+		receive(member, member->offer);
+}
+
+static void on_broadcast_record(void *owner, uint32_t tag, struct bytes bytes)
+{
+	struct member *member = owner;
+
+	receiver_take(member->receiver, tag, bytes);
 }
 
 static void on_launch(void *owner, struct bytes payload)
@@ -180,6 +230,10 @@ static void on_launch(void *owner, struct bytes payload)
 	member->pmix = pmix_create(step, member->context.door, member->context.cgroup->tasks,
 				   &step->pmix_variables);
 	member->tasks = tasks_create(step, member->context.cgroup, &handlers, member);
+	if (step->launch->program)
+		receive(member, step->launch->program);
+	else
+		tasks_start(member->tasks);
 }
 
 static void obey(struct member *member, struct bytes bytes)
@@ -214,6 +268,8 @@ static void on_record(void *owner, uint32_t tag, struct bytes bytes)
 		pmix_overhear(member->pmix, bytes);
 	else if (tag == YH__STEP_TAG__TAG_COMMAND)
 		obey(member, bytes);
+	else if (member->receiver)
+		receiver_take(member->receiver, tag, bytes);
 }
 
 static void on_room(void *owner)
@@ -240,7 +296,7 @@ static int dial(void *owner, const char *node, struct stream **stream)
 struct member *member_create(const struct member_context *context,
 			     const Yh__Parcel__Handover *handover, struct stream *parent)
 {
-	static const struct tree_handlers handlers = {
+	static const struct tree_handlers for_step = {
 		.dial = dial,
 		.record = on_record,
 		.room = on_room,
@@ -248,16 +304,23 @@ struct member *member_create(const struct member_context *context,
 		.started = on_launch,
 		.ended = on_tree_ended,
 	};
+	static const struct tree_handlers for_broadcast = {
+		.dial = dial,
+		.record = on_broadcast_record,
+		.started = on_offer,
+		.ended = on_tree_ended,
+	};
+	bool is_broadcast = handover->credential->purpose == YH__CREDENTIAL__PURPOSE__BROADCAST;
 	struct member *member = NEW(struct member);
-	struct tree_setup setup = {
+
+	member->setup = (struct tree_setup){
 		.loop = context->loop,
 		.cipher = handover->opening->cipher,
 		.credential = handover->opening->credential,
-		.handlers = &handlers,
+		.handlers = is_broadcast ? &for_broadcast : &for_step,
 		.owner = member,
 	};
-
-	key_from_field(&setup.key, handover->key);
+	key_from_field(&member->setup.key, handover->key);
 	member->context = *context;
 	member->step = (struct step){
 		.loop = context->loop,
@@ -266,8 +329,8 @@ struct member *member_create(const struct member_context *context,
 	};
 	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,
 						context->owner);
-	member->step.tree =
-		tree_create_member(&setup, handover->opening, parent, context->setup->patience);
+	member->step.tree = tree_create_member(&member->setup, handover->opening, parent,
+					       context->setup->patience);
 	return member;
 }
 
@@ -279,6 +342,7 @@ void member_destroy(struct member *member)
 	pmix_destroy(member->pmix);
 	watchers_destroy(member->step.watchers);
 	step_release(&member->step);
+	message_free(member->offer);
 	tokens_release(&member->signals);
 	free(member);
 }
@@ -288,7 +352,9 @@ void member_offer_link(struct member *member, const Yh__Parcel__Handover *handov
 {
 	if (handover->credential->purpose == YH__CREDENTIAL__PURPOSE__ATTACH)
 		watchers_admit(member->step.watchers, handover, parent);
-	else if (member->step.tree)
+	else if (handover->opening->strand && member->receiver)
+		receiver_join(member->receiver, handover->opening, parent);
+	else if (!handover->opening->strand && member->step.tree)
 		tree_offer_parent(member->step.tree, handover->opening, parent);
 	else
 		stream_close(parent);

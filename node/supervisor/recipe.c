@@ -6,6 +6,7 @@
 
 #include "base/text/names.h"
 #include "node/supervisor/hooks.h"
+#include "wire/launch.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_DIRECTORY "/tmp"
@@ -15,18 +16,39 @@ enum { TASK_VARIABLES = 6, TASK_VARIABLE_SIZE = 32 };
 struct recipes {
 	const struct step *step;
 	struct strings node_variables;
+	char **overridden; /* by one of those, in the launch's environment; or NULL */
 	const char *path;
 	struct spawn_limit limits[RLIM_NLIMITS + 1];
 	size_t limit_count;
 };
 
-static const char *find_path(const Yh__Launch *launch)
+static char **find_variable(const Yh__Launch *launch, const char *start)
 {
 	for (size_t i = 0; i < launch->n_environment; i++) {
-		if (!strncmp(launch->environment[i], "PATH=", strlen("PATH=")))
-			return launch->environment[i] + strlen("PATH=");
+		if (!strncmp(launch->environment[i], start, strlen(start)))
+			return &launch->environment[i];
 	}
-	return DEFAULT_PATH;
+	return NULL;
+}
+
+static const char *find_path(const Yh__Launch *launch)
+{
+	char **variable = find_variable(launch, "PATH=");
+
+	return variable ? *variable + strlen("PATH=") : DEFAULT_PATH;
+}
+
+/* Those that came with the program go before all others. */
+static void add_libraries(struct recipes *recipes, const struct step *step)
+{
+	static const char start[] = "LD_LIBRARY_PATH=";
+
+	recipes->overridden = find_variable(step->launch, start);
+	const char *others = recipes->overridden ? *recipes->overridden + strlen(start) : "";
+
+	strings_add(&recipes->node_variables,
+		    xasprintf("%s%s" LAUNCH_LIBRARIES_SUFFIX "%s%s", start, step->program,
+			      *others ? ":" : "", others));
 }
 
 static void add_node_variables(struct strings *variables, const struct step *step)
@@ -81,6 +103,8 @@ struct recipes *recipes_create(const struct step *step)
 	recipes->step = step;
 	recipes->path = find_path(step->launch);
 	add_node_variables(&recipes->node_variables, step);
+	if (step->program && step->launch->program->n_entries > 1)
+		add_libraries(recipes, step);
 	add_limits(recipes, step);
 	return recipes;
 }
@@ -110,8 +134,10 @@ static void add_variables(struct recipe *recipe, const struct recipes *recipes, 
 	snprintf(own[3], TASK_VARIABLE_SIZE, "PMI_RANK=%u", recipes->step->ranks[task]);
 	snprintf(own[4], TASK_VARIABLE_SIZE, "PMI_FD=%d", pmi_fd);
 	snprintf(own[5], TASK_VARIABLE_SIZE, "PMIX_RANK=%u", recipes->step->ranks[task]);
-	for (size_t i = 0; i < launch->n_environment; i++)
-		*next++ = launch->environment[i];
+	for (size_t i = 0; i < launch->n_environment; i++) {
+		if (&launch->environment[i] != recipes->overridden)
+			*next++ = launch->environment[i];
+	}
 	for (size_t i = 0; i < node->count; i++)
 		*next++ = node->items[i];
 	for (size_t i = 0; i < (pmi_fd < 0 ? TASK_VARIABLES - 3 : TASK_VARIABLES - 1); i++)
@@ -149,10 +175,13 @@ static char *substitute(const char *word, uint32_t rank, uint32_t offset)
 	return buffer_take_text(&text);
 }
 
-static void add_arguments(struct strings *arguments, const Yh__Launch *launch, uint32_t rank)
+static void add_arguments(struct strings *arguments, const struct step *step, uint32_t rank)
 {
+	const Yh__Launch *launch = step->launch;
+
 	for (size_t i = 0; i < launch->n_arguments; i++)
-		strings_add(arguments, xstrdup(launch->arguments[i]));
+		strings_add(arguments,
+			    xstrdup(!i && step->program ? step->program : launch->arguments[i]));
 	for (size_t line = 0; line < launch->n_programs; line++) {
 		const Yh__Launch__Program *program = launch->programs[line];
 		int64_t offset = offset_in(program, rank);
@@ -223,7 +252,7 @@ struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 	if (step->setup->task_prolog || step->launch->task_prolog)
 		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
 			  step->launch->task_prolog);
-	add_arguments(&recipe->arguments, step->launch, step->ranks[task]);
+	add_arguments(&recipe->arguments, step, step->ranks[task]);
 	if (!recipe->programs.count)
 		add_programs(&recipe->programs, recipe->arguments.items[0], recipes->path);
 	return end_recipe(recipe);

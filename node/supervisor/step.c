@@ -28,6 +28,7 @@ bool step_learn(struct step *step, struct bytes launch)
 void step_release(struct step *step)
 {
 	strings_release(&step->pmix_variables);
+	free(step->program);
 	free(step->ranks);
 	layout_destroy(step->layout);
 	message_free((void *)step->launch);

@@ -23,6 +23,7 @@ struct step {
 	uint32_t cpus, task_count;
 	struct layout *layout;
 	uint32_t *ranks;
+	char *program;		       /* where it has been broadcast to, or NULL */
 	struct strings pmix_variables; /* none unless PMIx is on offer */
 
 	uint32_t fence; /* the gather of the one that is next or under way */

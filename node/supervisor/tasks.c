@@ -242,6 +242,14 @@ static void spawn_slice(void *owner)
 		tasks_reap(tasks);
 }
 
+void tasks_start(struct tasks *tasks)
+{
+	if (tasks->recipes)
+		return;
+	tasks->recipes = recipes_create(tasks->step);
+	loop_timer_start(tasks->step->loop, &tasks->spawning, 0, spawn_slice, tasks);
+}
+
 void tasks_signal(struct tasks *tasks, int number)
 {
 	for (uint32_t index = 0; index < tasks->spawned; index++) {
@@ -261,6 +269,7 @@ void tasks_end(struct tasks *tasks, int number, int64_t grace)
 	if (tasks->cleared)
 		return;
 	tasks->ending = true;
+	tasks_start(tasks); /* if they never were, each is now noted as killed */
 	if (number == SIGKILL) {
 		kill_all(tasks);
 		return;
@@ -281,13 +290,11 @@ struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cg
 		.cgroup = cgroup,
 		.handlers = handlers,
 		.owner = owner,
-		.recipes = recipes_create(step),
 		.each = xcalloc(step->task_count, sizeof(struct task)),
 	};
 	umask(step->launch->umask);
 	if (pipe2(tasks->barrier, O_CLOEXEC) < 0) /* then no task will get its pipes either */
 		tasks->barrier[0] = tasks->barrier[1] = -1;
-	loop_timer_start(step->loop, &tasks->spawning, 0, spawn_slice, tasks);
 	return tasks;
 }
 

@@ -18,9 +18,10 @@ struct tasks_handlers {
 
 struct tasks;
 
-/* The tasks start after a round of I/O, so the launch is forwarded first. */
 struct tasks *tasks_create(const struct step *step, const struct task_cgroup *cgroup,
 			   const struct tasks_handlers *handlers, void *owner);
+/* They start after a round of I/O, so the launch is forwarded first. */
+void tasks_start(struct tasks *tasks);
 /* Only once they are cleared. */
 void tasks_destroy(struct tasks *tasks);
 
