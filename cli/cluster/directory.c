@@ -141,35 +141,14 @@ int cluster_write(const struct cluster *cluster, const char *name, struct bytes 
 	return result;
 }
 
-/* Takes `fd`, and never enters another file system. Only folders tell that on an overlay. */
-static int empty_directory(int fd, dev_t device)
-{
-	DIR *directory = fd < 0 ? NULL : fdopendir(fd);
-	int result = directory ? 0 : -1;
-	struct stat status;
-
-	for (const struct dirent *entry; result == 0 && (entry = readdir(directory));) {
-		const char *name = entry->d_name;
-
-		if (!strcmp(name, ".") || !strcmp(name, "..") || unlinkat(fd, name, 0) == 0)
-			continue;
-		if (fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && status.st_dev == device)
-			empty_directory(openat(fd, name, O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC),
-					device);
-		result = unlinkat(fd, name, AT_REMOVEDIR);
-	}
-	if (directory)
-		closedir(directory);
-	return result;
-}
-
 int cluster_erase(const struct cluster *cluster, bool itself, struct error *error)
 {
-	struct stat status;
+	int result = file_empty_directory(cluster->fd);
 
-	if (fstat(cluster->fd, &status) < 0 ||
-	    empty_directory(openat(cluster->fd, ".", O_DIRECTORY | O_CLOEXEC), status.st_dev) < 0 ||
-	    (itself && rmdir(cluster->path) < 0))
-		return FAIL_ERRNO(error, "cannot remove %s", cluster->path);
+	if (result == 0 && itself && rmdir(cluster->path) < 0)
+		result = -errno;
+	if (result < 0)
+		return FAIL(error, -result, "cannot remove %s: %s", cluster->path,
+			    strerror(-result));
 	return 0;
 }
