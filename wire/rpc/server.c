@@ -268,6 +268,13 @@ void rpc_server_destroy(struct rpc_server *server)
 	free(server);
 }
 
+void rpc_server_set_times(struct rpc_server *server, int64_t timeout, uint32_t keep_alive)
+{
+	server->options.timeout = timeout;
+	server->options.keep_alive = keep_alive;
+	socket_keep_alive(server->options.listener, keep_alive);
+}
+
 const struct rpc_caller *rpc_session_caller(const struct rpc_session *session)
 {
 	return &session->caller;

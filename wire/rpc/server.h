@@ -40,6 +40,9 @@ struct rpc_server *rpc_server_create(struct loop *loop, const struct rpc_server_
 /* Calls `closed` for each session. */
 void rpc_server_destroy(struct rpc_server *server);
 
+/* Changes those two options, for callers from now on. */
+void rpc_server_set_times(struct rpc_server *server, int64_t timeout, uint32_t keep_alive);
+
 const struct rpc_caller *rpc_session_caller(const struct rpc_session *session);
 /* A pointer for the owner's use, NULL at first. */
 void **rpc_session_slot(struct rpc_session *session);
