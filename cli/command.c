@@ -51,7 +51,8 @@ static const char *version_line(const char *name)
 static void explain(const struct command *command, const struct option_binding *bindings,
 		    const struct standard *asked)
 {
-	const char *name = program_invocation_short_name;
+	AUTO_FREE char *name = xasprintf("%s%s%s", program_invocation_short_name,
+					 command->name ? " " : "", command->name ?: "");
 	AUTO_BUFFER struct buffer text = {0};
 
 	if (asked->help) {

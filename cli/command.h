@@ -7,6 +7,7 @@
 enum { COMMAND_MAX_GROUPS = 12 };
 
 struct command {
+	const char *name;	 /* the word that chose it among its program's commands, or NULL */
 	const char *operands;	 /* as the help shows them, or NULL if it takes none */
 	const char *description; /* for the help: whole lines */
 	enum option_order order;

@@ -72,6 +72,24 @@ int contact_fetch(struct contact *contact, const Yh__Request *request, Yh__Reply
 	return result;
 }
 
+static void keep_last(void *owner, const Yh__Reply *reply)
+{
+	if (!reply->more)
+		*(Yh__Reply **)owner = message_copy(reply);
+}
+
+int contact_consult(const Yh__Request *request, Yh__Reply__BodyCase expected, Yh__Reply **last,
+		    struct error *error)
+{
+	AUTO_CONTACT struct contact contact = {0};
+	int result = contact_open(&contact, error)
+			     ?: rpc_client_call(contact.client, request, keep_last, last, error);
+
+	if (result == 0 && (*last)->body_case != expected)
+		return FAIL(error, EPROTO, "the controller's answer is of the wrong kind");
+	return result;
+}
+
 int contact_ping(struct contact *contact, struct error *error)
 {
 	Yh__Ping ping = YH__PING__INIT;

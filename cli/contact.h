@@ -35,6 +35,9 @@ void replies_release(struct replies *replies);
 int contact_fetch(struct contact *contact, const Yh__Request *request, Yh__Reply__BodyCase expected,
 		  struct replies *replies, struct error *error);
 int contact_ping(struct contact *contact, struct error *error);
+/* Makes a contact for one request, and keeps its last reply. Free that with message_free. */
+int contact_consult(const Yh__Request *request, Yh__Reply__BodyCase expected, Yh__Reply **last,
+		    struct error *error);
 
 /*
  * Reports a failed query in the words that other programs look for, such as "slurm_load_jobs
