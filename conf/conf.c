@@ -1,4 +1,4 @@
-/* Questions that a loaded configuration answers about its nodes and partitions. */
+/* Questions that a loaded configuration answers about its nodes, partitions and switches. */
 #include "conf/conf.h"
 
 #include <string.h>
@@ -12,6 +12,11 @@ void conf_destroy(struct conf *conf)
 		return;
 	for (uint32_t i = 0; i < conf->partition_count; i++)
 		bitmap_destroy(conf->partitions[i].nodes);
+	for (uint32_t i = 0; i < conf->switch_count; i++) {
+		rangeset_release(&conf->switches[i].nodes);
+		rangeset_release(&conf->switches[i].children);
+	}
+	free(conf->switches);
 	free(conf->partitions);
 	free(conf->nodes);
 	hostlist_destroy(conf->private->node_names);
@@ -59,6 +64,15 @@ char *conf_format_nodes(const struct conf *conf, const struct bitmap *nodes)
 	AUTO(hostlist) names = hostlist_select(conf->private->node_names, nodes);
 
 	return hostlist_format(names);
+}
+
+const struct conf_switch *conf_switch_above(const struct conf_node *node, uint32_t level)
+{
+	const struct conf_switch *above = node->leaf_switch;
+
+	while (above && above->parent && above->parent->level <= level)
+		above = above->parent;
+	return above;
 }
 
 char *conf_node_path(const struct conf_node *node, const char *pattern)

@@ -1,6 +1,6 @@
 /*
- * slurm.conf, parsed whole before anything uses it. Loading asks neither DNS nor NSS. Strings
- * belong to the struct conf and may be shared between fields: do not free or alter them.
+ * slurm.conf and topology.conf, parsed whole before anything uses them. Loading asks neither DNS
+ * nor NSS. Strings belong to the struct conf and may be shared: do not free or alter them.
  */
 #pragma once
 
@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/set/bitmap.h"
+#include "base/set/rangeset.h"
 #include "conf/syntax/listener.h"
 
 /* What a step offers its tasks, unless --mpi says otherwise. */
@@ -17,7 +18,17 @@ enum conf_transport { CONF_TRANSPORT_AUTO, CONF_TRANSPORT_TCP, CONF_TRANSPORT_VE
 enum conf_codec { CONF_CODEC_NONE, CONF_CODEC_LZ4, CONF_CODEC_ZSTD };
 
 enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
+enum { CONF_MAX_SWITCHES = 1 << 16, CONF_MAX_SWITCH_LEVELS = 16 };
 #define CONF_UNLIMITED UINT32_MAX
+
+struct conf_switch {
+	char *name;
+	uint32_t level; /* 0 if it has nodes, or else one more than its highest child's */
+	uint32_t link_speed;
+	struct rangeset nodes;		  /* all beneath it, by index in conf.nodes */
+	struct rangeset children;	  /* by index in conf.switches */
+	const struct conf_switch *parent; /* the first that lists it, or NULL */
+};
 
 struct conf_node {
 	char *name, *hostname, *address; /* each defaults to the one before */
@@ -27,7 +38,8 @@ struct conf_node {
 	uint32_t weight;
 	bool down; /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
 	char *reason;
-	char *features; /* comma-separated, or NULL */
+	char *features;			       /* comma-separated, or NULL */
+	const struct conf_switch *leaf_switch; /* the first that lists it, or NULL */
 };
 
 enum partition_state { PARTITION_UP, PARTITION_DOWN, PARTITION_DRAIN, PARTITION_INACTIVE };
@@ -91,6 +103,9 @@ struct conf {
 	uint32_t node_count;
 	struct conf_partition *partitions;
 	uint32_t partition_count;
+	struct conf_switch *switches; /* in the order of topology.conf */
+	uint32_t switch_count, switch_levels;
+	bool trees_follow_switches;
 
 	struct conf_private *private;
 };
@@ -98,6 +113,7 @@ struct conf {
 enum conf_scope {
 	CONF_COMMAND, /* skips nodes, partitions and all that a command has no use for */
 	CONF_WHOLE,
+	CONF_WITH_TOPOLOGY, /* the controller's: topology.conf too */
 };
 
 /*
@@ -109,6 +125,10 @@ int conf_load(const char *path, enum conf_scope scope, const struct conf_listene
 void conf_destroy(struct conf *conf);
 DEFINE_AUTO(conf)
 
+/* Fails if `next` changes what only a restart can. It reports each such key as conf_load would. */
+int conf_check_succession(const struct conf *old, const struct conf *next,
+			  const struct conf_listener *listener, struct error *error);
+
 /* Each returns an index, or -ENOENT. A NULL partition name stands for the default partition. */
 int conf_find_node(const struct conf *conf, const char *name);
 int conf_find_partition(const struct conf *conf, const char *name);
@@ -117,6 +137,9 @@ int conf_find_partition(const struct conf *conf, const char *name);
 int conf_parse_nodes(const struct conf *conf, const char *expression, struct bitmap **nodes,
 		     struct error *error);
 char *conf_format_nodes(const struct conf *conf, const struct bitmap *nodes);
+
+/* The highest switch over a node that is not above `level`. NULL if no switch lists the node. */
+const struct conf_switch *conf_switch_above(const struct conf_node *node, uint32_t level);
 
 /* `pattern` with %n and %h replaced by a node's name and host name; NULL for NULL. */
 char *conf_node_path(const struct conf_node *node, const char *pattern);

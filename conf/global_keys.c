@@ -2,6 +2,7 @@
 #include "conf/global.h"
 
 #include "conf/syntax/values.h"
+#include "conf/topology.h"
 
 #define RECORD struct conf_private
 #define SHORT(member, from) NUMBER(member, from, UINT16_MAX)
@@ -85,6 +86,8 @@ static const struct key keys[] = {
 	{"KillWait", SHORT(conf.kill_wait, 0), .initial = "30", .for_commands = true},
 	{"MinJobAge", NUMBER(conf.min_job_age, 0, INT32_MAX), .initial = "300"},
 	{"TreeWidth", SHORT(conf.tree_width, 1), .initial = "16", .for_commands = true},
+	{"TopologyPlugin", .parse = topology_parse_plugin, FIELD(topology_plugin, enum plugin_use)},
+	{"RoutePlugin", .parse = topology_parse_route, FIELD(route_plugin, enum plugin_use)},
 	{"MaxTasksPerNode", SHORT(conf.max_tasks_per_node, 1), .initial = "512",
 	 .for_commands = true},
 	{"FirstJobId", NUMBER(conf.first_job_id, 1, INT32_MAX), .initial = "1"},
@@ -293,7 +296,6 @@ static const struct key keys[] = {
 	{"ResvOverRun", UNIMPLEMENTED},
 	{"ResvProlog", UNIMPLEMENTED},
 	{"ReturnToService", UNIMPLEMENTED},
-	{"RoutePlugin", UNIMPLEMENTED, .honoured = "route/default"},
 	{"SchedulerParameters", UNIMPLEMENTED},
 	{"SchedulerTimeSlice", UNIMPLEMENTED},
 	{"SchedulerType", UNIMPLEMENTED, .honoured = "sched/builtin"},
@@ -320,9 +322,7 @@ static const struct key keys[] = {
 	{"TCPTimeout", UNIMPLEMENTED},
 	{"TLSParameters", UNIMPLEMENTED},
 	{"TLSType", UNIMPLEMENTED},
-	{"TopologyParam", UNIMPLEMENTED},
-	{"TopologyPlugin", UNIMPLEMENTED,
-	 .honoured = "topology/none|topology/default|topology/flat"},
+	{"TopologyParam", UNIMPLEMENTED, .honoured = "RouteTree"},
 	{"TrackWCKey", UNIMPLEMENTED, .honoured = "NO"},
 	{"UnkillableStepProgram", UNIMPLEMENTED},
 	{"UnkillableStepTimeout", UNIMPLEMENTED},

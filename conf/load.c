@@ -10,6 +10,7 @@
 #include "conf/nodes.h"
 #include "conf/partitions.h"
 #include "conf/syntax/reader.h"
+#include "conf/topology.h"
 
 #define DEFAULT_PATH "/etc/slurm/slurm.conf"
 
@@ -66,7 +67,7 @@ static void take_line(void *owner, struct line *line)
 	for (size_t i = 0; i < ARRAY_SIZE(line_kinds); i++) {
 		if (!line_starts_with(line, line_kinds[i].key))
 			continue;
-		if (loader->scope == CONF_WHOLE)
+		if (loader->scope != CONF_COMMAND)
 			line_kinds[i].take(loader, line);
 		return;
 	}
@@ -114,11 +115,13 @@ static int load(struct loader *loader)
 		return result;
 	conf->owner = reader.file_owner;
 	global_finish(loader->private, report);
-	if (loader->scope == CONF_WHOLE) {
+	if (loader->scope != CONF_COMMAND) {
 		node_lines_finish(loader->nodes, loader->private, report);
 		node_sets_finish(loader->sets, conf, report);
 		partition_lines_finish(loader->partitions, loader->sets, conf, report);
 	}
+	if (loader->scope == CONF_WITH_TOPOLOGY)
+		topology_load(loader->private, report);
 	return report->counts[CONF_ERROR] ? -EINVAL : 0;
 }
 

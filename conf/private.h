@@ -5,6 +5,9 @@
 #include "conf/conf.h"
 #include "conf/syntax/pool.h"
 
+/* Whether a plugin's key asks for the tree of switches. */
+enum plugin_use { PLUGIN_UNSET, PLUGIN_ON, PLUGIN_OFF };
+
 struct conf_private {
 	struct conf conf;
 	struct pool strings;
@@ -12,4 +15,5 @@ struct conf_private {
 
 	/* Keys that stand in for SlurmctldHost or override part of it. */
 	char *control_machine, *control_address, *service_address;
+	enum plugin_use topology_plugin, route_plugin;
 };

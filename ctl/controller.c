@@ -13,33 +13,25 @@
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/privilege.h"
+#include "ctl/daemon/reload.h"
 #include "ctl/daemon/requests/dispatch.h"
+#include "ctl/daemon/settings.h"
 #include "ctl/store/store.h"
 
 enum { LISTEN_ATTEMPTS = 50 };
 #define LISTEN_PAUSE (10 * MILLISECOND)
 
 /* Warnings come before the configuration has said where the log is, so they are kept till then. */
-static void keep_warning(void *owner, enum conf_severity severity, const char *message)
+static void keep_warning(void *warnings, enum conf_severity severity, const char *message)
 {
 	if (severity == CONF_WARNING)
-		buffer_append(owner, message, strlen(message) + 1);
+		strings_add(warnings, xstrdup(message));
 }
 
-static int open_log(const struct conf *conf, const struct daemon_options *options,
-		    struct buffer *warnings, struct error *error)
+static void log_warnings(const struct strings *warnings)
 {
-	const char *path = options->log_file ? options->log_file : conf->controller_log_file;
-	int result = log_open(path, options->foreground, error);
-
-	log_set_level((int)conf->controller_log_level + options->verbosity);
-	while (result >= 0 && buffer_size(warnings)) {
-		const char *warning = buffer_text(warnings);
-
-		log_warning("%s", warning);
-		buffer_consume(warnings, strlen(warning) + 1);
-	}
-	return result;
+	for (size_t i = 0; i < warnings->count; i++)
+		log_warning("%s", warnings->items[i]);
 }
 
 /* The socket of a controller that was just killed outlives it by some milliseconds. */
@@ -66,28 +58,15 @@ static int discard_record(void *core, int64_t key, struct bytes record, struct e
 	return core_discard(core, key, record, error);
 }
 
-static void on_unresolved(void *owner, uint32_t node, const char *why)
-{
-	char **reasons = owner;
-
-	reasons[node] = xstrdup(why);
-}
-
 /* DNS may be slow, so it comes before the core is made and its leases begin to run. */
 static void create_core(struct controller *controller)
 {
-	const struct conf *conf = controller->conf;
-	AUTO_FREE char **unresolved = xcalloc(conf->node_count, sizeof(char *));
+	AUTO_STRINGS struct strings warnings = {0};
 
-	controller->directory = directory_create(conf, on_unresolved, unresolved);
-	controller->core = core_create(conf, instant_now());
-	for (uint32_t i = 0; i < conf->node_count; i++) {
-		if (!unresolved[i])
-			continue;
-		log_error("node %s is down: %s", conf->nodes[i].name, unresolved[i]);
-		core_bar_node(controller->core, i, unresolved[i]);
-		free(unresolved[i]);
-	}
+	controller->directory = directory_create(controller->conf, NULL, &warnings);
+	log_warnings(&warnings);
+	controller->core = core_create(controller->conf, instant_now());
+	settings_bar_unlocated(controller);
 }
 
 static int load_state(struct controller *controller, bool forget, struct error *error)
@@ -102,21 +81,12 @@ static int load_state(struct controller *controller, bool forget, struct error *
 			  controller->core, error);
 }
 
-static bool restricts_groups(const struct conf *conf)
-{
-	for (uint32_t i = 0; i < conf->partition_count; i++)
-		if (conf->partitions[i].allow_groups)
-			return true;
-	return false;
-}
-
 static void on_signal(void *owner, int number)
 {
 	struct controller *controller = owner;
 
 	if (number == SIGHUP) {
-		log_info("ignoring SIGHUP: restart the controller to have it read its "
-			 "configuration");
+		reloader_request(controller->reloader, NULL);
 		return;
 	}
 	log_info("stopping: %s", strsignal(number));
@@ -141,18 +111,21 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 {
 	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, 0};
 	const struct conf *conf = controller->conf;
+	AUTO_FREE char *munge_socket = xstrdup(conf->munge_socket); /* it outlives `conf` */
 	const struct rpc_server_options options = {
 		.listener = listener,
-		.munge_socket = conf->munge_socket,
+		.munge_socket = munge_socket,
 		.timeout = conf->message_timeout * SECOND,
 		.keep_alive = conf->controller_timeout,
 	};
 	struct signals *signals = signals_create(controller->loop, caught, on_signal, controller);
 
-	controller->accounts = accounts_create(controller->loop, restricts_groups(conf));
+	controller->accounts = accounts_create(controller->loop);
+	accounts_reset(controller->accounts, settings_restrict_groups(conf));
 	controller->courier = courier_create(controller);
 	controller->committer = committer_create(controller);
-	struct rpc_server *server =
+	controller->reloader = reloader_create(controller);
+	controller->server =
 		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
 
 	log_start(controller);
@@ -160,7 +133,8 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	controller_core(controller);
 	loop_run(controller->loop);
 
-	rpc_server_destroy(server);
+	rpc_server_destroy(controller->server);
+	reloader_destroy(controller->reloader);
 	accounts_destroy(controller->accounts);
 	int result = committer_finish(controller->committer, error);
 
@@ -170,12 +144,13 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 }
 
 /* What needs root comes first: the pid file, the log and the port. */
-static int start(struct controller *controller, struct daemon *daemon,
-		 const struct daemon_options *options, bool forget, struct error *error)
+static int start(struct controller *controller, struct daemon *daemon, bool forget,
+		 struct error *error)
 {
-	AUTO_BUFFER struct buffer warnings = {0};
-	const struct conf_listener hearer = {.hear = keep_warning, .owner = &warnings};
-	int result = conf_load(options->conf_path, CONF_WHOLE, &hearer, &controller->conf, error);
+	const struct daemon_options *options = controller->options;
+	const struct conf_listener hearer = {.hear = keep_warning, .owner = &controller->warnings};
+	int result = conf_load(options->conf_path, CONF_WITH_TOPOLOGY, &hearer, &controller->conf,
+			       error);
 	const struct conf *conf = controller->conf;
 
 	if (result >= 0)
@@ -184,9 +159,10 @@ static int start(struct controller *controller, struct daemon *daemon,
 		result =
 			daemon_start(daemon, options->foreground, conf->controller_pid_file, error);
 	if (result >= 0)
-		result = open_log(conf, options, &warnings, error);
+		result = settings_open_log(controller, error);
 	if (result < 0)
 		return result;
+	log_warnings(&controller->warnings);
 	AUTO_CLOSE int listener = listen_for_callers(conf, error);
 
 	if (listener < 0)
@@ -202,19 +178,20 @@ static int start(struct controller *controller, struct daemon *daemon,
 
 int controller_run(const struct daemon_options *options, bool forget, struct error *error)
 {
-	struct controller controller = {0};
+	struct controller controller = {.options = options};
 	struct daemon daemon = DAEMON_INIT;
 
 	seal_init();
 	signals_block(SIGPIPE);
 	signals_block(SIGXFSZ); /* so that a limit on file size is a failed commit */
-	int result = start(&controller, &daemon, options, forget, error);
+	int result = start(&controller, &daemon, forget, error);
 
 	loop_destroy(controller.loop);
 	core_destroy(controller.core);
 	directory_destroy(controller.directory);
 	store_destroy(controller.store);
 	conf_destroy(controller.conf);
+	strings_release(&controller.warnings);
 	explicit_bzero(&controller.issuer, sizeof(controller.issuer));
 	free(controller.store_trouble);
 	free(controller.user);

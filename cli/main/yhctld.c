@@ -50,13 +50,16 @@ static int check(const char *path)
 	const struct conf_listener listener = {print_problem, counts};
 	AUTO(conf) conf = NULL;
 	struct error error;
-	int result = conf_load(path, CONF_WHOLE, &listener, &conf, &error);
+	int result = conf_load(path, CONF_WITH_TOPOLOGY, &listener, &conf, &error);
 
 	if (result < 0 && counts[CONF_ERROR] == 0)
 		print_problem(counts, CONF_ERROR, error.text);
 	if (result == 0) {
 		printf("%s: ", conf->path);
 		print_count(conf->node_count, "node", ", ");
+		if (conf->switch_count)
+			printf("%u switch%s, ", conf->switch_count,
+			       conf->switch_count == 1 ? "" : "es");
 		print_count(conf->partition_count, "partition", "; ");
 	}
 	print_count(counts[CONF_ERROR], "error", ", ");

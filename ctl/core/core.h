@@ -7,7 +7,7 @@
 
 #include "ctl/core/model.h"
 
-/* `conf` is borrowed for the core's life. */
+/* `conf` is borrowed for the core's life, or until another replaces it. */
 struct core *core_create(const struct conf *conf, struct instant now);
 /* Drop the holders first. */
 void core_destroy(struct core *core);
@@ -15,6 +15,13 @@ void core_destroy(struct core *core);
 /* Before any other event: each stored record in order of key, either taken up or discarded. */
 int core_restore(struct core *core, int64_t key, struct bytes record, struct error *error);
 int core_discard(struct core *core, int64_t key, struct bytes record, struct error *error);
+
+/*
+ * Takes a configuration with the same nodes, or refuses it and changes nothing. `ended` gets the
+ * ids of the pending jobs that it does not allow.
+ */
+int core_reconfigure(struct core *core, const struct conf *conf, struct rangeset *ended,
+		     struct error *error);
 
 /* Time */
 
@@ -69,7 +76,9 @@ int core_register(struct core *core, const Yh__Register *request, struct error *
 bool core_knows_step(const struct core *core, const Yh__StepId *id);
 /* munge refused someone who claimed to be that node. */
 void core_suspect_node(struct core *core, const char *name, const char *cause);
-/* Sets a node DOWN for as long as the controller runs. */
+/* Timed pings have shown it to lag behind the others. */
+void core_note_slow_node(struct core *core, uint32_t index);
+/* Sets a node DOWN for as long as the configuration holds. */
 void core_bar_node(struct core *core, uint32_t index, const char *reason);
 
 /* Effects */
@@ -101,29 +110,33 @@ struct notice {
 
 bool core_next_notice(struct core *core, struct notice *notice);
 
-/* A ping, a release or a signal. The driver reports on each of its nodes, and then destroys it. */
+enum order_kind { ORDER_PING, ORDER_RELEASE, ORDER_SIGNAL, ORDER_RELOAD, ORDER_TIMED_PING };
+
+/* The driver reports on each of its nodes, and then destroys it. */
 struct order {
 	uint64_t number;
-	bool is_release, has_step;
+	enum order_kind kind;
+	uint32_t width; /* of its tree, or 0 for TreeWidth */
+	bool has_step;
 	uint32_t job, run, step;
-	uint32_t signal;	       /* or 0 */
+	uint32_t signal;
 	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;
 	uint32_t *nodes; /* in the same order */
 	uint32_t count;
 };
 
-static inline bool order_is_ping(const struct order *order)
-{
-	return !order->is_release && !order->signal;
-}
-
 struct order *core_next_order(struct core *core);
 /* A signal changes nothing that is stored, so it may leave at once. NULL if no task is running. */
 int core_order_signal(struct core *core, const Yh__SignalTasks *request, const uint8_t *token,
 		      struct order **order, struct error *error);
+/* These may leave at once too. A reload is for all that are not silent. NULL if it is for none. */
+struct order *core_order_reload(struct core *core);
+struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width);
 void core_order_obeyed(struct core *core, const struct order *order, uint32_t place);
 void core_order_lost(struct core *core, const struct order *order, uint32_t place);
+/* The node kept its parent waiting for long. */
+void core_order_late(struct core *core, const struct order *order, uint32_t place);
 void order_destroy(struct order *order);
 
 /* Hands over the lines for the log. */

@@ -13,4 +13,9 @@ enum {
 	LIMIT_LIVE_STEPS = 40000, /* of one job: those that wait, run or are being released */
 	LIMIT_LISTED_IDS = 100000,
 	LIMIT_OPEN_REQUESTS = 256, /* on one connection */
+
+	LIMIT_TREE_WIDTH = 65535,
+	LIMIT_SURVEY_WIDTH = 1024, /* the controller holds a socket for each child */
+	LIMIT_SURVEY_WIDTHS = 64,
+	LIMIT_SURVEY_ROUNDS = 1000,
 };

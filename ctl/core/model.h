@@ -25,6 +25,9 @@ struct usage {
 
 enum ping_state { PING_NONE, PING_WANTED, PING_SENT };
 
+/* Why a node is a suspect. */
+enum doubt { DOUBT_NONE, DOUBT_FAILED, DOUBT_RESTARTED, DOUBT_SLOW };
+
 struct node {
 	const struct conf_node *conf;
 	struct usage running, completing;
@@ -38,10 +41,16 @@ struct node {
 	char *paths; /* NULL if it has never registered */
 
 	enum ping_state ping;
+	bool missed_reload; /* and is yet to be sent a ping, which would tell it */
 	int64_t heard_at, silent_since, next_ping, backoff;
 	uint64_t heard_order; /* the latest order that had been given when it was last heard */
 	char *refusal;	      /* why munge refused someone who claimed to be it, or NULL */
 	int64_t next_inquiry; /* the soonest that such a claim may cause another ping */
+
+	enum doubt doubt;
+	int64_t doubt_ends;
+	int64_t started;	   /* its daemon, by its own word; or 0 */
+	uint64_t registered_order; /* as heard_order, for its latest registration */
 };
 
 enum share_state {
@@ -166,12 +175,14 @@ struct journal {
 
 struct core {
 	const struct conf *conf;
+	int64_t reconfigured; /* on the wall's clock, or 0 */
 	struct instant now;
 	struct agenda agenda;
 
 	struct node *nodes; /* as in the configuration */
 	struct alarm node_alarm;
-	int64_t next_round; /* of pings */
+	int64_t next_round;	  /* of pings */
+	struct rangeset suspects; /* the nodes that are in doubt */
 
 	struct queue *queues; /* as the configuration's partitions */
 	struct list jobs;     /* all, oldest first */

@@ -105,29 +105,10 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	return job;
 }
 
-static void requeue(struct core *core, struct job *job)
-{
-	AUTO_FREE char *why = NULL;
-	struct error refusal;
-
-	if (!job->queue) {
-		why = xasprintf("was cancelled because partition %s no longer exists",
-				job->request->partition);
-		job_end(core, job, YH__JOB_STATE__JOB_CANCELLED, YH__STORE__REASON__PARTITION_DOWN,
-			why);
-	} else if (job_admit(core, job, &refusal) < 0) {
-		why = xasprintf("can no longer run: %s", refusal.text);
-		job_end(core, job, YH__JOB_STATE__JOB_FAILED, YH__STORE__REASON__BAD_CONSTRAINTS,
-			why);
-	} else {
-		job_move(job, &job->queue->jobs);
-	}
-}
-
 static void resume_job(struct core *core, struct job *job, const char *missing_node)
 {
 	if (job->state == YH__JOB_STATE__JOB_PENDING) {
-		requeue(core, job);
+		job_readmit(core, job);
 		return;
 	}
 	job_occupy(core, job);

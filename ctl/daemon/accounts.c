@@ -30,6 +30,7 @@ struct account {
 
 	/* The worker's, until it is done. */
 	struct worker_task task;
+	bool with_group_names;
 	Yh__Identity identity;
 	char **group_names;
 	size_t group_name_count;
@@ -88,11 +89,12 @@ static void look_up(struct worker_task *task)
 	struct account *account = CONTAINER_OF(task, struct account, task);
 	Yh__Identity *identity = &account->identity;
 
-	find_name(account);
+	if (!identity->user)
+		find_name(account);
 	if (account->failure)
 		return;
 	find_groups(identity);
-	if (!account->accounts->with_group_names)
+	if (!account->with_group_names)
 		return;
 	account->group_name_count = identity->n_groups;
 	account->group_names = xcalloc(identity->n_groups, sizeof(*account->group_names));
@@ -116,11 +118,23 @@ static void forget(struct account *account)
 	free(account);
 }
 
+static void submit(struct account *account)
+{
+	account->with_group_names = account->accounts->with_group_names;
+	worker_submit(account->accounts->worker, &account->task);
+}
+
 static void on_looked_up(struct worker_task *task)
 {
 	struct account *account = CONTAINER_OF(task, struct account, task);
 	struct account_query *query;
 
+	/* AllowGroups may have come into force meanwhile. */
+	if (!account->failure && !account->with_group_names &&
+	    account->accounts->with_group_names) {
+		submit(account);
+		return;
+	}
 	account->user =
 		(struct user){&account->identity, account->group_names, account->group_name_count};
 	while ((query = LIST_FIRST_OF(&account->queries, struct account_query, item))) {
@@ -135,13 +149,12 @@ static void on_looked_up(struct worker_task *task)
 	list_append(&account->accounts->known, &account->item);
 }
 
-struct accounts *accounts_create(struct loop *loop, bool with_group_names)
+struct accounts *accounts_create(struct loop *loop)
 {
 	struct accounts *accounts = NEW(struct accounts);
 
 	accounts->loop = loop;
 	accounts->worker = worker_create(loop);
-	accounts->with_group_names = with_group_names;
 	return accounts;
 }
 
@@ -162,6 +175,12 @@ void accounts_destroy(struct accounts *accounts)
 	forget_expired(accounts, NEVER);
 	index_release(&accounts->index);
 	free(accounts);
+}
+
+void accounts_reset(struct accounts *accounts, bool with_group_names)
+{
+	accounts->with_group_names = with_group_names;
+	forget_expired(accounts, NEVER);
 }
 
 static uint64_t key_of(uid_t uid, gid_t gid)
@@ -196,7 +215,7 @@ void accounts_ask(struct accounts *accounts, struct account_query *query, uid_t 
 		account->identity.uid = uid;
 		account->identity.gid = gid;
 		index_add(&accounts->index, &account->entry, key_of(uid, gid));
-		worker_submit(accounts->worker, &account->task);
+		submit(account);
 	}
 	query->account = account;
 	list_append(&account->queries, &query->item);

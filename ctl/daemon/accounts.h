@@ -6,10 +6,11 @@
 
 struct accounts;
 
-/* `with_group_names` costs a look-up for each group, which only AllowGroups needs. */
-struct accounts *accounts_create(struct loop *loop, bool with_group_names);
+struct accounts *accounts_create(struct loop *loop);
 /* Cancel the queries first. */
 void accounts_destroy(struct accounts *accounts);
+/* Forgets everyone. `with_group_names` costs a look-up for each group, as AllowGroups needs. */
+void accounts_reset(struct accounts *accounts, bool with_group_names);
 
 /* What is remembered, or NULL. It is valid until the loop next runs. */
 const struct user *accounts_find(struct accounts *accounts, uid_t uid, gid_t gid);

@@ -41,6 +41,12 @@ struct call *call_create(struct client *client, uint32_t id)
 	return call;
 }
 
+void call_watch(struct call *call, struct call **watcher)
+{
+	*watcher = call;
+	call->watcher = watcher;
+}
+
 static void call_destroy(struct call *call)
 {
 	struct client *client = call->client;

@@ -36,7 +36,7 @@ struct call {
 	struct view view;
 	struct account_query query;
 	Yh__Request *postponed; /* until the query is done */
-	struct call **watcher;	/* if not NULL, it is cleared when the call ends */
+	struct call **watcher;	/* see call_watch */
 };
 
 struct client *client_create(struct controller *controller, struct rpc_session *session);
@@ -46,6 +46,8 @@ void client_close(struct client *client);
 void client_drained(struct client *client);
 
 struct call *call_create(struct client *client, uint32_t id);
+/* Sets *watcher to the call, and to NULL when the call ends, as it does if its caller hangs up. */
+void call_watch(struct call *call, struct call **watcher);
 
 /* Each of these fills in the reply's id, and ends the call unless reply->more is set. */
 

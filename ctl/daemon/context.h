@@ -1,7 +1,9 @@
 /* What the parts of the daemon share. */
 #pragma once
 
+#include "base/daemon.h"
 #include "base/io/loop.h"
+#include "base/text/strings.h"
 #include "ctl/core/core.h"
 #include "wire/credential.h"
 
@@ -11,7 +13,9 @@ struct trust {
 };
 
 struct controller {
-	struct conf *conf;
+	const struct daemon_options *options;
+	struct conf *conf;	 /* a reload replaces it, and the directory */
+	struct strings warnings; /* that came with it */
 	struct trust trust;
 	char *user; /* the name of trust.controller */
 	struct loop *loop;
@@ -22,6 +26,9 @@ struct controller {
 	struct accounts *accounts;
 	struct courier *courier;
 	struct committer *committer;
+	struct reloader *reloader;
+	struct rpc_server *server;
+	bool is_timing; /* the fan-out */
 
 	struct list held;    /* replies that wait for whatever has changed so far to be committed */
 	char *store_trouble; /* why commits are failing, or NULL */

@@ -6,23 +6,23 @@
 #include "base/log.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
+#include "ctl/tuning/planner.h"
 #include "fanout/opening.h"
-#include "fanout/shape.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
 #include "wire/message.h"
 #include "wire/proto/order.pb-c.h"
 
 /*
- * Releases and signals wait while their trees have this many links at the root, or a quarter of the
- * limit on open files. Pings never wait: the core allows a node only one at a time.
+ * Other orders wait while their trees have this many links at the root, or a quarter of the
+ * limit on open files. Plain pings never wait: the core allows a node only one at a time.
  */
 enum { MOST_LINKS = 4096 };
 
 struct courier {
 	struct controller *controller;
 	struct key key;
-	struct list pings, releases; /* that wait; signals count as releases */
+	struct list pings, others; /* that wait */
 	struct list under_way;
 	size_t links, most_links;
 	struct loop_timer departure;
@@ -35,8 +35,9 @@ struct errand {
 	struct tree *tree;
 	size_t links;
 	struct rangeset settled; /* places in the order that the core has heard about */
-	struct rangeset lost;
-	courier_receipt *receipt; /* or NULL */
+	int64_t departed;
+	struct receipt receipt;
+	courier_receipt *done; /* or NULL */
 	void *owner;
 };
 
@@ -57,7 +58,7 @@ static void errand_destroy(struct errand *errand, struct list *list)
 		tree_destroy(errand->tree);
 	order_destroy(errand->order);
 	rangeset_release(&errand->settled);
-	rangeset_release(&errand->lost);
+	receipt_release(&errand->receipt);
 	free(errand);
 }
 
@@ -81,28 +82,17 @@ static void report_lost(struct errand *errand, struct core *core, const struct t
 		return;
 	AUTO_FREE char *names = tree_format_nodes(errand->tree, &lost);
 
-	rangeset_add_set(&errand->lost, &lost);
-	if (!order_is_ping(order))
+	rangeset_add_set(&errand->receipt.lost, &lost);
+	if (order->kind == ORDER_SIGNAL || order->kind == ORDER_RELEASE)
 		log_info("%s job %u did not reach %s: %s",
-			 order->signal ? "a signal for" : "the release of", order->job, names,
-			 (const char *)cause->key.data);
+			 order->kind == ORDER_SIGNAL ? "a signal for" : "the release of",
+			 order->job, names, (const char *)cause->key.data);
 	else
-		log_verbose("a ping did not reach %s: %s", names, (const char *)cause->key.data);
+		log_verbose("a %s did not reach %s: %s",
+			    order->kind == ORDER_RELOAD ? "reload" : "ping", names,
+			    (const char *)cause->key.data);
 	RANGESET_FOR_EACH(place, &lost)
 		core_order_lost(core, order, place);
-}
-
-static void give_receipt(const struct errand *errand)
-{
-	if (!errand->lost.count) {
-		errand->receipt(errand->owner, 0, NULL);
-		return;
-	}
-	AUTO_FREE char *names = tree_format_nodes(errand->tree, &errand->lost);
-	AUTO_FREE char *failure =
-		xasprintf("No answer from %s; any other nodes have obeyed", names);
-
-	errand->receipt(errand->owner, -EHOSTUNREACH, failure);
 }
 
 static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
@@ -123,11 +113,20 @@ static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 		report_lost(errand, core, &lost->facts[i]);
 	if (rangeset_size(&errand->settled) < errand->order->count)
 		return;
-	if (errand->receipt)
-		give_receipt(errand);
+	errand->receipt.duration = core->now.steady - errand->departed;
+	receipt_complete(&errand->receipt, courier->controller, errand->tree);
+	if (errand->done)
+		errand->done(errand->owner, &errand->receipt);
 	errand_destroy(errand, &courier->under_way);
-	if (!list_is_empty(&courier->releases))
+	if (!list_is_empty(&courier->others))
 		plan_departure(courier);
+}
+
+static void on_answered(void *owner, uint32_t place, int64_t delay)
+{
+	struct errand *errand = owner;
+
+	receipt_note_delay(&errand->receipt, errand->courier->controller, place, delay);
 }
 
 static int dial(void *owner, const char *node, struct stream **stream)
@@ -153,16 +152,23 @@ static void pack_order(const struct controller *controller, const struct order *
 	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);
 	message.addresses_version = controller->directory->version;
-	message.release = order->is_release ? &release : NULL;
-	message.signal = order->signal ? &signal : NULL;
+	message.release = order->kind == ORDER_RELEASE ? &release : NULL;
+	message.signal = order->kind == ORDER_SIGNAL ? &signal : NULL;
+	message.has_reload = message.reload = order->kind == ORDER_RELOAD;
+	message.reconfigured = controller->core->reconfigured;
+	message.has_reconfigured =
+		message.reconfigured && (message.reload || order->kind == ORDER_PING);
+	MESSAGE_SET(&message, notable_delay, receipt_notable_delay(order));
 	message_pack(&message, packed);
 }
 
 static void set_out(struct errand *errand, struct list *from)
 {
-	static const struct tree_handlers handlers = {.dial = dial, .gathered = on_gathered};
+	static const struct tree_handlers handlers = {
+		.dial = dial, .answered = on_answered, .gathered = on_gathered};
 	struct courier *courier = errand->courier;
 	const struct conf *conf = courier->controller->conf;
+	const struct order *order = errand->order;
 	const struct tree_setup setup = {
 		.loop = courier->controller->loop,
 		.key = courier->key,
@@ -170,18 +176,20 @@ static void set_out(struct errand *errand, struct list *from)
 		.handlers = &handlers,
 		.owner = errand,
 	};
-	Yh__Shape shape = shape_plain(errand->order->count, conf->tree_width);
+	AUTO_MESSAGE Yh__Shape *shape =
+		planner_shape(courier->controller->core,
+			      (struct roster){order->nodes, order->count}, order->width);
 	AUTO_BUFFER struct buffer payload = {0};
 
 	list_remove(from, &errand->item);
 	list_append(&courier->under_way, &errand->item);
-	errand->links =
-		order_is_ping(errand->order) ? 0 : MIN(errand->order->count, conf->tree_width);
+	errand->links = order->kind == ORDER_PING ? 0 : MIN(order->count, shape->width);
 	courier->links += errand->links;
-	pack_order(courier->controller, errand->order, &payload);
+	pack_order(courier->controller, order, &payload);
+	errand->departed = clock_monotonic();
 	errand->tree = tree_create_root(&setup, &(struct tree_plan){
-							.nodes = errand->order->names,
-							.shape = &shape,
+							.nodes = order->names,
+							.shape = shape,
 							.patience = conf->message_timeout * SECOND,
 							.payload = buffer_bytes(&payload),
 						});
@@ -191,10 +199,10 @@ static void depart(void *owner)
 {
 	struct courier *courier = owner;
 
-	LIST_FOR_EACH(struct errand, errand, &courier->releases, item) {
+	LIST_FOR_EACH(struct errand, errand, &courier->others, item) {
 		if (courier->links >= courier->most_links)
 			break;
-		set_out(errand, &courier->releases);
+		set_out(errand, &courier->others);
 	}
 	LIST_FOR_EACH(struct errand, errand, &courier->pings, item)
 		set_out(errand, &courier->pings);
@@ -207,9 +215,10 @@ void courier_send_with_receipt(struct courier *courier, struct order *order,
 
 	errand->courier = courier;
 	errand->order = order;
-	errand->receipt = receipt;
+	errand->receipt = receipt_open(order);
+	errand->done = receipt;
 	errand->owner = owner;
-	list_append(order_is_ping(order) ? &courier->pings : &courier->releases, &errand->item);
+	list_append(order->kind == ORDER_PING ? &courier->pings : &courier->others, &errand->item);
 	plan_departure(courier);
 }
 
@@ -233,8 +242,8 @@ struct courier *courier_create(struct controller *controller)
 static void abandon(struct list *errands)
 {
 	LIST_FOR_EACH(struct errand, errand, errands, item) {
-		if (errand->receipt)
-			errand->receipt(errand->owner, -ECANCELED, NULL);
+		if (errand->done)
+			errand->done(errand->owner, NULL);
 		errand_destroy(errand, errands);
 	}
 }
@@ -245,7 +254,7 @@ void courier_destroy(struct courier *courier)
 		return;
 	loop_timer_stop(courier->controller->loop, &courier->departure);
 	abandon(&courier->pings);
-	abandon(&courier->releases);
+	abandon(&courier->others);
 	abandon(&courier->under_way);
 	free(courier);
 }

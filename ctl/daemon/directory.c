@@ -19,25 +19,35 @@ static uint64_t hash_book(const Yh__AddressBook *book)
 	return hash;
 }
 
-struct directory *directory_create(const struct conf *conf,
-				   void (*unresolved)(void *owner, uint32_t node, const char *why),
-				   void *owner)
+/* A lapse of DNS must not cut off a node that is running jobs. */
+static void locate(struct directory *directory, uint32_t index, const struct directory *previous,
+		   struct strings *warnings)
+{
+	const struct conf_node *node = &directory->conf->nodes[index];
+	struct error error;
+
+	if (address_resolve(node->address, node->port, &directory->of_node[index], &error) == 0)
+		return;
+	bool keeps = previous && !previous->failures[index];
+
+	directory->of_node[index] = keeps ? previous->of_node[index] : (union address){0};
+	directory->failures[index] = keeps ? NULL : xstrdup(error.text);
+	strings_add(warnings, xasprintf("node %s %s: %s", node->name,
+					keeps ? "keeps its old address" : "is down", error.text));
+}
+
+struct directory *directory_create(const struct conf *conf, const struct directory *previous,
+				   struct strings *warnings)
 {
 	struct directory *directory = NEW(struct directory);
 	AUTO(hostlist) names = hostlist_create();
-	struct error error;
 
 	directory->conf = conf;
 	directory->of_node = xcalloc(conf->node_count, sizeof(*directory->of_node));
+	directory->failures = xcalloc(conf->node_count, sizeof(*directory->failures));
 	for (uint32_t i = 0; i < conf->node_count; i++) {
-		const struct conf_node *node = &conf->nodes[i];
-
-		hostlist_append(names, node->name);
-		if (address_resolve(node->address, node->port, &directory->of_node[i], &error) <
-		    0) {
-			directory->of_node[i] = (union address){0};
-			unresolved(owner, i, error.text);
-		}
+		hostlist_append(names, conf->nodes[i].name);
+		locate(directory, i, previous, warnings);
 	}
 	directory->book = addresses_write(names, directory->of_node);
 	directory->version = hash_book(directory->book);
@@ -52,6 +62,9 @@ void directory_destroy(struct directory *directory)
 		return;
 	addresses_destroy(directory->addresses);
 	message_free(directory->book);
+	for (uint32_t i = 0; i < directory->conf->node_count; i++)
+		free(directory->failures[i]);
+	free(directory->failures);
 	free(directory->of_node);
 	free(directory);
 }

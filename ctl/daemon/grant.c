@@ -3,6 +3,7 @@
 
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
+#include "ctl/tuning/planner.h"
 #include "fanout/shape.h"
 #include "wire/message.h"
 
@@ -53,6 +54,19 @@ static Yh__AddressBook *locate_children(const struct controller *controller,
 	return directory_excerpt(controller->directory, nodes, count);
 }
 
+/* A step's own width holds for every tree on its nodes. */
+static Yh__Shape *plan(const struct core *core, const struct claim *claim,
+		       struct rangeset *suspects)
+{
+	AUTO_FREE uint32_t *nodes = xcalloc(claim->count, sizeof(*nodes));
+	const struct roster roster = {nodes, claim->count};
+
+	for (uint32_t i = 0; i < claim->count; i++)
+		nodes[i] = claim->shares[i].node;
+	planner_find_suspects(core, roster, suspects);
+	return planner_shape(core, roster, claim->step ? claim->step->demand->tree_width : 0);
+}
+
 static void hold(struct call *call, const struct grant *grant, Yh__Granted granted)
 {
 	Yh__Reply reply = YH__REPLY__INIT;
@@ -68,16 +82,18 @@ static void hold_with_tree(struct call *call, const struct grant *grant, Yh__Gra
 	const struct controller *controller = call->client->controller;
 	const struct claim *claim = grant->claim;
 	Yh__Granted__Step message = YH__GRANTED__STEP__INIT;
-	Yh__Shape shape = shape_plain(claim->count, controller->conf->tree_width);
+	AUTO_RANGESET struct rangeset suspects = {0};
+	AUTO_MESSAGE Yh__Shape *shape = plan(controller->core, claim, &suspects);
 	struct key key;
 	AUTO_MESSAGE Yh__SignedCredential *credential = sign(controller, grant, &key);
-	AUTO_MESSAGE Yh__AddressBook *children = locate_children(controller, grant, &shape);
+	AUTO_MESSAGE Yh__AddressBook *children = locate_children(controller, grant, shape);
 
 	message.credential = credential;
 	message.key = bytes_field((struct bytes){key.bytes, sizeof(key.bytes)});
 	message.cipher = grant->uses_aes ? YH__CIPHER__CIPHER_AES256_GCM
 					 : YH__CIPHER__CIPHER_CHACHA20_POLY1305;
-	message.shape = &shape;
+	message.shape = shape;
+	message.suspects = rangeset_words(&suspects, &message.n_suspects);
 	message.children = children;
 	message.cpus_per_task = claim->step ? step_cpus_per_task(claim->step) : 0;
 	message.has_cpus_per_task = message.cpus_per_task > 0;

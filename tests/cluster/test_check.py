@@ -61,3 +61,14 @@ def test_the_configurations_of_real_sites_pass(site):
     for file in files:
         result = site.run("yhctld --check", env={"SLURM_CONF": str(file)})
         assert "; 0 errors, " in result.out, file
+
+
+def test_the_topology_is_checked_too(site):
+    topology = site.work / "topology.conf"
+    topology.write_text("SwitchName=a Nodes=cn[1-8]\nSwitchName=b Nodes=cn[9-16]\n")
+    assert ": 16 nodes, 2 switches, 1 partition; 0 errors, 0 warn" in check(site, GOOD).out
+
+    topology.write_text("SwitchName=a Nodes=cn[1-8]\nSwitchName=b Nodes=cn[9-16\n")
+    result = check(site, GOOD)
+    assert result.code == 1
+    assert result.out.startswith(f"error: {topology}:2: Nodes: ")

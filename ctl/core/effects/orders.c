@@ -8,10 +8,11 @@
 #include "ctl/core/node/node.h"
 #include "ctl/core/step/step.h"
 
-static struct order *order_create(uint32_t most_nodes)
+static struct order *order_create(enum order_kind kind, uint32_t most_nodes)
 {
 	struct order *order = NEW(struct order);
 
+	order->kind = kind;
 	order->nodes = xcalloc(most_nodes, sizeof(*order->nodes));
 	return order;
 }
@@ -45,12 +46,13 @@ static struct order *issue(struct core *core, struct order *order)
 
 static struct order *issue_ping(struct core *core)
 {
-	struct order *order = order_create(core->conf->node_count);
+	struct order *order = order_create(ORDER_PING, core->conf->node_count);
 
 	core->pings_wanted = false;
 	for (uint32_t i = 0; i < core->conf->node_count; i++) {
 		if (core->nodes[i].ping == PING_WANTED) {
 			core->nodes[i].ping = PING_SENT;
+			core->nodes[i].missed_reload = false;
 			order->nodes[order->count++] = i;
 		}
 	}
@@ -60,9 +62,8 @@ static struct order *issue_ping(struct core *core)
 /* Silent nodes are left out, and get a release of their own when they are next heard. */
 static struct order *issue_release(struct core *core, struct claim *claim)
 {
-	struct order *order = order_create(claim->count);
+	struct order *order = order_create(ORDER_RELEASE, claim->count);
 
-	order->is_release = true;
 	order->job = claim->job->id;
 	order->run = claim->job->run;
 	order->has_step = claim->step != NULL;
@@ -100,7 +101,7 @@ struct order *core_next_order(struct core *core)
 static struct order *issue_signal(struct core *core, const struct claim *claim, uint32_t number,
 				  const uint8_t *token)
 {
-	struct order *order = order_create(claim->count);
+	struct order *order = order_create(ORDER_SIGNAL, claim->count);
 
 	order->signal = number;
 	memcpy(order->token, token, sizeof(order->token));
@@ -143,6 +144,29 @@ int core_order_signal(struct core *core, const Yh__SignalTasks *request, const u
 	return 0;
 }
 
+struct order *core_order_reload(struct core *core)
+{
+	struct order *order = order_create(ORDER_RELOAD, core->conf->node_count);
+
+	for (uint32_t i = 0; i < core->conf->node_count; i++) {
+		if (core->nodes[i].silent)
+			core->nodes[i].missed_reload = true;
+		else
+			order->nodes[order->count++] = i;
+	}
+	return issue(core, order);
+}
+
+struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width)
+{
+	struct order *order = order_create(ORDER_TIMED_PING, bitmap_count(nodes));
+
+	order->width = width;
+	BITMAP_FOR_EACH(node, nodes)
+		order->nodes[order->count++] = node;
+	return issue(core, order);
+}
+
 /* The share that a release asked about, or NULL if that no longer matters. */
 static struct share *find_asked(const struct core *core, const struct order *order, uint32_t place,
 				struct claim **claim)
@@ -167,9 +191,9 @@ void core_order_obeyed(struct core *core, const struct order *order, uint32_t pl
 	struct claim *claim = NULL;
 
 	node_heard(core, node);
-	if (order_is_ping(order))
+	if (order->kind == ORDER_PING)
 		node_ping_over(core, node);
-	if (!order->is_release)
+	if (order->kind != ORDER_RELEASE)
 		return;
 	struct share *share = find_asked(core, order, place, &claim);
 
@@ -184,12 +208,13 @@ void core_order_lost(struct core *core, const struct order *order, uint32_t plac
 	struct node *node = &core->nodes[order->nodes[place]];
 	struct claim *claim = NULL;
 
+	node->missed_reload |= order->kind == ORDER_RELOAD;
 	/* If it has been heard since the order was given, the order may have come too early. */
 	if (node->heard_order < order->number)
-		node_missed(core, node, order_is_ping(order));
-	if (order_is_ping(order))
+		node_missed(core, node, order->kind == ORDER_PING);
+	if (order->kind == ORDER_PING)
 		node_ping_over(core, node);
-	if (!order->is_release)
+	if (order->kind != ORDER_RELEASE)
 		return;
 	struct share *share = find_asked(core, order, place, &claim);
 

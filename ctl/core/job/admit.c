@@ -1,4 +1,4 @@
-/* Sizes a job and holds it against its partition: on submission, and again after a restart. */
+/* Sizes a job and holds it against its partition: on submission, and under a new configuration. */
 #include "base/text/duration.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
@@ -91,4 +91,24 @@ int job_admit(const struct core *core, struct job *job, struct error *error)
 	if (job_takes_whole_nodes(core, job))
 		job->need.packed = false;
 	return check_fit(core, job, error);
+}
+
+void job_readmit(struct core *core, struct job *job)
+{
+	AUTO_FREE char *why = NULL;
+	struct error refusal;
+
+	filter_release(&job->filter);
+	if (!job->queue) {
+		why = xasprintf("was cancelled because partition %s no longer exists",
+				job->request->partition);
+		job_end(core, job, YH__JOB_STATE__JOB_CANCELLED, YH__STORE__REASON__PARTITION_DOWN,
+			why);
+	} else if (job_admit(core, job, &refusal) < 0) {
+		why = xasprintf("can no longer run: %s", refusal.text);
+		job_end(core, job, YH__JOB_STATE__JOB_FAILED, YH__STORE__REASON__BAD_CONSTRAINTS,
+			why);
+	} else {
+		job_move(job, &job->queue->jobs);
+	}
 }

@@ -7,17 +7,22 @@
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 
-/* It holds nothing any more, and is kept for MinJobAge to be looked at; if that is 0, for good. */
-static void retire(struct core *core, struct job *job)
+/* It is kept for MinJobAge to be looked at; if that is 0, for good. */
+void job_plan_purge(struct core *core, struct job *job)
 {
 	int64_t left = core->conf->min_job_age * SECOND - (core->now.wall - job->ended);
+	/* On a whole second, so that many purges share a wake-up. */
+	int64_t due = roundup(core->now.steady + MAX(left, 0), SECOND);
 
+	agenda_set(&core->agenda, &job->alarm, core->conf->min_job_age ? due : NEVER);
+}
+
+/* It holds nothing any more. */
+static void retire(struct core *core, struct job *job)
+{
 	claim_drop_shares(&job->claim);
 	job_move(job, &core->finished);
-	/* On a whole second, so that many purges share a wake-up. */
-	if (core->conf->min_job_age)
-		agenda_set(&core->agenda, &job->alarm,
-			   roundup(core->now.steady + MAX(left, 0), SECOND));
+	job_plan_purge(core, job);
 }
 
 void job_vacate(struct core *core, struct job *job)

@@ -37,6 +37,8 @@ bool job_fit(const struct core *core, const struct job *job, enum outlook outloo
 
 /* Works out what a job needs, and refuses it if its partition could never provide that. */
 int job_admit(const struct core *core, struct job *job, struct error *error);
+/* Queues a pending job under a configuration that may have changed, or ends it with the reason. */
+void job_readmit(struct core *core, struct job *job);
 
 /* start.c */
 
@@ -50,6 +52,8 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 	     const char *why);
 /* For a job that has ended: asks its nodes to release it. */
 void job_vacate(struct core *core, struct job *job);
+/* For a job among core.finished: sets when it is forgotten. */
+void job_plan_purge(struct core *core, struct job *job);
 /* A node has confirmed that nothing of the job is left on it. */
 void job_leave_node(struct core *core, struct job *job, struct share *share);
 

@@ -3,6 +3,11 @@
 
 #include "ctl/core/core.h"
 
+/* Gives it its line of the configuration, which alone decides whether it is barred. */
+void node_configure(struct core *core, struct node *node, const struct conf_node *conf);
+/* Has a round of pings begin now, and the next ones follow from that. */
+void node_start_rounds(struct core *core);
+
 /* It has registered, or obeyed an order. */
 void node_heard(struct core *core, struct node *node);
 /* An order did not reach it. */

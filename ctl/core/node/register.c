@@ -1,6 +1,7 @@
 /* The event of a node daemon's registration. */
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/limits.h"
+#include "ctl/core/node/doubt.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
 
@@ -25,6 +26,10 @@ int core_register(struct core *core, const Yh__Register *request, struct error *
 		journal_save_nodes(core, node->has_aes && !has_aes ? CHANGES_URGENT : CHANGES_LAZY);
 	node->has_aes = has_aes;
 	node_heard(core, node);
+	if (node->started && node->started != request->started)
+		doubt_raise(core, node, DOUBT_RESTARTED);
+	node->started = request->started;
+	node->registered_order = core->order_count;
 	return 0;
 }
 

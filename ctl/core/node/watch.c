@@ -4,6 +4,7 @@
  */
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/node/doubt.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
 
@@ -27,7 +28,9 @@ static int64_t down_deadline(const struct core *core, const struct node *node)
 
 static int64_t next_deadline(const struct core *core, const struct node *node)
 {
-	return MIN(down_deadline(core, node), node->ping == PING_NONE ? node->next_ping : NEVER);
+	int64_t ping = node->ping == PING_NONE ? node->next_ping : NEVER;
+
+	return MIN(MIN(down_deadline(core, node), doubt_deadline(node)), ping);
 }
 
 static void reconsider(struct core *core, const struct node *node)
@@ -63,8 +66,12 @@ static void set_down(struct core *core, struct node *node, const char *reason)
 
 void node_heard(struct core *core, struct node *node)
 {
+	bool has_failed = node->silent && node->known;
+
 	if (node->silent && (node->known || node->down))
 		journal_remark(core, "node %s is responding", node->conf->name);
+	if (!node->known) /* to start after the controller is no failure */
+		doubt_drop(core, node);
 	core->revived |= node->silent;
 	core->nodes_changed |= node->silent;
 	core->freed |= !node->known;
@@ -72,10 +79,13 @@ void node_heard(struct core *core, struct node *node)
 	node->silent = false;
 	node->heard_at = core->now.steady;
 	node->heard_order = core->order_count;
-	node->next_ping = NEVER;
+	node->next_ping = node->missed_reload ? roundup(core->now.steady, TICK) : NEVER;
 	node->backoff = 0;
 	free(TAKE(node->down));
 	free(TAKE(node->refusal));
+	if (has_failed)
+		doubt_raise(core, node, DOUBT_FAILED);
+	reconsider(core, node);
 }
 
 static void set_silent(struct core *core, struct node *node)
@@ -85,6 +95,7 @@ static void set_silent(struct core *core, struct node *node)
 		core->now.steady - round_interval(core) - core->conf->message_timeout * SECOND;
 
 	node->silent = true;
+	doubt_raise(core, node, DOUBT_FAILED);
 	node->silent_since = MAX(node->heard_at, asked_since);
 	core->nodes_changed = true;
 	if (node->known)
@@ -119,6 +130,12 @@ void node_ping_over(struct core *core, struct node *node)
 	reconsider(core, node);
 }
 
+void node_start_rounds(struct core *core)
+{
+	core->next_round = core->now.steady;
+	agenda_set(&core->agenda, &core->node_alarm, core->next_round);
+}
+
 void node_watch(struct core *core)
 {
 	int64_t now = core->now.steady;
@@ -131,6 +148,8 @@ void node_watch(struct core *core)
 	for (struct node *node = core->nodes; node < core->nodes + core->conf->node_count; node++) {
 		if (now >= down_deadline(core, node))
 			set_down(core, node, "Not responding");
+		if (now >= doubt_deadline(node))
+			doubt_drop(core, node);
 		if (node->ping == PING_NONE && (is_round || now >= node->next_ping)) {
 			node->ping = PING_WANTED;
 			node->next_ping = NEVER;
@@ -169,4 +188,13 @@ void core_bar_node(struct core *core, uint32_t index, const char *reason)
 	node->barred = xstrdup(reason);
 	node->down_since = core->now.wall;
 	core->nodes_changed = true;
+}
+
+void node_configure(struct core *core, struct node *node, const struct conf_node *conf)
+{
+	const char *reason = conf->reason ?: "Set in slurm.conf";
+
+	node->conf = conf;
+	if (text_replace(&node->barred, conf->down ? reason : NULL) && conf->down)
+		node->down_since = core->now.wall;
 }

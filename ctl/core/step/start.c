@@ -117,6 +117,8 @@ void step_start_with_job(struct core *core, struct job *job)
 	Yh__Demand demand = YH__DEMAND__INIT;
 
 	demand.name = job->request->demand->name;
+	demand.has_tree_width = job->request->demand->has_tree_width;
+	demand.tree_width = job->request->demand->tree_width;
 	struct step *step = step_create(job, &demand);
 
 	step->record.key = core->journal.next_key++;

@@ -15,6 +15,10 @@ int access_check(const struct trust *trust, enum role role, uid_t caller, const 
 		return FAIL(error, EACCES,
 			    DENIED ": a node daemon must run as root or SlurmdUser, not as uid %u",
 			    caller);
+	case ROLE_ADMINISTRATOR:
+		if (caller == 0 || caller == trust->controller)
+			return 0;
+		return FAIL(error, EACCES, DENIED ": only root and SlurmUser may do this");
 	case ROLE_JOB_OWNER:
 	case ROLE_JOB_MANAGER:
 		if (!job || caller == 0 || caller == job->identity->uid ||

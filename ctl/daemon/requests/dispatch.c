@@ -63,6 +63,9 @@ static const struct route {
 	[YH__REQUEST__BODY_LIST_NODES] = {handle_list_nodes, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_SIGNAL] = {handle_signal, ROLE_JOB_MANAGER, job_of_signal},
 	[YH__REQUEST__BODY_LIST_STEPS] = {handle_list_steps, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_RECONFIGURE] = {handle_reconfigure, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_TIME_FANOUT] = {handle_time_fanout, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_PLAN_TREE] = {handle_plan_tree, ROLE_ANYONE, NULL},
 };
 
 static int dispatch(struct call *call, const Yh__Request *request, struct error *error)

@@ -16,6 +16,10 @@ request_handler handle_attach, handle_broadcast;
 request_handler handle_signal;
 /* nodes.c */
 request_handler handle_register, handle_locate;
+/* tuning.c */
+request_handler handle_reconfigure, handle_time_fanout;
+/* plan_tree.c */
+request_handler handle_plan_tree;
 /* list_jobs.c */
 request_handler handle_list_jobs;
 /* list_steps.c */

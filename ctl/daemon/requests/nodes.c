@@ -5,6 +5,7 @@
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "ctl/store/store.h"
+#include "ctl/tuning/planner.h"
 #include "wire/message.h"
 
 int handle_register(struct call *call, const Yh__Request *request, struct error *error)
@@ -48,12 +49,10 @@ int handle_locate(struct call *call, const Yh__Request *request, struct error *e
 		result = conf_parse_nodes(controller->conf, expression, &wanted, error);
 	if (result < 0)
 		return result;
-	AUTO_FREE uint32_t *nodes = xcalloc(bitmap_count(wanted), sizeof(*nodes));
-	uint32_t count = 0;
-
-	BITMAP_FOR_EACH(node, wanted)
-		nodes[count++] = node;
-	AUTO_MESSAGE Yh__AddressBook *book = directory_excerpt(controller->directory, nodes, count);
+	struct roster roster;
+	AUTO_FREE uint32_t *nodes = roster_list(wanted, &roster);
+	AUTO_MESSAGE Yh__AddressBook *book =
+		directory_excerpt(controller->directory, nodes, roster.count);
 	Yh__Reply reply = YH__REPLY__INIT;
 
 	reply.body_case = YH__REPLY__BODY_ADDRESSES;

@@ -17,18 +17,21 @@ static void acknowledge(struct call *call)
 	call_reply(call, &reply);
 }
 
-static void on_receipt(void *owner, int result, const char *failure)
+static void on_receipt(void *owner, const struct receipt *receipt)
 {
 	AUTO_FREE struct delivery *delivery = owner;
 	struct call *call = delivery->call;
 
-	if (!call)
+	if (!call || !receipt) /* then any caller will ask the next controller */
 		return;
-	call->watcher = NULL;
-	if (result == 0)
+	if (!receipt->lost.count) {
 		acknowledge(call);
-	else if (result != -ECANCELED) /* then the caller will ask the next controller */
-		call_fail(call, result, failure);
+		return;
+	}
+	AUTO_FREE char *failure =
+		xasprintf("No answer from %s; any other nodes have obeyed", receipt->lost_names);
+
+	call_fail(call, -EHOSTUNREACH, failure);
 }
 
 int handle_signal(struct call *call, const Yh__Request *request, struct error *error)
@@ -46,8 +49,7 @@ int handle_signal(struct call *call, const Yh__Request *request, struct error *e
 	}
 	struct delivery *delivery = NEW(struct delivery);
 
-	delivery->call = call;
-	call->watcher = &delivery->call;
+	call_watch(call, &delivery->call);
 	courier_send_with_receipt(controller->courier, order, on_receipt, delivery);
 	return 0;
 }

@@ -158,7 +158,7 @@ static void take_effects(struct cluster *cluster)
 		delivery->open = order->count;
 		delivery->settled = xcalloc(order->count, sizeof(bool));
 		list_append(&cluster->deliveries, &delivery->item);
-		*(order->is_release ? &cluster->releases : &cluster->pings) += 1;
+		*(order->kind == ORDER_RELEASE ? &cluster->releases : &cluster->pings) += 1;
 	}
 	core_take_remarks(cluster->core, ignore);
 }
@@ -235,6 +235,22 @@ void cluster_restart(struct cluster *cluster, const char *conf, bool forget)
 			    cluster->core, stored->key, buffer_bytes(&stored->record), &error) < 0)
 			fail_msg("%s", error.text);
 	cluster_settle(cluster);
+}
+
+const char *cluster_reconfigure(struct cluster *cluster, const char *conf)
+{
+	AUTO(conf) next = load(conf);
+	AUTO_RANGESET struct rangeset ended = {0};
+
+	if (core_reconfigure(cluster->core, next, &ended, &cluster->outcome) == 0) {
+		AUTO_FREE char *ids = rangeset_format(&ended);
+
+		error_set(&cluster->outcome, "%s", ids);
+		conf_destroy(cluster->conf);
+		cluster->conf = TAKE(next);
+	}
+	cluster_settle(cluster);
+	return cluster->outcome.text;
 }
 
 void cluster_destroy(struct cluster *cluster)

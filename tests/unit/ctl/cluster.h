@@ -51,6 +51,7 @@ struct cluster {
 	uint32_t asked, commits, pings, releases;
 	uint32_t uid;	/* who asks from now on: alice, of the group "users", unless it is 0 */
 	bool lacks_aes; /* the same */
+	struct error outcome; /* of the last cluster_reconfigure */
 };
 
 /* The nodes are UNKNOWN until it first settles. */
@@ -65,6 +66,8 @@ void cluster_settle(struct cluster *cluster);
 void cluster_wait(struct cluster *cluster, int64_t time);
 /* As after SIGKILL: what was not committed is lost. `conf` may be NULL, for the same. */
 void cluster_restart(struct cluster *cluster, const char *conf, bool forget);
+/* As yhcontrol reconfigure. Returns the ids of the jobs that it ended, or its refusal. */
+const char *cluster_reconfigure(struct cluster *cluster, const char *conf);
 
 /* These settle. `options` are as "N=2-4 n=8 c=2 per=2 mem=10 t=60 w=cn1 x=cn2 p=big X O step". */
 struct asker *ask_job(struct cluster *cluster, const char *options);

@@ -8,7 +8,8 @@ TEST(each_role_admits_only_its_own)
 {
 	static const uid_t callers[] = {ROOT, SLURM_USER, SLURMD_USER, OWNER, STRANGER};
 	static const char *const admitted[] = {
-		[ROLE_NOBODY] = "-----",    [ROLE_ANYONE] = "yyyyy",	  [ROLE_NODE] = "y-y--",
+		[ROLE_NOBODY] = "-----",    [ROLE_ANYONE] = "yyyyy",
+		[ROLE_NODE] = "y-y--",	    [ROLE_ADMINISTRATOR] = "yy---",
 		[ROLE_JOB_OWNER] = "y--y-", [ROLE_JOB_MANAGER] = "yy-y-",
 	};
 	const struct trust trust = {.controller = SLURM_USER, .node = SLURMD_USER};

@@ -1,0 +1,95 @@
+/* Which changes of slurm.conf a running cluster cannot take. */
+#include <string.h>
+
+#include "conf/private.h"
+#include "conf/syntax/report.h"
+
+static bool differ(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+static void refuse(const struct conf *next, const char *what, struct report *report)
+{
+	report_at(report, CONF_ERROR, (struct place){next->path, 0},
+		  "only a restart of the daemons can change %s", what);
+}
+
+static void check_keys(const struct conf *old, const struct conf *next, struct report *report)
+{
+	const struct {
+		const char *name;
+		bool changed;
+	} keys[] = {
+		{"SlurmctldHost",
+		 differ(old->controller_host, next->controller_host) ||
+			 differ(old->controller_address, next->controller_address)},
+		{"SlurmctldPort", old->controller_port != next->controller_port},
+		{"SlurmdPort", old->node_port != next->node_port},
+		{"SlurmUser", differ(old->controller_user, next->controller_user)},
+		{"the file's owner, who stands for SlurmUser",
+		 !next->controller_user && old->owner != next->owner},
+		{"SlurmdUser", differ(old->node_user, next->node_user)},
+		{"AuthInfo's socket", differ(old->munge_socket, next->munge_socket)},
+		{"CommunicationParameters",
+		 old->controller_binds_address != next->controller_binds_address ||
+			 old->node_binds_address != next->node_binds_address},
+		{"StateSaveLocation", differ(old->state_directory, next->state_directory)},
+		{"SlurmctldPidFile", differ(old->controller_pid_file, next->controller_pid_file)},
+		{"SlurmdSpoolDir", differ(old->spool_directory, next->spool_directory)},
+		{"SlurmdPidFile", differ(old->node_pid_file, next->node_pid_file)},
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (keys[i].changed)
+			refuse(next, keys[i].name, report);
+}
+
+static void refuse_nodes(const struct conf *next, const char *what, const struct hostlist *nodes,
+			 struct report *report)
+{
+	if (!hostlist_count(nodes))
+		return;
+	AUTO_FREE char *names = hostlist_format(nodes);
+	AUTO_FREE char *text = xasprintf("%s %s", what, names);
+
+	refuse(next, text, report);
+}
+
+static void check_nodes(const struct conf *old, const struct conf *next, struct report *report)
+{
+	AUTO(hostlist) added = hostlist_create();
+	AUTO(hostlist) removed = hostlist_create();
+	AUTO(hostlist) ported = hostlist_create();
+	AUTO(hostlist) moved = hostlist_create();
+
+	for (const struct conf_node *node = next->nodes; node < next->nodes + next->node_count;
+	     node++) {
+		int before = conf_find_node(old, node->name);
+
+		if (before < 0)
+			hostlist_append(added, node->name);
+		else if (old->nodes[before].port != node->port && old->node_port == next->node_port)
+			hostlist_append(ported, node->name);
+		else if (old->node_binds_address &&
+			 differ(old->nodes[before].address, node->address))
+			hostlist_append(moved, node->name);
+	}
+	for (uint32_t i = 0; i < old->node_count; i++)
+		if (conf_find_node(next, old->nodes[i].name) < 0)
+			hostlist_append(removed, old->nodes[i].name);
+	refuse_nodes(next, "the set of nodes: NodeName adds", added, report);
+	refuse_nodes(next, "the set of nodes: NodeName no longer has", removed, report);
+	refuse_nodes(next, "the Port of", ported, report);
+	refuse_nodes(next, "the NodeAddr, under NoInAddrAny, of", moved, report);
+}
+
+int conf_check_succession(const struct conf *old, const struct conf *next,
+			  const struct conf_listener *listener, struct error *error)
+{
+	struct report report = {listener, error, .brief = false};
+
+	check_keys(old, next, &report);
+	check_nodes(old, next, &report);
+	return report.counts[CONF_ERROR] ? -EINVAL : 0;
+}

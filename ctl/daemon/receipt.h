@@ -1,0 +1,28 @@
+/* What the controller learns from an order's tree, beyond who has obeyed. */
+#pragma once
+
+#include "base/text/strings.h"
+#include "ctl/daemon/context.h"
+#include "fanout/tree.h"
+
+/* It speaks of nodes by their places in the order. */
+struct receipt {
+	const struct order *order;
+	int64_t duration;
+	int64_t *delays; /* for a timed ping: how long each took to answer its parent's call */
+	struct rangeset lost;
+	char *lost_names;	 /* or NULL */
+	struct strings failures; /* of a reload: sentences that name the nodes */
+};
+
+struct receipt receipt_open(const struct order *order);
+void receipt_release(struct receipt *receipt);
+
+/* The least delay that a parent is to report of a child. */
+int64_t receipt_notable_delay(const struct order *order);
+/* The core hears of it, if it is long. */
+void receipt_note_delay(struct receipt *receipt, struct controller *controller, uint32_t place,
+			int64_t delay);
+/* Takes in what the nodes have found, once each has answered or is lost. */
+void receipt_complete(struct receipt *receipt, struct controller *controller,
+		      const struct tree *tree);

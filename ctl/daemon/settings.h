@@ -1,0 +1,20 @@
+/* What the daemon, as against its core, takes from the configuration. */
+#pragma once
+
+#include "base/text/strings.h"
+#include "ctl/daemon/context.h"
+
+/* Opens the log, or opens it anew, and sets its level. */
+int settings_open_log(const struct controller *controller, struct error *error);
+/* Whether anyone needs the names of users' groups. */
+bool settings_restrict_groups(const struct conf *conf);
+/* Sets DOWN the nodes that the directory has no address for. */
+void settings_bar_unlocated(struct controller *controller);
+
+/* Adds those of a new configuration's warnings that are `news`, and a line that counts the rest. */
+void settings_sift_warnings(const struct controller *controller, const struct strings *warnings,
+			    struct strings *news);
+
+/* Takes a configuration that the core has accepted, and its directory. It frees the old ones. */
+void settings_replace(struct controller *controller, struct conf *conf, struct directory *directory,
+		      struct strings *warnings);
