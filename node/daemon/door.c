@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "fanout/tree.h"
 #include "node/daemon/state.h"
 
 struct caller {
@@ -75,10 +74,8 @@ static void on_accepted(void *owner, int socket)
 
 void door_open(struct node *node, int listener)
 {
-	/* Its sockets inherit this, so a member that is cut off from its parent finds out. */
-	socket_keep_alive(listener, tree_long_patience(node->settings.message_timeout,
-						       node->settings.node_timeout) /
-					    SECOND);
+	node->listener = listener;
+	settings_keep_alive(&node->settings, listener);
 	node->acceptor = acceptor_create(node->loop, listener, on_accepted, node);
 }
 

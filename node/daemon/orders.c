@@ -13,7 +13,9 @@ struct order {
 	struct node *node;
 	struct tree *tree;
 	Yh__LedgerEntry released;
-	bool waiting; /* for that to be clear */
+	bool waiting;	       /* for that to be clear */
+	struct reload *reload; /* that it waits for, or NULL */
+	int64_t notable_delay;
 };
 
 static void finish(struct order *order)
@@ -35,6 +37,7 @@ static void on_ended(void *owner)
 	struct order *order = owner;
 
 	list_remove(&order->node->orders, &order->item);
+	reload_disown(order->reload);
 	tree_destroy(order->tree);
 	free(order);
 }
@@ -66,6 +69,63 @@ static void pass_signal(struct node *node, Yh__SignalOrder *signal)
 	steps_signal(node, &scope, signal);
 }
 
+static void report(struct order *order, uint32_t node, const Yh__Finding *finding)
+{
+	struct range one = {node, node + 1};
+	AUTO_BUFFER struct buffer key = {0};
+
+	message_pack(finding, &key);
+	tree_contribute(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT, buffer_bytes(&key),
+			&(struct rangeset){.ranges = &one, .count = 1});
+}
+
+/* To within an eighth, so that nodes share findings and a report stays short. */
+static int64_t round_delay(int64_t delay)
+{
+	int64_t unit = 1;
+
+	while (delay / unit >= 16)
+		unit *= 2;
+	return roundup(delay, unit);
+}
+
+static void on_answered(void *owner, uint32_t child, int64_t delay)
+{
+	struct order *order = owner;
+	Yh__Finding finding = YH__FINDING__INIT;
+
+	if (delay < order->notable_delay)
+		return;
+	finding.body_case = YH__FINDING__BODY_DELAY;
+	finding.delay = round_delay(delay);
+	report(order, child, &finding);
+}
+
+static void on_reloaded(void *owner, const char *failure)
+{
+	struct order *order = owner;
+	Yh__Finding finding = YH__FINDING__INIT;
+
+	order->reload = NULL;
+	finding.body_case = YH__FINDING__BODY_REFUSAL;
+	finding.refusal = (char *)failure;
+	if (failure)
+		report(order, tree_own_node(order->tree), &finding);
+	finish(order);
+}
+
+/* A ping that brings news of a missed reload does not wait for the file. */
+static void reload_if_due(struct order *order, const Yh__Order *message)
+{
+	struct node *node = order->node;
+
+	if (message->reload)
+		order->reload = reload_start(node, on_reloaded, order);
+	else if (message->reconfigured > node->reconfigured)
+		reload_start(node, NULL, NULL);
+	node->reconfigured = MAX(node->reconfigured, message->reconfigured);
+}
+
 static void on_started(void *owner, struct bytes payload)
 {
 	struct order *order = owner;
@@ -81,11 +141,13 @@ static void on_started(void *owner, struct bytes payload)
 	node->gate.epoch = message->epoch;
 	if (message->addresses_version != node->book_version)
 		registration_request(node);
+	order->notable_delay = message->has_notable_delay ? message->notable_delay : INT64_MAX;
+	reload_if_due(order, message);
 	if (message->signal)
 		pass_signal(node, message->signal);
 	if (message->release)
 		release(order, message->release);
-	else
+	else if (!message->reload)
 		finish(order);
 }
 
@@ -100,6 +162,7 @@ void orders_accept(struct node *node, const Yh__Opening *opening, struct stream 
 {
 	static const struct tree_handlers handlers = {
 		.dial = dial,
+		.answered = on_answered,
 		.started = on_started,
 		.ended = on_ended,
 	};

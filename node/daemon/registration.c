@@ -105,6 +105,8 @@ static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
 	body.node = settings->name;
 	body.has_aes = seal_has_cipher(YH__CIPHER__CIPHER_AES256_GCM);
 	body.paths = node->paths;
+	node->started = node->started ?: clock_wall();
+	MESSAGE_SET(&body, started, node->started);
 	body.steps = steps;
 	body.n_steps = step_count;
 	request.body_case = YH__REQUEST__BODY_REGISTER_NODE;

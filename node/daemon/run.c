@@ -48,7 +48,9 @@ static void on_signal(void *owner, int number)
 
 	if (number == SIGCHLD) {
 		steps_reap_strays(node);
-	} else if (number != SIGHUP) {
+	} else if (number == SIGHUP) {
+		reload_start(node, NULL, NULL);
+	} else {
 		log_info("stopping, and %s",
 			 number == SIGQUIT ? "killing every step" : "leaving the steps running");
 		node->stopping = true;
@@ -166,6 +168,7 @@ static void release(struct run *run)
 	if (node->loop) {
 		door_close(node);
 		orders_release(node);
+		reload_release(node);
 		registration_release(node);
 		steps_release(node);
 		loop_timer_stop(node->loop, &run->stop_timer);
@@ -184,7 +187,7 @@ static void release(struct run *run)
 
 int node_run(const struct daemon_options *options, const char *name, struct error *error)
 {
-	struct run run = {.daemon = DAEMON_INIT};
+	struct run run = {.node.options = options, .daemon = DAEMON_INIT};
 	struct node_settings *settings = &run.node.settings;
 
 	shed_inheritance();

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "conf/conf.h"
+#include "fanout/tree.h"
 #include "node/daemon/state.h"
 
 static bool is_this_host(const char *configured, const char *host)
@@ -52,6 +53,7 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 	getrlimit(RLIMIT_NOFILE, &files);
 	*settings = (struct node_settings){
 		.name = xstrdup(own->name),
+		.conf_path = xstrdup(conf->path),
 		.listen_address = conf->node_binds_address ? xstrdup(own->address) : NULL,
 		.port = own->port,
 		.controller_address = xstrdup(conf->controller_address),
@@ -91,9 +93,72 @@ int settings_load(struct node_settings *settings, const char *conf_path, const c
 	return conf_controller_uid(conf, &settings->controller_uid, error);
 }
 
+void settings_keep_alive(const struct node_settings *settings, int listener)
+{
+	int64_t patience = tree_long_patience(settings->message_timeout, settings->node_timeout);
+
+	socket_keep_alive(listener, patience / SECOND);
+}
+
+static bool differ(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) != 0 : a != b;
+}
+
+/* The controller has checked the like, but a node's file may not be the same as the controller's.
+ */
+int settings_check_succession(const struct node_settings *old, const struct node_settings *fresh,
+			      struct error *error)
+{
+	const struct {
+		const char *name;
+		bool changed;
+	} keys[] = {
+		{"the address that it listens on",
+		 differ(old->listen_address, fresh->listen_address)},
+		{"its Port", old->port != fresh->port},
+		{"SlurmctldHost", differ(old->controller_address, fresh->controller_address)},
+		{"SlurmctldPort", old->controller_port != fresh->controller_port},
+		{"SlurmUser", old->controller_uid != fresh->controller_uid},
+		{"AuthInfo's socket", differ(old->munge_socket, fresh->munge_socket)},
+		{"SlurmdSpoolDir", differ(old->spool, fresh->spool)},
+		{"SlurmdPidFile", differ(old->pid_file, fresh->pid_file)},
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
+		if (keys[i].changed)
+			return FAIL(error, EINVAL, "%s: only a restart of yhd can change %s",
+				    old->conf_path, keys[i].name);
+	return 0;
+}
+
+static void swap_texts(char **a, char **b)
+{
+	char *kept = *a;
+
+	*a = *b;
+	*b = kept;
+}
+
+void settings_exchange(struct node_settings *settings, struct node_settings *fresh)
+{
+	struct node_settings old = *settings;
+
+	*settings = *fresh;
+	*fresh = old;
+	/* These have not changed, and the gate or a registration has borrowed them. */
+	swap_texts(&settings->name, &fresh->name);
+	swap_texts(&settings->controller_address, &fresh->controller_address);
+	swap_texts(&settings->munge_socket, &fresh->munge_socket);
+	settings->file_limit = old.file_limit;
+	/* A revocation must outlast the credentials that were issued before the change. */
+	settings->credential_lifetime = MAX(settings->credential_lifetime, old.credential_lifetime);
+}
+
 void settings_release(struct node_settings *settings)
 {
 	free(settings->name);
+	free(settings->conf_path);
 	free(settings->listen_address);
 	free(settings->controller_address);
 	free(settings->munge_socket);

@@ -1,6 +1,7 @@
 /* yhd's state, which the files of this folder share. */
 #pragma once
 
+#include "base/daemon.h"
 #include "base/io/signals.h"
 #include "base/io/socket.h"
 #include "node/daemon/admit.h"
@@ -10,7 +11,7 @@
 
 /* The little that yhd keeps of the configuration. Times are in microseconds. */
 struct node_settings {
-	char *name;
+	char *name, *conf_path;
 	char *listen_address; /* or NULL for all */
 	uint32_t port;
 	char *controller_address, *munge_socket;
@@ -26,6 +27,7 @@ struct node_settings {
 };
 
 struct node {
+	const struct daemon_options *options;
 	struct node_settings settings;
 	struct loop *loop;
 	char *paths; /* as in Register */
@@ -37,6 +39,7 @@ struct node {
 	struct rpc_client *controller; /* while a registration is under way */
 	struct loop_timer registration_timer;
 	int64_t registration_pause, registered_at;
+	int64_t started; /* as in Register */
 	struct error registration_failure;
 	bool registration_refused;
 	Yh__AddressBook *book; /* NULL until the first registration, as are the gate's keys */
@@ -54,8 +57,13 @@ struct node {
 
 	/* orders.c */
 	struct list orders;
+	int64_t reconfigured; /* as in the latest Order that it was reloaded for */
+
+	/* reload.c */
+	struct worker *reader; /* NULL until the first */
 
 	/* door.c */
+	int listener; /* the acceptor's */
 	struct acceptor *acceptor;
 	struct list callers;
 };
@@ -64,6 +72,21 @@ struct node {
 int settings_load(struct node_settings *settings, const char *conf_path, const char *name,
 		  struct error *error);
 void settings_release(struct node_settings *settings);
+/* The listener's sockets inherit this, so a member that is cut off from its parent finds out. */
+void settings_keep_alive(const struct node_settings *settings, int listener);
+/* Fails if `fresh` changes what only a restart can. */
+int settings_check_succession(const struct node_settings *old, const struct node_settings *fresh,
+			      struct error *error);
+/* Puts `fresh` into force, and leaves in it what is to be released. */
+void settings_exchange(struct node_settings *settings, struct node_settings *fresh);
+
+/* reload.c. `failure` is NULL if the new configuration is in force. */
+typedef void reload_done(void *owner, const char *failure);
+/* `done` may be NULL. The result is valid until that would be called. */
+struct reload *reload_start(struct node *node, reload_done *done, void *owner);
+/* It goes on, but tells nobody. Accepts NULL. */
+void reload_disown(struct reload *reload);
+void reload_release(struct node *node);
 
 /* door.c: takes the connections to the node's port, and sends each where it belongs. */
 void door_open(struct node *node, int listener);
