@@ -208,6 +208,25 @@ static const struct option_spec job_options[] = {
 
 const struct option_group job_group = {"The job", job_options, OPTIONS_OBEYED};
 
+static int set_tree_width(void *field, const char *value, struct error *error)
+{
+	uint64_t width = UINT16_MAX;
+	int result = strcasecmp(value, "off") == 0
+			     ? 0
+			     : number_parse(value, 1, UINT16_MAX, &width, error);
+
+	MESSAGE_SET((Yh__Demand *)field, tree_width, width);
+	return result;
+}
+
+static const struct option_spec tree_options[] = {
+	{"tree-width", 0, "COUNT", "children of each node, or off to call all directly",
+	 SETS_LAUNCH(set_tree_width, demand), .aliases = {"treewidth"}},
+	{0},
+};
+
+const struct option_group tree_group = {"The step's tree", tree_options, OPTIONS_OBEYED};
+
 static void warn_of_spare_nodes(const Yh__Demand *demand)
 {
 	if (demand->has_tasks && demand->has_min_nodes && demand->tasks < demand->min_nodes)

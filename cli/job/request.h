@@ -19,6 +19,8 @@ void job_request_release(struct job_request *request);
 
 /* Fills a struct launch_options. */
 extern const struct option_group job_group;
+/* Likewise, for a command that launches a step. */
+extern const struct option_group tree_group;
 
 /* Once the options are read: names the job after its program, and reads the configuration. */
 int job_request_complete(struct job_request *request, char **arguments, struct error *error);

@@ -51,6 +51,7 @@ int main(int argc UNUSED, char **argv)
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
 			   {&step_group, &step},
+			   {&tree_group, &request.launch},
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&run_ignored, NULL},
