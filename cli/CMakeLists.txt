@@ -1,5 +1,5 @@
 yh_library(cli
-  SOURCES *.c cluster/*.c control/*.c job/*.c options/*.c table/*.c view/*.c
+  SOURCES *.c cluster/*.c control/*.c diag/*.c job/*.c options/*.c table/*.c view/*.c
   USES launch conf wire base ${JANSSON_LIBRARY})
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])
@@ -25,6 +25,7 @@ yh_program(yhinfo SLURM sinfo SHORT yhi)
 yh_program(yhqueue SLURM squeue SHORT yhq)
 yh_program(yhcancel SLURM scancel)
 yh_program(yhcontrol SLURM scontrol)
+yh_program(yhdiag SLURM sdiag)
 yh_program(yhcluster)
 yh_program(yhctld SLURM slurmctld USES ctl)
 yh_program(yhd SLURM slurmd USES node)

@@ -10,7 +10,7 @@ struct control_settings {
 typedef int control_action(const struct control_settings *settings, const char *argument,
 			   struct error *error);
 
-control_action control_ping;
+control_action control_ping, control_reconfigure;
 control_action control_show_nodes, control_show_steps;
 /* These need no configuration. */
 control_action control_show_hostnames, control_show_hostlist, control_show_sorted;

@@ -39,10 +39,11 @@ static const struct keyword entities[] = {
 
 static const struct keyword verbs[] = {
 	{"ping", .run = control_ping},
+	{"reconfigure", .run = control_reconfigure},
 	{"show", .next = entities},
 	{.name = "abort"}, {.name = "checkpoint"}, {.name = "completing"}, {.name = "create"},
 	{.name = "delete"}, {.name = "hold"}, {.name = "listpids"}, {.name = "notify"},
-	{.name = "pidinfo"}, {.name = "reboot"}, {.name = "reconfigure"}, {.name = "release"},
+	{.name = "pidinfo"}, {.name = "reboot"}, {.name = "release"},
 	{.name = "requeue"}, {.name = "requeuehold"}, {.name = "resume"}, {.name = "schedloglevel"},
 	{.name = "setdebug"}, {.name = "shutdown"}, {.name = "suspend"}, {.name = "takeover"},
 	{.name = "top"}, {.name = "uhold"}, {.name = "update"}, {.name = "write"},
@@ -101,9 +102,11 @@ int main(int argc UNUSED, char **argv)
 	const struct command command = {
 		.operands = "COMMAND",
 		.description =
-			"Inspect the cluster.\n\n"
+			"Inspect and manage the cluster.\n\n"
 			"Commands:\n"
 			"  ping                        say whether the controller answers\n"
+			"  reconfigure                 have the daemons read the configuration "
+			"again\n"
 			"  show nodes [NODES]          print a record for each node\n"
 			"  show steps [JOB[.STEP]]     print a record for each running step\n"
 			"  show hostnames [NODES]      expand a host list, by default the job's\n"
