@@ -123,6 +123,9 @@ int settings_check_succession(const struct node_settings *old, const struct node
 		{"AuthInfo's socket", differ(old->munge_socket, fresh->munge_socket)},
 		{"SlurmdSpoolDir", differ(old->spool, fresh->spool)},
 		{"SlurmdPidFile", differ(old->pid_file, fresh->pid_file)},
+		{"SlurmdLogFile to a relative name",
+		 fresh->log_file && *fresh->log_file != '/' &&
+			 differ(old->log_file, fresh->log_file)},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)

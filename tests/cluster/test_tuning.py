@@ -6,6 +6,7 @@ import pytest
 
 from links import children_called_by, launch_and_trace, tree_in
 from processes import kill, pause, resume, wait_until
+from sending import MB, assert_holds, copies, folder_for_copies, write_random
 
 PLAIN = "0(1 2(3)) 4(5 6(7))"
 ODD_AND_EVEN = """\
@@ -103,6 +104,19 @@ def test_a_node_that_was_slow_is_a_leaf(eight, slow, below, tree):
 
     assert suspects(eight) == {slow: "slow"}
     assert launch_and_trace(eight) == tree
+
+
+def test_a_broadcast_reaches_every_node_of_a_planned_tree(eight):
+    wire(eight, ODD_AND_EVEN)
+    eight.run("yhcluster stop cn0")
+    eight.run("yhcluster start cn0")
+    eight.await_idle()
+    content = write_random(eight.work / "data", 20 * MB)
+    out = folder_for_copies(eight)
+    eight.run(f"yhbcast -j {eight.hold('-N8')} data out/%N")
+
+    assert suspects(eight) == {"cn0": "restarted"}
+    assert_holds(out, copies(content, *range(8)))
 
 
 def test_what_a_step_suffers_makes_no_suspect(eight):
