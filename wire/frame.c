@@ -45,12 +45,14 @@ void *frame_open(const struct frame *frame, struct seal *seal,
 	return message_unpack(type, message);
 }
 
-void frame_write(struct buffer *output, struct seal *seal, const void *message, struct bytes body)
+/* All but the body. */
+static void write_head(struct buffer *output, struct seal *seal, const void *message,
+		       size_t body_size)
 {
 	size_t packed_size = protobuf_c_message_get_packed_size(message);
 	size_t size = packed_size + (seal ? SEAL_TAG_SIZE : 0);
-	uint32_t header[2] = {htobe32(size | (seal ? SEALED_BIT : 0)), htobe32(body.size)};
-	uint8_t *start = buffer_reserve(output, FRAME_HEADER_SIZE + size + body.size);
+	uint32_t header[2] = {htobe32(size | (seal ? SEALED_BIT : 0)), htobe32(body_size)};
+	uint8_t *start = buffer_reserve(output, FRAME_HEADER_SIZE + size);
 	uint8_t *packed = start + FRAME_HEADER_SIZE;
 
 	memcpy(start, header, FRAME_HEADER_SIZE);
@@ -59,11 +61,22 @@ void frame_write(struct buffer *output, struct seal *seal, const void *message, 
 		seal_close(seal, (struct bytes){packed, packed_size},
 			   (struct bytes){start, FRAME_HEADER_SIZE}, packed);
 	buffer_commit(output, FRAME_HEADER_SIZE + size);
+}
+
+void frame_write(struct buffer *output, struct seal *seal, const void *message, struct bytes body)
+{
+	write_head(output, seal, message, body.size);
 	buffer_append(output, body.data, body.size);
+}
+
+void frame_send_with(struct stream *stream, struct seal *seal, const void *message,
+		     struct bytes body)
+{
+	write_head(&stream->output, seal, message, body.size);
+	stream_write(stream, body);
 }
 
 void frame_send(struct stream *stream, struct seal *seal, const void *message)
 {
-	frame_write(&stream->output, seal, message, (struct bytes){0});
-	stream_flush(stream);
+	frame_send_with(stream, seal, message, (struct bytes){0});
 }

@@ -32,5 +32,7 @@ void *frame_open(const struct frame *frame, struct seal *seal,
 
 /* Appends a frame, which is plain if `seal` is NULL. */
 void frame_write(struct buffer *output, struct seal *seal, const void *message, struct bytes body);
-/* The same, with no body, and flushes. */
+/* The same on a stream, which is flushed. */
+void frame_send_with(struct stream *stream, struct seal *seal, const void *message,
+		     struct bytes body);
 void frame_send(struct stream *stream, struct seal *seal, const void *message);

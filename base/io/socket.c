@@ -98,6 +98,24 @@ static void flush(struct stream *stream)
 	loop_defer(stream->loop, &self->flush, send_more, self);
 }
 
+/* A failure is left for the ordinary send to meet. */
+static struct bytes send_through(struct stream *stream, struct bytes more)
+{
+	struct socket_stream *self = self_of(stream);
+	size_t queued = buffer_size(&stream->output);
+	struct iovec parts[] = {{buffer_data(&stream->output), queued},
+				{(void *)more.data, more.size}};
+	struct msghdr message = {.msg_iov = parts, .msg_iovlen = ARRAY_SIZE(parts)};
+
+	if (self->error || stream->in_flight || queued >= STREAM_LONG_WRITE)
+		return more;
+	ssize_t result = sendmsg(self->socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
+	size_t sent = MAX(result, 0), of_queued = MIN(sent, queued);
+
+	buffer_consume(&stream->output, of_queued);
+	return (struct bytes){more.data + (sent - of_queued), more.size - (sent - of_queued)};
+}
+
 static bool send_now(int socket, const struct buffer *buffer)
 {
 	size_t size = buffer_size(buffer);
@@ -130,7 +148,8 @@ static void close_stream(struct stream *stream)
 
 static struct socket_stream *create(struct loop *loop, int socket)
 {
-	static const struct stream_ops ops = {.flush = flush, .close = close_stream};
+	static const struct stream_ops ops = {
+		.flush = flush, .close = close_stream, .send_through = send_through};
 	struct socket_stream *self = NEW(struct socket_stream);
 
 	self->stream.ops = &ops;

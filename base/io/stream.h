@@ -7,11 +7,17 @@
 #include "base/buffer.h"
 #include "base/io/loop.h"
 
+/* From this size on, a system call of its own costs less than a copy. */
+#define STREAM_LONG_WRITE (16 * KIB)
+
 struct stream;
 
 struct stream_ops {
 	void (*flush)(struct stream *stream);
 	void (*close)(struct stream *stream);
+	/* Optional: sends the output and then `more`, as far as it can at once. Returns the rest.
+	 */
+	struct bytes (*send_through)(struct stream *stream, struct bytes more);
 };
 
 struct stream {
@@ -33,6 +39,15 @@ struct stream {
 static inline void stream_flush(struct stream *stream)
 {
 	stream->ops->flush(stream);
+}
+
+/* Appends to the output and flushes, but spares many bytes the copy where it can. */
+static inline void stream_write(struct stream *stream, struct bytes bytes)
+{
+	if (bytes.size >= STREAM_LONG_WRITE && stream->ops->send_through)
+		bytes = stream->ops->send_through(stream, bytes);
+	buffer_append(&stream->output, bytes.data, bytes.size);
+	stream_flush(stream);
 }
 
 /* For transports: calls `readable`, and again if that gives the rest of the input a new owner. */

@@ -32,7 +32,8 @@ int downward_take_record(struct tree *tree, const Yh__Record *message, struct by
 	if (message->source >= TREE_LANES)
 		return -EBADMSG;
 	struct lane *lane = &tree->lanes[message->source];
-	AUTO_FREE struct record *record = record_copy(message, body);
+	bool is_leaf = tree->subtree.end - tree->subtree.first == 1;
+	AUTO_FREE struct record *record = record_copy(message, is_leaf ? (struct bytes){0} : body);
 
 	if (!record || message->sequence != lane->queue.end ||
 	    record_open(message, &tree->setup.key, tree->setup.cipher, &body) < 0)
@@ -101,9 +102,11 @@ bool downward_is_behind(const struct child *child)
 	return false;
 }
 
+/* A socket has the kernel's buffer to keep it busy, and would have to copy whatever it queues. */
 static bool is_backed_up(const struct stream *stream)
 {
-	return buffer_size(&stream->output) + stream->in_flight >= TREE_WINDOW;
+	return buffer_size(&stream->output) + stream->in_flight >=
+	       (stream->ops->send_through ? STREAM_LONG_WRITE : TREE_WINDOW);
 }
 
 static void forward(struct child *child, int number)

@@ -56,8 +56,7 @@ void link_send_up(struct link *link, const Yh__Up *up, struct bytes body)
 {
 	struct path *path = sending_path(link);
 
-	frame_write(&path->stream->output, &path->up, up, body);
-	stream_flush(path->stream);
+	frame_send_with(path->stream, &path->up, up, body);
 	link->carried += body.size;
 }
 
@@ -68,8 +67,7 @@ void link_send_down(struct link *link, const Yh__Down *down, struct bytes body)
 		       down->body_case == YH__DOWN__BODY_DISMISS;
 	struct path *path = is_last ? &link->socket : sending_path(link);
 
-	frame_write(&path->stream->output, &path->down, down, body);
-	stream_flush(path->stream);
+	frame_send_with(path->stream, &path->down, down, body);
 	link->carried += body.size;
 }
 

@@ -72,7 +72,7 @@ int verbs_listen(const struct stream *socket, uint32_t peers UNUSED,
 	if (connection->fault == NO_LISTENING)
 		return FAIL(error, ENOMEM, "cannot listen");
 	memory_connect(socket->loop, fabric.latency, &connection->stream, stream);
-	connection->ops = (struct stream_ops){flush_counting, close_connection};
+	connection->ops = (struct stream_ops){.flush = flush_counting, .close = close_connection};
 	connection->inner = connection->stream->ops;
 	connection->stream->ops = &connection->ops;
 	connection->stream->end = ignore_end;
