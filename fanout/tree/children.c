@@ -84,6 +84,8 @@ static void on_end(void *owner, int error)
 	struct child *child = owner;
 	const char *cause = error ? strerror(-error) : "it closed the connection";
 
+	if (child->link.breakage)
+		cause = child->link.breakage;
 	upgrade_collect(&child->link);
 	if (child->phase == CHILD_CALLING)
 		try_again(child, cause);
@@ -280,6 +282,7 @@ static void on_drained(void *owner)
 
 	if (downward_is_behind(child))
 		tree_wake(child->tree);
+	upgrade_if_due(child);
 }
 
 static void dial(void *owner)

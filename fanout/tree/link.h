@@ -30,6 +30,7 @@ struct link {
 	bool hears_verbs; /* the peer has switched, and all that it sent before has been read */
 	uint64_t carried; /* bytes in the bodies of frames, either way */
 
+	const char *breakage; /* what has gone wrong with verbs since the switch, or NULL */
 	bool upgrade_tried;
 	upgrade_settled *settled; /* at the parent, while an upgrade is under way */
 	struct loop_timer upgrade_deadline;

@@ -65,6 +65,12 @@ static void decline(struct link *link, const char *text)
 	stream_close(TAKE(link->verbs.stream));
 }
 
+static void break_link(struct link *link, const char *text)
+{
+	link->breakage = text;
+	link->socket.stream->end(link->socket.stream->owner, -ECOMM);
+}
+
 static void on_readable(void *owner)
 {
 	struct stream *socket = ((struct link *)owner)->socket.stream;
@@ -88,7 +94,7 @@ static void on_end(void *owner, int error)
 	if (link->settled)
 		give_up(link, verbs_failure(link->verbs.stream), false);
 	else if (error && has_switched(link))
-		link->socket.stream->end(link->socket.stream->owner, error);
+		break_link(link, verbs_failure(link->verbs.stream));
 	else if (error)
 		decline(link, verbs_failure(link->verbs.stream));
 }
@@ -198,7 +204,7 @@ int upgrade_take_from_child(struct link *link, const Yh__Upgrade *message, uint3
 		if (link->settled)
 			give_up(link, message->failure, true);
 		else if (has_switched(link))
-			link->socket.stream->end(link->socket.stream->owner, -ECOMM);
+			break_link(link, message->failure);
 		return 0;
 	default: /* from a later release */
 		return 0;

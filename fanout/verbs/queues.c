@@ -185,7 +185,7 @@ static int take_message(struct queues *queues, uint64_t slot, size_t size, struc
 	queues->credits += be16toh(header.credits);
 	if (size < sizeof(header) || queues->credits > CREDITS ||
 	    be16toh(header.slot_size) < SMALLEST_SLOT)
-		return FAIL(error, EBADMSG, "a malformed message came");
+		return FAIL(error, EBADMSG, "a malformed message came by verbs");
 	queues->capacity = MIN(queues->slot_size, be16toh(header.slot_size)) - sizeof(header);
 	queues->owed += size > sizeof(header);
 	buffer_append(input, message + sizeof(header), size - sizeof(header));
@@ -197,7 +197,7 @@ static int complete(struct queues *queues, const struct ibv_wc *completion, stru
 {
 	if (completion->status != IBV_WC_SUCCESS)
 		return FAIL(error, completion->status == IBV_WC_WR_FLUSH_ERR ? ESHUTDOWN : ECOMM,
-			    "the connection broke: %s",
+			    "the verbs connection broke: %s",
 			    verbs.ibv_wc_status_str(completion->status));
 	if (completion->wr_id < SLOTS)
 		return take_message(queues, completion->wr_id, completion->byte_len, input, error);

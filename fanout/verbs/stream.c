@@ -183,7 +183,7 @@ static int take_event(struct verbs_stream *self, struct rdma_cm_event *event)
 		return FAIL(&self->failure, EHOSTUNREACH,
 			    "no verbs device has a route to the peer");
 	default:
-		return FAIL(&self->failure, ECONNABORTED, "the connection failed with %s",
+		return FAIL(&self->failure, ECONNABORTED, "the verbs connection failed with %s",
 			    verbs.rdma_event_str(type));
 	}
 }

@@ -114,7 +114,7 @@ void verbs_collect(struct stream *stream UNUSED)
 
 const char *verbs_failure(const struct stream *stream UNUSED)
 {
-	return "rejected";
+	return "it broke";
 }
 
 static struct model *create(uint32_t node_count, Yh__Transport transport)
@@ -227,7 +227,7 @@ TEST(verbs_loses_a_node_that_it_cannot_reach_unstarted_and_starts_those_below)
 	static const char *const causes[] = {
 		[NO_LISTENING] = "it cannot use verbs: cannot listen",
 		[NO_DIALLING] = "its parent cannot reach it by verbs: cannot dial",
-		[REJECTION] = "its parent cannot reach it by verbs: rejected",
+		[REJECTION] = "its parent cannot reach it by verbs: it broke",
 		[SILENCE] = "its parent cannot reach it by verbs: no connection was made in time",
 	};
 
@@ -260,6 +260,7 @@ TEST(a_connection_that_breaks_loses_its_child_and_no_other)
 	stream_down(model, 5);
 	model_run(model, SECOND);
 	assert_true(model->nodes[1].ended);
+	assert_string_equal(tree_gather(model->root, TREE_LOST)->facts[0].key.data, "it broke");
 	model->nodes[1].dead = true;
 	assert_living_are_served(model, 5);
 	destroy(model);
