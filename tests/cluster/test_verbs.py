@@ -66,19 +66,48 @@ crash_a_relay() {
     }
 }
 
+# broadcast SOURCE OPTIONS: says which nodes have the file.
+broadcast() {
+    $as yhalloc -Q -N${nodes-4} sh -c 'echo $$ >sender; exec yhbcast "$@"' - "${@:2}" $1 copy.%N
+    local code=$?
+    for copy in copy.*; do cmp $1 $copy && echo $copy; done
+    rm sender copy.*
+    return $code
+}
+
+# The sender is held while the relay is found: of cn1's supervisors, the one that is not the spare.
+crash_a_broadcast() {
+    local enough=$(($(packets) + 512)) count sender maps
+    broadcast bulk --fanout=1 &
+    until read -r count <$counters/rcvd_pkts; ((count > enough)) || ! kill -0 $!; do :; done
+    read -r sender <sender
+    kill -STOP $sender
+    maps=$(pgrep -f '^[^ ]*yhstepd cn1' | xargs -I@ grep -ls libibverbs /proc/@/maps)
+    kill -KILL ${maps//[^0-9]}
+    kill -CONT $sender
+    wait $!
+}
+
+# With small socket buffers, little is queued on TCP ahead of an upgrade.
+sysctl -q net.ipv4.tcp_{r,w}mem='4096 131072 131072'
 set -o pipefail
 mkdir -m 777 work; cd work
 seq -f %0127g 8192 >mebibyte
 cat mebibyte mebibyte >bulk
-# These two come before any connection whose last packets they might count.
+cat bulk{,,,} >large
+# These come before any connection whose last packets they might count.
 part little auto yhrun -N1 bash -c "$loaded"
 part tcp tcp yhrun -N1 bash -c "$loaded" <bulk
+nodes=2 part tcp_broadcast tcp broadcast bulk
 part launch verbs env FILLER="$(head -c 100000 bulk)" yhrun -v -N4 bash -c "$inheritance"
 part fence verbs $nobody env YH_IO=epoll yhrun -N4 bash -c "$fence"
 part echo verbs echo_back
 part crash verbs crash_a_relay
 part locked verbs prlimit --memlock=49152 $nobody env YH_IO=epoll yhrun -N1 true
 part bulk auto stream_until_moved
+as=$nobody part broadcast verbs broadcast mebibyte
+nodes=1 part auto_broadcast auto broadcast large -v
+part broken_broadcast verbs crash_a_broadcast
 
 # From here cn2 sees no device.
 yhcluster stop cn2
@@ -101,7 +130,8 @@ def guest(programs):
     command = [
         REPOSITORY / "tools/in-guest", "env", "-C", "/tmp", "ASAN_OPTIONS=detect_leaks=0",
         programs / "yhcluster", "run", "--set", "NodeName=cn[0-3] CPUs=1 NodeAddr=192.0.2.1",
-        "--set", "TreeWidth=2", "--set", "MessageTimeout=60", "--", "bash", "-c", SCRIPT,
+        "--set", "TreeWidth=2", "--set", "MessageTimeout=60",
+        "--set", "BcastParameters=CacheSize=0", "--", "bash", "-c", SCRIPT,
     ]
     done = subprocess.run(
         command, env={**os.environ, "GUEST_ACCEL": "tcg"}, capture_output=True, text=True
@@ -159,6 +189,26 @@ def test_auto_moves_bulk_data_to_verbs_intact(guest):
 @pytest.mark.parametrize("name", ["little", "tcp"])
 def test_nothing_is_loaded_or_sent_for_little_data_or_with_tcp(guest, name):
     assert guest[name] == Part("unloaded\n", code=0, packets=0)
+
+
+def test_an_ordinary_users_broadcast_goes_by_verbs(guest):
+    assert results(guest["broadcast"]) == [f"copy.cn{node}" for node in range(4)]
+    assert guest["broadcast"].packets > 4 * MEBIBYTE / PACKET
+
+
+def test_auto_moves_a_broadcast_to_verbs_and_tcp_does_not(guest):
+    assert results(guest["auto_broadcast"]) == ["copy.cn0"]
+    assert moved_links(guest["auto_broadcast"]) == ["cn0"]
+    assert guest["auto_broadcast"].packets > MEBIBYTE / PACKET
+    assert guest["tcp_broadcast"] == Part("copy.cn0\ncopy.cn1\n", code=0, packets=0)
+
+
+def test_nodes_behind_one_that_is_killed_in_mid_broadcast_get_the_file(guest):
+    complaint, *copies = guest["broken_broadcast"].text.splitlines()
+
+    assert guest["broken_broadcast"].code != 0
+    assert nodes_named_in(complaint) == {1}
+    assert copies == ["copy.cn0", "copy.cn2", "copy.cn3"]
 
 
 def test_yhinfo_shows_which_nodes_have_a_device(guest):
