@@ -40,6 +40,12 @@ static void load(void)
 		openssl.context = context;
 }
 
+void fast_gcm_expect(uint64_t size)
+{
+	if (openssl.seen < WORTHWHILE && size >= WORTHWHILE)
+		openssl.seen = WORTHWHILE - 1;
+}
+
 bool fast_gcm_is_ready_for(size_t size)
 {
 	if (size < SMALLEST_RECORD)

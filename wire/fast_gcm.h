@@ -7,6 +7,8 @@
 
 #include "base/util.h"
 
+/* So many bytes are about to come: if they will pay for loading, it happens with the first. */
+void fast_gcm_expect(uint64_t size);
 /* Counts so many bytes of work, and says whether to do them here. */
 bool fast_gcm_is_ready_for(size_t size);
 

@@ -64,6 +64,22 @@ char *pattern_expand(const char *pattern, const struct pattern_facts *facts)
 	return buffer_take_text(&name);
 }
 
+char *pattern_expand_only(const char *pattern, const char *letters,
+			  const struct pattern_facts *facts)
+{
+	struct buffer name = {0};
+
+	for (const char *at = pattern; *at; at++) {
+		bool is_field = at[0] == '%' && at[1] && (at[1] == '%' || strchr(letters, at[1]));
+
+		if (is_field)
+			append_field(&name, *++at, 0, facts);
+		else
+			buffer_append(&name, at, 1);
+	}
+	return buffer_take_text(&name);
+}
+
 bool pattern_uses(const char *pattern, const char *letters)
 {
 	int width;

@@ -14,5 +14,9 @@ struct pattern_facts {
  */
 char *pattern_expand(const char *pattern, const struct pattern_facts *facts);
 
+/* The same for only some `letters`, and %%. A backslash is like any other character. */
+char *pattern_expand_only(const char *pattern, const char *letters,
+			  const struct pattern_facts *facts);
+
 /* Whether it uses any of `letters`. */
 bool pattern_uses(const char *pattern, const char *letters);

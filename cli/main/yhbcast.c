@@ -37,6 +37,18 @@ static int set_size(void *field, const char *value, struct error *error)
 	return 0;
 }
 
+/* As in Slurm, 0 asks for the default. */
+static int set_count(void *field, const char *value, struct error *error)
+{
+	*(uint32_t *)field = 0;
+	return strcmp(value, "0") == 0 ? 0 : option_set_count(field, value, error);
+}
+
+static int set_fanout(void *field, const char *value, struct error *error)
+{
+	return set_count(field, strcasecmp(value, "off") == 0 ? "65535" : value, error);
+}
+
 #define SETS_FILES(setter, member) SETS(setter, struct request, files.options.member)
 
 static const struct option_spec send_options[] = {
@@ -54,10 +66,10 @@ static const struct option_spec send_options[] = {
 	{"compress", 'C', "[lz4|zstd]", "compress whatever gains by it",
 	 SETS(bcast_set_codec, struct request, files)},
 	{"fanout", 'F', "WIDTH", "send down a tree of this width; 1 is a chain",
-	 SETS_FILES(option_set_count, fanout), .aliases = {"treewidth", "tree-width"}},
+	 SETS_FILES(set_fanout, fanout), .aliases = {"treewidth", "tree-width"}},
 	{"size", 's', "BYTES", "of a chunk, from 4k to 128k", SETS_FILES(set_size, chunk_size)},
 	{"timeout", 't', "SECONDS", "after which a silent node is given up",
-	 SETS(option_set_count, struct request, timeout)},
+	 SETS(set_count, struct request, timeout)},
 	{0},
 };
 

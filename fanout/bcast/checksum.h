@@ -3,8 +3,8 @@
 
 #include "base/util.h"
 
-/* Files are read and checked in blocks of this size, but for the last. */
-#define BCAST_BLOCK_SIZE MIB
+/* Files are read and checked in blocks that stay in a core's cache. The last may be shorter. */
+#define BCAST_BLOCK_SIZE (256 * KIB)
 
 uint64_t checksum_of_block(struct bytes block);
 /* A file's checksum starts at 0, and takes in those of its blocks in turn. */

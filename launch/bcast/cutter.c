@@ -5,6 +5,8 @@
 
 #include "base/io/worker.h"
 
+#define LOAD_SIZE (512 * KIB)
+
 struct load {
 	struct worker_task task;
 	struct cutter *cutter;
@@ -63,7 +65,7 @@ static void fill(struct worker_task *task)
 	struct cutter *cutter = load->cutter;
 	const struct cargo *cargo = cutter->context.cargo;
 
-	for (size_t loaded = 0; loaded < BCAST_BLOCK_SIZE && cutter->item < cargo->count;) {
+	for (size_t loaded = 0; loaded < LOAD_SIZE && cutter->item < cargo->count;) {
 		const struct cargo_item *item = &cargo->items[cutter->item];
 
 		if (cutter->offset == item->size ||

@@ -19,6 +19,8 @@ static Yh__Offer__Entry describe(const struct cargo_item *item, bool preserve, m
 	entry.path = item->path;
 	entry.target = item->target;
 	entry.mode = mode & (preserve ? ALLPERMS : ACCESSPERMS & ~mask);
+	if (S_ISREG(mode)) /* the copy may have another owner, whose rights these would give away */
+		entry.mode &= ~(S_ISUID | S_ISGID);
 	if (preserve) {
 		MESSAGE_SET(&entry, accessed, clock_nanoseconds(item->status.st_atim));
 		MESSAGE_SET(&entry, modified, clock_nanoseconds(item->status.st_mtim));

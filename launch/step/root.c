@@ -247,8 +247,10 @@ static void on_program_sent(void *owner)
 		sink_say(root->context.sink, "error: ", "%s", failures.items[i]);
 	if (failures.count)
 		root_abandon(root);
-	else if (!root->ending)
-		open_input(root);
+	if (root->ending || outcome_is_fatal(root->outcome))
+		return;
+	tree_broadcast(root->tree, TREE_CONTROL, YH__BCAST_TAG__TAG_START, (struct bytes){0});
+	open_input(root);
 }
 
 /* Not before every task has exited, since nodes may share the program's directory. */

@@ -43,10 +43,10 @@ int shipment_find(struct shipment *shipment, const struct launch_options *option
 	if (!destination)
 		return 0;
 	shipment->options = *asked;
-	shipment->options.force = true;
+	shipment->options.force = shipment->options.preserve = true;
 	shipment->options.source = find_program(place, options->arguments[0]);
 	if (!shipment->options.source)
-		return FAIL(error, ENOENT, "--bcast: there is no program %s here to send",
+		return FAIL(error, ENOENT, "--bcast: there is no executable file %s here to send",
 			    options->arguments[0]);
 	if (*destination && !asked->directory)
 		shipment->options.directory = place->directory;

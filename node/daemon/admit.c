@@ -93,6 +93,9 @@ static int is_unused(const struct trial *trial, struct error *error)
 	const Yh__LedgerEntry *entry =
 		ledger_find(trial->gate->ledger, gate_issuer(trial->gate), trial->credential->id);
 
+	if (entry && entry->has_slot &&
+	    trial->credential->purpose == YH__CREDENTIAL__PURPOSE__BROADCAST)
+		return FAIL(error, EALREADY, "its supervisor has gone");
 	if (entry && entry->has_slot)
 		return FAIL(error, EALREADY, "the step has already run there");
 	if (entry)

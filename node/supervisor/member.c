@@ -163,7 +163,7 @@ static void on_tree_ended(void *owner)
 	tell_owner(member);
 }
 
-static void on_program_installed(void *owner, const char *path)
+static void on_program_everywhere(void *owner, const char *path)
 {
 	struct member *member = owner;
 
@@ -173,17 +173,14 @@ static void on_program_installed(void *owner, const char *path)
 
 static void receive(struct member *member, const Yh__Offer *offer)
 {
-	const Yh__Launch *launch = member->step.launch;
-
 	member->receiver = receiver_create(&(struct receiver_context){
 		.setup = member->setup,
 		.tree = member->step.tree,
 		.offer = offer,
 		.credential = member->step.credential,
-		.job_name = launch ? launch->job_name : "%x",
 		.node = member->context.setup,
 		.addresses = member->context.addresses,
-		.installed = launch ? on_program_installed : NULL,
+		.start = member->step.launch ? on_program_everywhere : NULL,
 		.owner = member,
 	});
 }

@@ -39,7 +39,8 @@ struct tasks {
 	int barrier[2];
 	struct loop_op barrier_op;
 	struct loop_timer spawning, settling, grace, leftovers;
-	bool started, lasted, ending, killing, cleared;
+	int ending; /* by this signal, or 0 */
+	bool started, lasted, killing, cleared;
 };
 
 static void warn_of_directory(struct tasks *tasks, uint32_t index)
@@ -117,7 +118,7 @@ static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, ch
 		tasks->exited++;
 	outcome.wait_status = wait_status;
 	outcome.not_started = not_started;
-	outcome.has_ended_by_step = outcome.ended_by_step = tasks->ending;
+	outcome.has_ended_by_step = outcome.ended_by_step = tasks->ending != 0;
 	tasks->handlers->exited(tasks->owner, index, &outcome);
 }
 
@@ -226,7 +227,7 @@ static void spawn_slice(void *owner)
 		uint32_t index = tasks->spawned++;
 
 		if (tasks->ending)
-			record_exit(tasks, index, W_EXITCODE(0, SIGKILL), NULL);
+			record_exit(tasks, index, W_EXITCODE(0, tasks->ending), NULL);
 		else
 			spawn_one(tasks, index);
 	}
@@ -268,8 +269,8 @@ void tasks_end(struct tasks *tasks, int number, int64_t grace)
 	tasks_reap(tasks); /* those that have exited already did so of their own accord */
 	if (tasks->cleared)
 		return;
-	tasks->ending = true;
-	tasks_start(tasks); /* if they never were, each is now noted as killed */
+	tasks->ending = number ?: SIGKILL;
+	tasks_start(tasks); /* if they never were, each is now noted as ended by it */
 	if (number == SIGKILL) {
 		kill_all(tasks);
 		return;

@@ -22,7 +22,10 @@ class Choke:
             self._port = free.getsockname()[1]
         threading.Thread(target=self._accept, daemon=True).start()
         self._start_on_own_port(cluster, node, self._port - public)
+        # A node that has restarted would be made a leaf, until the controller forgets that.
+        cluster.shell("yhcluster stop ctl && yhcluster start ctl")
         cluster.await_idle()
+        assert "(" not in cluster.run("yhdiag fanout --tree ALL").out
 
     @staticmethod
     def _start_on_own_port(cluster, node, shift):

@@ -53,6 +53,11 @@ def test_dest_takes_node_job_and_user_but_the_sources_name_is_text(cluster, job)
     assert [path.name for path in out.glob("*/*")] == ["100%N 'é\""] * 4
 
 
+def test_nothing_else_in_dest_is_special(cluster):
+    cluster.shell(rf"echo >data; yhbcast -F0 -t0 -j {cluster.hold('-w cn0')} data 'a\b%s%%%N%'")
+    assert (cluster.work / r"a\b%s%cn0%").exists()
+
+
 def test_a_step_narrows_it_to_that_steps_nodes(cluster, job):
     (cluster.work / "data").write_bytes(b"x")
     out = folder_for_copies(cluster)
@@ -103,7 +108,7 @@ def test_a_file_may_be_sent_onto_itself(cluster, job):
 def test_preserve_keeps_modes_and_times(cluster, job, option, mode, keeps_time):
     source = cluster.work / "data"
     write_random(source, 100)
-    source.chmod(0o775)
+    source.chmod(0o4775)
     os.utime(source, ns=(10**18 + 1, 10**18 + 2))
     cluster.shell(f"umask 027; yhbcast {option} -j {job} data copy.%N")
     status = (cluster.work / "copy.cn3").stat()
@@ -183,7 +188,7 @@ def test_forcing_a_directory_adds_to_the_one_there_and_loses_nothing_else(cluste
         ("-j JOB -f data pipe", "pipe is not a regular file"),
         ("-j JOB --compress=gzip data x", "'gzip' is not lz4, zstd or none"),
         ("-j JOB -s 3q data x", "'3q' is not a size"),
-        ("-j JOB -F 0 data x", "fanout"),
+        ("-j JOB -F many data x", "fanout"),
         ("-j JOB --exclude=lib data x", "neither an absolute path nor NONE"),
     ],
 )
@@ -206,6 +211,17 @@ def test_files_are_written_as_the_jobs_user_and_by_nobody_else(cluster):
     )
     assert os.listdir(cluster.work / "closed") == []
     assert "belongs to nobody" in cluster.attempt(f"yhbcast -j {job} data x", user="daemon").err
+
+
+@pytest.mark.root("to act as other users")
+def test_a_directory_may_be_added_to_through_a_link_and_below_a_closed_one(cluster):
+    cluster.shell("mkdir -p src/sub local/own; echo x >src/sub/f; ln -s own local/link")
+    cluster.shell("chown nobody: local/own; chmod 2755 local/own")
+    job = cluster.hold("-w cn0", user="nobody")
+    cluster.run(f"yhbcast -rf -j {job} src local/link", user="nobody")
+
+    assert cluster.shell("cd local/own; find . | sort").lines == [".", "./sub", "./sub/f"]
+    assert (cluster.work / "local/own/sub").stat().st_mode & stat.S_ISGID
 
 
 def test_a_terminal_shows_a_progress_bar(cluster, job):

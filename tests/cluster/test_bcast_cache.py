@@ -1,5 +1,6 @@
 """The nodes' caches: nothing is sent twice, nothing wrong is served, and nothing is copied."""
 
+import mmap
 import os
 import tempfile
 from pathlib import Path
@@ -33,7 +34,7 @@ def test_the_same_content_is_not_sent_again_even_by_another_job_or_name(cluster,
 
 def test_the_cache_is_no_second_copy_and_outlasts_the_first(cluster, sent):
     job, out, content = sent
-    assert sum(path.samefile(out / "cn0") for path in cache_of(cluster, "cn0").iterdir()) == 1
+    assert (out / "cn0").stat().st_nlink == 2
     cluster.shell("rm out/*")
 
     assert bytes_sent(send(cluster, f"-j {job} data out/%N")) == 0
@@ -52,6 +53,32 @@ def test_a_copy_that_its_user_has_altered_is_not_served(cluster, sent, restores_
 
     assert "bytes to cn1 down" in send(cluster, f"-f -j {job} data out/%N")
     assert_holds(out, copies(content, 0, 1))
+
+
+def test_nor_is_one_altered_through_a_mapping_which_leaves_no_trace(cluster):
+    content = write_random(cluster.work / "data", MB)
+    job = cluster.hold("-w cn0")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as far:
+        send(cluster, f"-j {job} data {far}/one")
+        with open(f"{far}/one", "r+b") as copy, mmap.mmap(copy.fileno(), 0) as mapping:
+            mapping[0] ^= 1
+        send(cluster, f"-f -j {job} data {far}/one")
+        assert_holds(Path(far), {"one": content})
+
+
+def test_a_writer_of_a_removed_copy_cannot_reach_the_next(cluster, sent):
+    job, out, content = sent
+    with open(out / "cn0", "ab") as straggler:
+        cluster.shell("rm out/*")
+        assert bytes_sent(send(cluster, f"-j {job} data out/%N")) == 0
+        straggler.write(b"junk")
+    assert_holds(out, copies(content, 0, 1))
+
+
+def test_a_compressed_file_can_be_unpacked_where_it_lands(cluster):
+    job = cluster.hold("-w cn0")
+    script = f"echo $PWD | gzip >a.gz; yhbcast -j {job} a.gz b.gz && gunzip b.gz && cat b"
+    assert cluster.shell(script).out == f"{cluster.work}\n"
 
 
 def test_a_copy_on_another_file_system_serves_for_as_long_as_it_is_there(cluster):
@@ -73,7 +100,7 @@ def test_the_least_recently_used_goes_when_the_cache_is_full(new_cluster):
     def is_cached(name):
         said = send(cluster, f"-j {job} {name} copy")
         (cluster.work / "copy").unlink()
-        assert sum(path.stat().st_size for path in cache_of(cluster, "cn0").iterdir()) <= 5 * MB
+        assert sum(path.lstat().st_size for path in cache_of(cluster, "cn0").iterdir()) <= 5 * MB
         return bytes_sent(said) == 0
 
     assert [is_cached(name) for name in "abacab"] == [False, False, True, False, True, False]

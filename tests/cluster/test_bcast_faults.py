@@ -172,6 +172,20 @@ def test_a_step_whose_program_does_not_reach_a_node_starts_nowhere(transfer):
     assert not (transfer.cluster.work / "ran").exists()
 
 
+def test_no_task_starts_while_a_node_still_lacks_the_programs_last_part(transfer):
+    transfer.source.write_bytes(b"#!/bin/sh\ntouch ran; exit\n" + transfer.content[: 2 * MB])
+    transfer.source.chmod(0o755)
+    step = transfer.start(line=f"yhrun --jobid {transfer.job} --bcast=out/%N ./data")
+    wait_until(lambda: (transfer.out / "cn5").exists(), "another node to have it all")
+    step.signal(signal.SIGTERM)
+    step.await_error("forcing job termination")
+    transfer.choke.release()
+
+    assert step.wait().code != 0
+    assert_holds(transfer.out, {})
+    assert not (transfer.cluster.work / "ran").exists()
+
+
 def test_a_held_up_node_does_not_make_the_others_hoard_the_file(new_cluster, programs):
     if b"libasan" in (programs / "yhstepd").read_bytes():
         pytest.skip("the sanitizer's own memory would be counted")

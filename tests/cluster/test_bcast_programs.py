@@ -5,6 +5,7 @@ import signal
 
 import pytest
 
+from harness import GATE
 from sending import folder_for_copies
 
 BUILD = r"""
@@ -59,9 +60,24 @@ def test_dest_names_the_copy_or_its_directory_even_one_that_nodes_share(cluster,
 
 
 def test_a_program_that_is_its_own_dest_is_not_removed(cluster):
-    cluster.shell("cp /bin/echo mine")
+    before = cluster.shell("cp /bin/echo mine; chmod 775 mine; stat -c '%a %y' mine").out
     assert cluster.run("yhrun -N2 --bcast=mine ./mine hello").out == "hello\n" * 2
-    assert cluster.shell("./mine still").out == "still\n"
+    assert cluster.shell("stat -c '%a %y' mine").out == before
+
+
+def test_steps_that_share_dest_leave_it_to_the_last(cluster):
+    job = cluster.hold("-w cn0 -n2")
+    first = cluster.launch(f"--jobid {job} -n1 --bcast=shell", GATE)
+    cluster.run(f"yhrun --jobid {job} -n1 --bcast=shell", ":")
+    assert (cluster.work / "shell").exists()
+    cluster.open_gate()
+    first.succeed()
+    assert not (cluster.work / "shell").exists()
+
+
+def test_a_file_that_has_taken_the_programs_place_is_not_removed(cluster):
+    cluster.run("yhrun --bcast=shell", "echo mine >new; mv new shell")
+    assert (cluster.work / "shell").read_text() == "mine\n"
 
 
 def test_stdin_follows_the_program_and_a_second_run_sends_nothing(tree):
@@ -91,7 +107,7 @@ def test_one_node_that_cannot_store_it_fails_the_step_before_any_task_starts(clu
 @pytest.mark.parametrize(
     "line, words",
     [
-        ("--bcast absent", "there is no program absent here"),
+        ("--bcast absent", "there is no executable file absent here"),
         ("--bcast --multi-prog gate", "cannot go with --multi-prog"),
     ],
 )

@@ -1,9 +1,9 @@
-/* The cache is a flat directory, in which DIGEST.note is a CacheNote and DIGEST the link. */
+/* The cache is a flat directory, in which DIGEST.note is a symbolic link and DIGEST the hard one.
+ */
 #include "node/supervisor/bcast/cache.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,10 +11,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "wire/message.h"
 
 #define NOTE_SUFFIX ".note"
-#define NOTE_LIMIT (2 * PATH_MAX)
 /* What a note counts for, so that the size bounds their number too. */
 #define NOTE_COST (64 * KIB)
 enum { LONGEST_DIGEST = 32 };
@@ -69,70 +67,48 @@ void cache_drop(const struct cache *cache, const Yh__Offer__Entry *entry)
 	drop(cache, &names);
 }
 
-static Yh__CacheNote *read_note(const struct cache *cache, const char *name)
-{
-	AUTO_BUFFER struct buffer packed = {0};
-
-	if (cache->directory < 0 || file_read(cache->directory, name, NOTE_LIMIT, &packed) < 0)
-		return NULL;
-	return message_unpack(&yh__cache_note__descriptor, buffer_bytes(&packed));
-}
-
-/* Files are not synced, so one from before a crash may have lost its content. */
-static bool is_from_this_boot(const Yh__CacheNote *note)
-{
-	return note->changed / 1000 >= clock_wall() - clock_read(CLOCK_BOOTTIME);
-}
-
 bool cache_find(const struct cache *cache, const Yh__Offer__Entry *entry, struct cache_hit *hit)
 {
-	enum { FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC };
+	enum { FLAGS = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
 	struct names names = names_of(entry);
-	AUTO_MESSAGE Yh__CacheNote *note = read_note(cache, names.note);
-
-	if (!note)
-		return false;
 	AUTO_CLOSE int fd = openat(cache->directory, names.link, FLAGS);
 
 	hit->is_held = fd >= 0;
 	if (!hit->is_held)
-		fd = open(note->path, FLAGS);
+		fd = openat(cache->directory, names.note, FLAGS);
+	/* The checksum would not withstand a file that another user has made for the purpose. */
 	if (fd < 0 || fstat(fd, &hit->status) < 0 || hit->status.st_uid != geteuid() ||
-	    hit->status.st_ino != note->inode || (uint64_t)hit->status.st_size != entry->size ||
-	    clock_nanoseconds(hit->status.st_mtim) != note->modified) {
-		drop(cache, &names);
+	    (uint64_t)hit->status.st_size != entry->size)
 		return false;
-	}
-	hit->is_doubtful =
-		clock_nanoseconds(hit->status.st_ctim) != note->changed || !is_from_this_boot(note);
 	hit->fd = take_fd(&fd);
 	return true;
+}
+
+/* gunzip and its kin refuse a file that has another name. */
+static bool will_be_unpacked(const char *path)
+{
+	static const char *const suffixes[] = {".gz",	".tgz", ".Z",	".bz2",	 ".tbz",
+					       ".tbz2", ".xz",	".txz", ".lzma", ".lz"};
+	const char *suffix = strrchr(path, '.') ?: "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(suffixes); i++) {
+		if (strcasecmp(suffix, suffixes[i]) == 0)
+			return true;
+	}
+	return false;
 }
 
 /* The note comes first and goes last, so that no link is ever without one and overlooked. */
 uint64_t cache_add(const struct cache *cache, const Yh__Offer__Entry *entry, const char *path)
 {
 	struct names names = names_of(entry);
-	Yh__CacheNote note = YH__CACHE_NOTE__INIT;
-	AUTO_BUFFER struct buffer packed = {0};
-	struct stat status;
 
-	if (cache->directory < 0)
-		return 0;
 	drop(cache, &names);
-	AUTO_CLOSE int fd =
-		openat(cache->directory, names.note, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	bool is_held = fd >= 0 && entry->size + NOTE_COST <= cache->size &&
+	if (symlinkat(path, cache->directory, names.note) < 0)
+		return 0;
+	bool is_held = entry->size + NOTE_COST <= cache->size && !will_be_unpacked(path) &&
 		       linkat(AT_FDCWD, path, cache->directory, names.link, 0) == 0;
 
-	if (fd < 0 || lstat(path, &status) < 0)
-		return 0;
-	note.path = (char *)path;
-	note.inode = status.st_ino;
-	note.modified = clock_nanoseconds(status.st_mtim);
-	note.changed = clock_nanoseconds(status.st_ctim);
-	message_pack(&note, &packed);
-	file_write_all(fd, buffer_bytes(&packed));
 	return NOTE_COST + (is_held ? entry->size : 0);
 }
 
@@ -149,7 +125,7 @@ static bool read_holding(const struct cache *cache, const char *note, struct hol
 	struct stat status;
 
 	if (!suffix || strlen(note) >= sizeof(names->note) ||
-	    fstatat(cache->directory, note, &status, 0) < 0)
+	    fstatat(cache->directory, note, &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return false;
 	snprintf(names->link, sizeof(names->link), "%.*s", (int)(suffix - note), note);
 	memcpy(names->note, note, strlen(note) + 1);

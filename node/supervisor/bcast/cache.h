@@ -1,7 +1,8 @@
 /*
  * One user's files on this node, by content. It never copies one. For each it has a note of where a
  * broadcast put it and, where that is on the cache's own file system, a hard link that outlasts its
- * removal. Since that file is the user's to alter, it counts only while it looks as it did.
+ * removal. That file is the user's to alter, and a write through a mapping need leave no trace, so
+ * whoever takes one must check it as they read.
  *
  * Nothing here fails: a cache that cannot be used is empty. Several processes may share one.
  */
@@ -26,8 +27,7 @@ void cache_close(struct cache *cache);
 struct cache_hit {
 	int fd;
 	struct stat status;
-	bool is_held;	  /* one of its names is the cache's */
-	bool is_doubtful; /* something has happened to it, or to the node: check it while reading */
+	bool is_held; /* one of its names is the cache's */
 };
 
 bool cache_find(const struct cache *cache, const Yh__Offer__Entry *entry, struct cache_hit *hit);

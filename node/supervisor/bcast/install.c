@@ -6,19 +6,19 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/file.h"
 
-/* Even "now" is set, from a finer clock than a write's, so that the cache notices any later one. */
 static int dress(int directory, const char *name, const Yh__Offer__Entry *entry)
 {
-	struct timespec times[2];
+	struct timespec times[] = {clock_timespec(entry->accessed),
+				   clock_timespec(entry->modified)};
+	mode_t mode = entry->mode;
+	struct stat status;
 
-	clock_gettime(CLOCK_REALTIME, &times[0]);
-	times[1] = entry->has_modified ? clock_timespec(entry->modified) : times[0];
-	times[0] = entry->has_accessed ? clock_timespec(entry->accessed) : times[0];
+	if (entry_is_directory(entry) && fstatat(directory, name, &status, 0) == 0)
+		mode |= status.st_mode & S_ISGID; /* which it has inherited */
 	if ((entry->kind != YH__OFFER__ENTRY__KIND__LINK &&
-	     fchmodat(directory, name, entry->mode, 0) < 0) ||
-	    utimensat(directory, name, times, AT_SYMLINK_NOFOLLOW) < 0)
+	     fchmodat(directory, name, mode, 0) < 0) ||
+	    utimensat(directory, name, entry->has_modified ? times : NULL, AT_SYMLINK_NOFOLLOW) < 0)
 		return -errno;
 	return 0;
 }
@@ -63,80 +63,62 @@ static bool is_inside(const Yh__Offer__Entry *entry, const Yh__Offer__Entry *dir
 	return strncmp(entry->path, directory->path, length) == 0 && entry->path[length] == '/';
 }
 
-/* Adds to `moved` those that move, whether alone or with their directory. */
-static int move_all(const struct target *target, int stage, struct range entries,
-		    struct rangeset *moved, struct error *error)
+static int dress_file(struct install *install, const struct target *target, int stage,
+		      uint32_t step, struct error *error)
 {
-	const Yh__Offer__Entry *last_moved = NULL;
+	const Yh__Offer__Entry *entry = target->offer->entries[step];
+	AUTO_FREE char *name = stage_name_of(entry);
+	int result = entry_is_directory(entry) ? 0 : dress(stage, name, entry);
 
-	for (uint32_t i = entries.first; i < entries.end; i++) {
-		const Yh__Offer__Entry *entry = target->offer->entries[i];
-		bool is_carried = last_moved && is_inside(entry, last_moved);
-		int result = is_carried ? 1 : move(target, stage, entry, error);
-
-		if (result < 0)
-			return result;
-		if (result)
-			rangeset_add(moved, i);
-		if (result && !is_carried)
-			last_moved = entry;
-	}
-	return 0;
+	if (entry_is_outermost(entry)) /* so that a program never appears before its libraries */
+		install->first = step;
+	return result < 0 ? target_fail(target, entry, result, error) : 0;
 }
 
-static int dress_files(const struct target *target, int stage, struct error *error)
+static int move_entry(struct install *install, const struct target *target, int stage,
+		      uint32_t step, struct error *error)
 {
-	for (size_t i = 0; i < target->offer->n_entries; i++) {
-		const Yh__Offer__Entry *entry = target->offer->entries[i];
-		AUTO_FREE char *name = stage_name_of(entry);
-		int result = entry_is_directory(entry) ? 0 : dress(stage, name, entry);
+	uint32_t index = (install->first + step) % target->offer->n_entries;
+	const Yh__Offer__Entry *entry = target->offer->entries[index];
+	bool is_carried = install->last_moved && is_inside(entry, install->last_moved);
+	int result = is_carried ? 1 : move(target, stage, entry, error);
 
-		if (result < 0)
-			return target_fail(target, entry, result, error);
-	}
-	return 0;
+	if (result > 0)
+		rangeset_add(&install->moved, index);
+	if (result > 0 && !is_carried)
+		install->last_moved = entry;
+	return MIN(result, 0);
 }
 
 /* Last, and from the inside out, since a mode may shut us out. Older ones are left as they are. */
-static int dress_directories(const struct target *target, const struct rangeset *moved,
-			     struct error *error)
+static int dress_directory(struct install *install, const struct target *target, int stage UNUSED,
+			   uint32_t step, struct error *error)
 {
-	for (size_t i = target->offer->n_entries; i--;) {
-		const Yh__Offer__Entry *entry = target->offer->entries[i];
+	uint32_t index = target->offer->n_entries - 1 - step;
+	const Yh__Offer__Entry *entry = target->offer->entries[index];
 
-		if (!entry_is_directory(entry) || !rangeset_contains(moved, i))
-			continue;
-		AUTO_FREE char *name = target_name_of(target, entry);
-		int result = dress(target->parent, name, entry);
+	if (!entry_is_directory(entry) || !rangeset_contains(&install->moved, index))
+		return 0;
+	AUTO_FREE char *name = target_name_of(target, entry);
+	int result = dress(target->parent, name, entry);
 
-		if (result < 0)
-			return target_fail(target, entry, result, error);
-	}
-	return 0;
+	return result < 0 ? target_fail(target, entry, result, error) : 0;
 }
 
-int install_stage(const struct target *target, const struct stage *stage, struct error *error)
+int install_go_on(struct install *install, const struct target *target, const struct stage *stage,
+		  struct error *error)
 {
-	AUTO_RANGESET struct rangeset moved = {0};
-	int result = dress_files(target, stage_directory(stage), error);
-	uint32_t end = target->offer->n_entries;
+	static typeof(&dress_file) const passes[] = {dress_file, move_entry, dress_directory};
+	size_t count = target->offer->n_entries, pass = install->steps / count;
 
-	/* Backwards, so that a program never appears before its libraries. */
-	for (uint32_t first = end; result == 0 && first--;) {
-		if (!entry_is_outermost(target->offer->entries[first]))
-			continue;
-		result = move_all(target, stage_directory(stage), (struct range){first, end},
-				  &moved, error);
-		end = first;
-	}
-	return result < 0 ? result : dress_directories(target, &moved, error);
+	if (pass == ARRAY_SIZE(passes))
+		return 0;
+	return passes[pass](install, target, stage_directory(stage), install->steps++ % count,
+			    error)
+		       ?: 1;
 }
 
-void install_withdraw(const struct target *target, const struct rangeset *entries)
+void install_release(struct install *install)
 {
-	RANGESET_FOR_EACH(index, entries) {
-		AUTO_FREE char *name = target_name_of(target, target->offer->entries[index]);
-
-		file_remove_tree(target->parent, name);
-	}
+	rangeset_release(&install->moved);
 }

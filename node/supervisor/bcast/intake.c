@@ -3,16 +3,16 @@
 
 #include <sys/statvfs.h>
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "fanout/bcast/checksum.h"
 #include "node/supervisor/bcast/cache.h"
 #include "node/supervisor/bcast/install.h"
+#include "node/supervisor/bcast/loan.h"
 
 /* A file on its way from the cache to the stage. */
 struct reuse {
 	struct cache_hit hit; /* its fd is -1 if there is none */
-	bool is_linked;	      /* so it is read only to be checked */
+	bool is_in_place;     /* so it is read only to be checked */
 	uint64_t offset, checksum;
 };
 
@@ -27,18 +27,23 @@ struct intake {
 	uint32_t next; /* the entry to prepare */
 	struct reuse reuse;
 	struct rangeset wants;
-	struct rangeset fresh; /* the outermost entries whose places were free */
-	bool is_installed;
+
+	struct install install;
+	size_t next_cached;
+	uint64_t cached; /* as cache_add counts */
+	bool is_lent;
+	struct loan loan;
 };
 
-struct intake *intake_create(const Yh__Offer *offer, const Yh__Parcel__Setup *setup)
+struct intake *intake_create(const Yh__Offer *offer, const Yh__Parcel__Setup *setup, bool is_lent)
 {
 	struct intake *intake = NEW(struct intake);
 
 	intake->offer = offer;
 	intake->setup = setup;
 	intake->cache = cache_open(setup);
-	intake->reuse.hit.fd = -1;
+	intake->is_lent = is_lent;
+	intake->reuse.hit.fd = intake->loan.fd = -1;
 	return intake;
 }
 
@@ -46,13 +51,14 @@ void intake_destroy(struct intake *intake)
 {
 	if (!intake)
 		return;
+	loan_end(&intake->loan, &intake->target);
 	stage_destroy(intake->stage);
 	target_release(&intake->target);
 	cache_close(&intake->cache);
 	close_fd(&intake->reuse.hit.fd);
 	buffer_release(&intake->scratch);
 	rangeset_release(&intake->wants);
-	rangeset_release(&intake->fresh);
+	install_release(&intake->install);
 	free(intake);
 }
 
@@ -61,27 +67,22 @@ int intake_begin(struct intake *intake, const struct pattern_facts *facts, struc
 	int result = target_find(&intake->target, intake->offer, facts,
 				 intake->setup->temporary_directory, error);
 
-	if (result == 0)
-		intake->stage = stage_create(&intake->target, intake->setup->node);
-	return result;
+	if (result < 0)
+		return result;
+	intake->stage = stage_create(&intake->target, intake->setup->node);
+	if (intake->is_lent)
+		intake->loan = loan_begin(&intake->target);
+	return 0;
 }
 
-/* Two of the user's names must never lead to one file, or writing to one would alter the other. */
-static bool try_linking(struct intake *intake, const struct stat *replaced)
+/* A file that would only replace itself needs no copy, unless the user has other names for it. */
+static bool keep_in_place(struct intake *intake, const struct stat *replaced)
 {
 	const struct cache_hit *hit = &intake->reuse.hit;
-	bool is_replaced = replaced && replaced->st_dev == hit->status.st_dev &&
-			   replaced->st_ino == hit->status.st_ino;
-	nlink_t harmless = hit->is_held + is_replaced;
-	struct stat now;
 
-	if (hit->status.st_nlink != harmless ||
-	    stage_link(intake->stage, intake->next, hit->fd) < 0)
-		return false;
-	if (fstat(hit->fd, &now) == 0 && now.st_nlink == harmless + 1)
-		return true;
-	stage_forget(intake->stage, intake->next); /* another broadcast has had the same idea */
-	return false;
+	return replaced->st_dev == hit->status.st_dev && replaced->st_ino == hit->status.st_ino &&
+	       hit->status.st_nlink == 1U + hit->is_held &&
+	       stage_link(intake->stage, intake->next, hit->fd) == 0;
 }
 
 static int begin_entry(struct intake *intake, struct error *error)
@@ -93,25 +94,14 @@ static int begin_entry(struct intake *intake, struct error *error)
 
 	if (taken < 0)
 		return taken;
-	if (!taken && entry_is_outermost(entry))
-		rangeset_add(&intake->fresh, intake->next);
 	if (!entry->size)
 		return stage_make(intake->stage, intake->next++, error);
 	*reuse = (struct reuse){.hit.fd = -1};
 	if (cache_find(&intake->cache, entry, &reuse->hit))
-		reuse->is_linked = try_linking(intake, taken ? &status : NULL);
+		reuse->is_in_place = taken && keep_in_place(intake, &status);
 	else
 		rangeset_add(&intake->wants, intake->next++);
 	return 0;
-}
-
-static bool is_unaltered(const struct reuse *reuse, const Yh__Offer__Entry *entry)
-{
-	struct stat now;
-
-	return (!reuse->hit.is_doubtful || reuse->checksum == entry->checksum) &&
-	       fstat(reuse->hit.fd, &now) == 0 &&
-	       clock_nanoseconds(now.st_mtim) == clock_nanoseconds(reuse->hit.status.st_mtim);
 }
 
 /* Returns 1 while there is more. */
@@ -120,14 +110,14 @@ static int reuse_block(struct intake *intake, const Yh__Offer__Entry *entry)
 	struct reuse *reuse = &intake->reuse;
 	size_t size = MIN(entry->size - reuse->offset, BCAST_BLOCK_SIZE);
 
-	if (!size || (reuse->is_linked && !reuse->hit.is_doubtful))
-		return is_unaltered(reuse, entry) ? 0 : -ESTALE;
+	if (!size)
+		return reuse->checksum == entry->checksum ? 0 : -ESTALE;
 	int result = file_read_at(reuse->hit.fd, reuse->offset, size, &intake->scratch);
 	struct bytes block = buffer_bytes(&intake->scratch);
 
-	if (result == 0 && reuse->hit.is_doubtful)
+	if (result == 0)
 		reuse->checksum = checksum_extend(reuse->checksum, checksum_of_block(block));
-	if (result == 0 && !reuse->is_linked)
+	if (result == 0 && !reuse->is_in_place)
 		result = stage_write(intake->stage, intake->next, reuse->offset, block, NULL);
 	reuse->offset += size;
 	return result < 0 ? result : 1;
@@ -210,40 +200,36 @@ int intake_write(struct intake *intake, struct chunk *chunk, struct error *error
 	return MIN(result, 0);
 }
 
-static void fill_cache(const struct intake *intake)
+/* Returns 1 while there is more. */
+static int fill_cache(struct intake *intake)
 {
-	uint64_t added = 0;
-
-	for (size_t i = 0; i < intake->offer->n_entries && added < intake->cache.size; i++) {
-		const Yh__Offer__Entry *entry = intake->offer->entries[i];
-		AUTO_FREE char *path = xasprintf("%s%s", intake->target.path, entry->path);
-
-		if (entry->size)
-			added += cache_add(&intake->cache, entry, path);
-	}
-	if (added)
+	if (intake->next_cached == intake->offer->n_entries ||
+	    intake->cached >= intake->cache.size) {
 		cache_trim(&intake->cache, intake->cache.size);
+		return 0;
+	}
+	const Yh__Offer__Entry *entry = intake->offer->entries[intake->next_cached++];
+	AUTO_FREE char *path = xasprintf("%s%s", intake->target.path, entry->path);
+
+	if (entry->size)
+		intake->cached += cache_add(&intake->cache, entry, path);
+	return 1;
 }
 
 int intake_install(struct intake *intake, struct error *error)
 {
-	int result = install_stage(&intake->target, intake->stage, error);
+	if (!intake->stage)
+		return fill_cache(intake);
+	if (intake->is_lent && !intake->install.steps)
+		loan_hold(&intake->loan, &intake->target, intake->stage);
+	int result = install_go_on(&intake->install, &intake->target, intake->stage, error);
 
-	stage_destroy(TAKE(intake->stage));
-	intake->is_installed = result == 0;
-	if (intake->is_installed)
-		fill_cache(intake);
-	return result;
+	if (result == 0)
+		stage_destroy(TAKE(intake->stage));
+	return result ?: 1;
 }
 
 const char *intake_path(const struct intake *intake)
 {
 	return intake->target.path;
-}
-
-void intake_withdraw(struct intake *intake)
-{
-	if (intake->is_installed)
-		install_withdraw(&intake->target, &intake->fresh);
-	intake->is_installed = false;
 }

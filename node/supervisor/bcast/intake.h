@@ -8,9 +8,9 @@
 
 struct intake;
 
-/* Borrows the offer, which has entries, and the setup. */
-struct intake *intake_create(const Yh__Offer *offer, const Yh__Parcel__Setup *setup);
-/* Discards whatever is not in place. */
+/* Borrows the offer, which has entries, and the setup. A step's program is only lent. */
+struct intake *intake_create(const Yh__Offer *offer, const Yh__Parcel__Setup *setup, bool is_lent);
+/* Discards whatever is not in place, and withdraws what is lent. */
 void intake_destroy(struct intake *intake);
 
 int intake_begin(struct intake *intake, const struct pattern_facts *facts, struct error *error);
@@ -21,10 +21,8 @@ const struct rangeset *intake_wants(const struct intake *intake);
 
 /* One that it does not want is ignored. */
 int intake_write(struct intake *intake, struct chunk *chunk, struct error *error);
-/* Once it wants nothing. */
+/* Once it wants nothing: moves a little into place. Returns 1 while there is more, and then 0. */
 int intake_install(struct intake *intake, struct error *error);
 
 /* Where the first entry is to be. */
 const char *intake_path(const struct intake *intake);
-/* Removes what it has installed, but for anything that replaced what was there. */
-void intake_withdraw(struct intake *intake);

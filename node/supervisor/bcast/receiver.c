@@ -3,13 +3,14 @@
 
 #include "fanout/tcp.h"
 #include "node/supervisor/bcast/intake.h"
+#include "wire/fast_gcm.h"
 #include "wire/message.h"
 
-/* Between slices of preparation, the loop serves the tree. */
+/* Between slices of work on the files, the loop serves the tree. */
 #define SLICE (20 * MILLISECOND)
 enum { MOST_STRANDS = 2 };
 
-enum receiver_phase { PREPARING, RECEIVING, INSTALLED, GIVEN_UP };
+enum receiver_phase { PREPARING, RECEIVING, INSTALLING, INSTALLED, GIVEN_UP };
 
 struct strand {
 	struct receiver *receiver;
@@ -22,7 +23,7 @@ struct receiver {
 	enum receiver_phase phase;
 	bool is_committed;
 	struct intake *intake;
-	struct loop_timer preparing;
+	struct loop_timer slicing;
 	struct strand strands[MOST_STRANDS];
 };
 
@@ -41,36 +42,22 @@ static void say(const struct receiver *receiver, uint32_t gather, enum tree_pace
 static void discard(struct receiver *receiver)
 {
 	receiver->phase = GIVEN_UP;
-	loop_timer_stop(receiver->context.setup.loop, &receiver->preparing);
+	loop_timer_stop(receiver->context.setup.loop, &receiver->slicing);
 	intake_destroy(TAKE(receiver->intake));
 }
 
-void receiver_give_up(struct receiver *receiver, const char *why)
+static void fail(struct receiver *receiver, const char *why)
 {
-	if (receiver->phase >= INSTALLED)
-		return;
 	discard(receiver);
 	say(receiver, YH__BCAST_GATHER__GATHER_STORED, why ? TREE_URGENT : TREE_PROMPT,
 	    (struct bytes){(const uint8_t *)why, why ? strlen(why) : 0});
 	say(receiver, YH__BCAST_GATHER__GATHER_WANTED, TREE_PROMPT, (struct bytes){0});
 }
 
-/* The commit may overtake the chunks. */
-static void install_when_due(struct receiver *receiver)
+void receiver_give_up(struct receiver *receiver, const char *why)
 {
-	struct error error;
-
-	if (receiver->phase != RECEIVING || !receiver->is_committed ||
-	    intake_wants(receiver->intake)->count)
-		return;
-	if (intake_install(receiver->intake, &error) < 0) {
-		receiver_give_up(receiver, error.text);
-		return;
-	}
-	receiver->phase = INSTALLED;
-	say(receiver, YH__BCAST_GATHER__GATHER_STORED, TREE_PROMPT, (struct bytes){0});
-	if (receiver->context.installed)
-		receiver->context.installed(receiver->context.owner, intake_path(receiver->intake));
+	if (receiver->phase < INSTALLING)
+		fail(receiver, why);
 }
 
 static void tell_wants(struct receiver *receiver)
@@ -84,23 +71,48 @@ static void tell_wants(struct receiver *receiver)
 	say(receiver, YH__BCAST_GATHER__GATHER_WANTED, TREE_PROMPT, buffer_bytes(&packed));
 }
 
-static void prepare(void *owner)
+static void tell_installed(struct receiver *receiver)
+{
+	receiver->phase = INSTALLED;
+	say(receiver, YH__BCAST_GATHER__GATHER_STORED, TREE_PROMPT, (struct bytes){0});
+}
+
+static void work(void *owner)
 {
 	struct receiver *receiver = owner;
 	struct loop *loop = receiver->context.setup.loop;
+	bool is_preparing = receiver->phase == PREPARING;
 	int64_t deadline = loop_now(loop) + SLICE;
 	struct error error;
 	int result;
 
 	do
-		result = intake_prepare(receiver->intake, &error);
+		result = (is_preparing ? intake_prepare : intake_install)(receiver->intake, &error);
 	while (result > 0 && loop_now(loop) < deadline);
 	if (result > 0)
-		loop_timer_start(loop, &receiver->preparing, 0, prepare, receiver);
+		loop_timer_start(loop, &receiver->slicing, 0, work, receiver);
 	else if (result < 0)
-		receiver_give_up(receiver, error.text);
+		fail(receiver, error.text);
 	else
-		tell_wants(receiver);
+		(is_preparing ? tell_wants : tell_installed)(receiver);
+}
+
+/* The commit may overtake the chunks. */
+static void install_when_due(struct receiver *receiver)
+{
+	if (receiver->phase != RECEIVING || !receiver->is_committed ||
+	    intake_wants(receiver->intake)->count)
+		return;
+	receiver->phase = INSTALLING;
+	work(receiver);
+}
+
+/* Half of an installation would be worse than the whole. */
+static void wind_up(struct receiver *receiver)
+{
+	while (receiver->phase == INSTALLING && intake_install(receiver->intake, NULL) > 0)
+		continue;
+	discard(receiver);
 }
 
 static void begin(void *owner)
@@ -110,18 +122,16 @@ static void begin(void *owner)
 	struct pattern_facts facts = {
 		.job = context->credential->id->job,
 		.step = context->credential->id->step,
-		.node = tree_own_node(context->tree),
 		.node_name = context->node->node,
 		.user = context->credential->identity->user,
-		.job_name = context->job_name,
 	};
 	struct error error;
 
-	receiver->intake = intake_create(context->offer, context->node);
+	receiver->intake = intake_create(context->offer, context->node, context->start != NULL);
 	if (intake_begin(receiver->intake, &facts, &error) < 0)
 		receiver_give_up(receiver, error.text);
 	else
-		prepare(receiver);
+		work(receiver);
 }
 
 static void take_chunk(struct receiver *receiver, struct tree *tree, struct bytes record)
@@ -139,12 +149,6 @@ static void take_chunk(struct receiver *receiver, struct tree *tree, struct byte
 	install_when_due(receiver);
 }
 
-static void withdraw(struct receiver *receiver)
-{
-	if (receiver->intake && receiver->context.installed)
-		intake_withdraw(receiver->intake);
-}
-
 void receiver_take(struct receiver *receiver, uint32_t tag, struct bytes bytes)
 {
 	if (tag == YH__BCAST_TAG__TAG_CHUNK) {
@@ -154,8 +158,12 @@ void receiver_take(struct receiver *receiver, uint32_t tag, struct bytes bytes)
 		install_when_due(receiver);
 	} else if (tag == YH__BCAST_TAG__TAG_ABORT) {
 		receiver_give_up(receiver, NULL);
+	} else if (tag == YH__BCAST_TAG__TAG_START) {
+		if (receiver->phase == INSTALLED && receiver->context.start)
+			receiver->context.start(receiver->context.owner,
+						intake_path(receiver->intake));
 	} else if (tag == YH__BCAST_TAG__TAG_WITHDRAW) {
-		withdraw(receiver);
+		wind_up(receiver);
 		say(receiver, YH__BCAST_GATHER__GATHER_WITHDRAWN, TREE_PROMPT, (struct bytes){0});
 	}
 }
@@ -167,8 +175,12 @@ static void on_strand_record(void *owner, uint32_t tag UNUSED, struct bytes byte
 	take_chunk(strand->receiver, strand->tree, bytes);
 }
 
-static void on_strand_started(void *owner UNUSED, struct bytes payload UNUSED)
+static void on_strand_started(void *owner, struct bytes payload UNUSED)
 {
+	const Yh__Offer *offer = ((struct strand *)owner)->receiver->context.offer;
+
+	if (offer && offer->n_entries)
+		fast_gcm_expect(offer->entries[0]->size);
 }
 
 /* The root hears of this from the parent that has lost us, who knows the cause. */
@@ -220,7 +232,7 @@ struct receiver *receiver_create(const struct receiver_context *context)
 
 	receiver->context = *context;
 	if (context->offer && context->offer->n_entries)
-		loop_timer_start(context->setup.loop, &receiver->preparing, 0, begin, receiver);
+		loop_timer_start(context->setup.loop, &receiver->slicing, 0, begin, receiver);
 	else
 		receiver_give_up(receiver, "the offer is malformed");
 	return receiver;
@@ -230,8 +242,7 @@ void receiver_destroy(struct receiver *receiver)
 {
 	if (!receiver)
 		return;
-	withdraw(receiver);
-	discard(receiver);
+	wind_up(receiver);
 	for (size_t i = 0; i < MOST_STRANDS; i++)
 		tree_destroy(receiver->strands[i].tree);
 	free(receiver);

@@ -15,12 +15,10 @@ struct receiver_context {
 	struct tree *tree;	 /* that brought the offer */
 	const Yh__Offer *offer;
 	const Yh__Credential *credential;
-	const char *job_name;
 	const Yh__Parcel__Setup *node;
 	const struct addresses *addresses;
-	/* For a step's program, or NULL: it is in place, until it is withdrawn or the receiver
-	 * ends. */
-	void (*installed)(void *owner, const char *path);
+	/* For a step's program, or NULL: every node has it, until it is withdrawn. */
+	void (*start)(void *owner, const char *path);
 	void *owner;
 };
 

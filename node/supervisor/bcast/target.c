@@ -4,10 +4,13 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "wire/proto/credential.pb-c.h"
+
 static char *expand(const Yh__Offer *offer, const struct pattern_facts *facts,
 		    const char *temporary_directory)
 {
-	char *path = pattern_expand(offer->destination, facts);
+	bool has_step = facts->step < YH__STEP_NUMBER__FIRST_BROADCAST;
+	char *path = pattern_expand_only(offer->destination, has_step ? "Njus" : "Nju", facts);
 	AUTO_FREE char *relative = *path == '/' ? NULL : path;
 
 	return relative ? xasprintf("%s/%s", offer->directory ?: temporary_directory, relative)
@@ -22,15 +25,20 @@ static void descend(char **path, const char *name)
 			  name);
 }
 
+static bool is_directory(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
 /* Unlike cp, only for a file: sending a directory again must not nest it. */
 static bool goes_inside(const Yh__Offer *offer, const char *path)
 {
 	const char *last = strrchr(path, '/') + 1;
-	struct stat status;
 
 	return !*last || !strcmp(last, ".") || !strcmp(last, "..") ||
-	       (!entry_is_directory(offer->entries[0]) && stat(path, &status) == 0 &&
-		S_ISDIR(status.st_mode));
+	       (!entry_is_directory(offer->entries[0]) && is_directory(path));
 }
 
 int target_find(struct target *target, const Yh__Offer *offer, const struct pattern_facts *facts,
@@ -48,6 +56,9 @@ int target_find(struct target *target, const Yh__Offer *offer, const struct patt
 		descend(&target->path, offer->name);
 		descend(&target->shown, offer->name);
 	}
+	/* What is added to a directory waits inside it, since the one above may be closed to us. */
+	if (offer->force && entry_is_directory(offer->entries[0]) && is_directory(target->path))
+		descend(&target->path, ".");
 	target->name = strrchr(target->path, '/') + 1;
 	AUTO_FREE char *parent = xstrndup(target->path, target->name - target->path);
 
@@ -80,17 +91,22 @@ int target_fail(const struct target *target, const Yh__Offer__Entry *entry, int 
 		    strerror(-result));
 }
 
-static const char *find_objection(const Yh__Offer *offer, const Yh__Offer__Entry *entry,
+static const char *find_objection(const struct target *target, const Yh__Offer__Entry *entry,
 				  const struct stat *status)
 {
+	struct stat parent;
+
 	if (S_ISDIR(status->st_mode) != entry_is_directory(entry))
 		return S_ISDIR(status->st_mode) ? "is a directory" : "is not a directory";
 	if (!S_ISDIR(status->st_mode) && !S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode))
 		return "is not a regular file";
-	if (!offer->force)
+	if (!target->offer->force)
 		return S_ISDIR(status->st_mode) ? "exists already; -f adds to it, and a final / "
 						  "puts the copy inside it"
 						: "exists already; -f replaces it";
+	if (S_ISDIR(status->st_mode) && fstat(target->parent, &parent) == 0 &&
+	    parent.st_dev != status->st_dev)
+		return "is on another file system";
 	/* Whoever owns that directory chooses the libraries that the program runs with. */
 	if (*entry->path && entry_is_outermost(entry) && status->st_uid != geteuid())
 		return "belongs to another user";
@@ -104,7 +120,7 @@ int target_inspect(const struct target *target, const Yh__Offer__Entry *entry, s
 
 	if (fstatat(target->parent, name, status, AT_SYMLINK_NOFOLLOW) < 0)
 		return errno == ENOENT ? 0 : target_fail(target, entry, -errno, error);
-	const char *objection = find_objection(target->offer, entry, status);
+	const char *objection = find_objection(target, entry, status);
 
 	if (objection)
 		return FAIL(error, EEXIST, "%s%s %s", target->shown, entry->path, objection);
