@@ -48,14 +48,14 @@ class Job:
         cluster.run(["salloc", "--no-shell", f"-N{cluster.shape.nodes}"])
         self.id = cluster.run(["squeue", "-h", "-o", "%i"]).strip()
 
-    def broadcast_command(self, name: str) -> list[str]:
+    def broadcast_command(self, name: str, *more: str) -> list[str]:
         manager = self.cluster.manager
         program, *options = manager.broadcaster
         path = shutil.which(program, path=self.cluster.environment["PATH"])
         if not path:
             raise Failure(f"{self.cluster.directory}/env does not put {program} on PATH")
         destination = self.files.root / manager.own_folder / name
-        return [path, *options, "-j", self.id, str(self.files.source), str(destination)]
+        return [path, *options, *more, "-j", self.id, str(self.files.source), str(destination)]
 
 
 @contextlib.contextmanager
@@ -81,8 +81,8 @@ class Stopwatch:
         self.disturbed += not machine.wait_until_quiet()
         return int(cluster.run([self.program, "1", *command]).split()[0]) / 1e6
 
-    def time_broadcast(self, job: Job, name: str) -> float:
-        milliseconds = self.time(job.cluster, job.broadcast_command(name))
+    def time_broadcast(self, job: Job, name: str, *options: str) -> float:
+        milliseconds = self.time(job.cluster, job.broadcast_command(name, *options))
         job.files.check(name)
         return milliseconds
 
@@ -130,13 +130,14 @@ def time_one_link(watch: Stopwatch, job: Job, setting: Setting) -> float:
 
 def on_links(nodes: int, setting: Setting) -> list[Row]:
     watch = Stopwatch(setting)
-    first, again, floor = [], [], []
+    first, again, elsewhere, floor = [], [], [], []
     with (scratch.made(TMPFS, nodes, LINK_BYTES, copies=2) as files,
           jobs_on(files, setting, "--netns", f"--rate={LINK_MEGABITS}mbit") as (job,)):
         for _ in range(setting.repeat or REPEAT):
             files.renew()
             first.append(watch.time_broadcast(job, "copy"))
-            again.append(watch.time_broadcast(job, "again"))
+            again.append(watch.time_broadcast(job, "copy", "--force"))
+            elsewhere.append(watch.time_broadcast(job, "again"))
             floor.append(time_one_link(watch, job, setting))
 
     name, usual = f"bcast:links-{nodes}", statistics.median(first)
@@ -145,9 +146,10 @@ def on_links(nodes: int, setting: Setting) -> list[Row]:
             {YHRM: first, FLOOR: floor},
             Target(f"within {LINK_LIMIT}x of {LINK_MILLISECONDS:,.0f} ms",
                    is_met=usual <= LINK_LIMIT * LINK_MILLISECONDS), watch.caveat()),
-        Row(name, "the same file again, to a new name", "ms", {YHRM: again},
-            Target(f"1/{AGAIN_PARTS} of the first",
-                   is_met=statistics.median(again) <= usual / AGAIN_PARTS)),
+        *(Row(name, f"the same file again, {where}", "ms", {YHRM: repeats},
+              Target(f"1/{AGAIN_PARTS} of the first",
+                     is_met=statistics.median(repeats) <= usual / AGAIN_PARTS))
+          for where, repeats in (("over itself", again), ("to a new name", elsewhere))),
     ]
 
 
