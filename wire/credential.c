@@ -91,3 +91,15 @@ int credential_open(const struct cluster_keys *keys, const Yh__SignedCredential 
 	*credential = TAKE(opened);
 	return 0;
 }
+
+const Yh__Share *credential_share(const Yh__Credential *credential, uint32_t place)
+{
+	static const Yh__Share nothing = YH__SHARE__INIT;
+
+	for (size_t i = 0; i < credential->n_shares; i++) {
+		if (place < credential->shares[i]->nodes)
+			return credential->shares[i];
+		place -= credential->shares[i]->nodes;
+	}
+	return &nothing;
+}

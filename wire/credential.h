@@ -31,3 +31,6 @@ Yh__SignedCredential *credential_issue(const struct issuer *issuer,
 /* Checks the signature and unwraps the step key. Free *credential with message_free. */
 int credential_open(const struct cluster_keys *keys, const Yh__SignedCredential *signed_credential,
 		    Yh__Credential **credential, struct key *step_key, struct error *error);
+
+/* That of the node at `place` in its list. Where the credential has none, it is empty. */
+const Yh__Share *credential_share(const Yh__Credential *credential, uint32_t place);
