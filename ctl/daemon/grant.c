@@ -1,6 +1,7 @@
 /* Writes a grant, and signs its credential. */
 #include "ctl/daemon/grant.h"
 
+#include "ctl/core/shares.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
 #include "ctl/tuning/planner.h"
@@ -13,6 +14,7 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 {
 	const struct step *step = grant->claim->step;
 	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
+	AUTO_SHARE_LIST struct share_list shares = {0};
 	Yh__Credential credential = YH__CREDENTIAL__INIT;
 	Yh__StepId id = YH__STEP_ID__INIT;
 
@@ -29,6 +31,9 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	credential.cpus_per_node = runs_words(&cpus, &credential.n_cpus_per_node);
 	credential.memory_per_node = step ? step_memory_limit(step) : 0;
 	credential.has_memory_per_node = credential.memory_per_node > 0;
+	shares_describe(grant->claim, &shares);
+	credential.shares = shares.items;
+	credential.n_shares = shares.count;
 	credential.issued = step && grant->purpose == YH__CREDENTIAL__PURPOSE__LAUNCH
 				    ? step->started
 				    : clock_wall();
