@@ -90,7 +90,7 @@ const struct option_group controller_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("systemd", 0));
 
 const struct option_group node_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("rebooted", 'b'), LACKS("clear", 'c'), LACKS("print-hardware", 'C'),
+	LACKS("rebooted", 'b'), LACKS("clear", 'c'),
 	LACKS("conf", 0), LACKS("conf-server", 0), LACKS("supervisor", 'd'),
 	LACKS("dynamic-feature", 'F'), LACKS("print-gres", 'G'), LACKS("lock-memory", 'M'),
 	LACKS("nice", 'n'), LACKS("change-directory", 's'), LACKS("systemd", 0),

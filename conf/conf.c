@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "conf/gres_file.h"
 #include "conf/private.h"
 
 void conf_destroy(struct conf *conf)
@@ -20,6 +21,7 @@ void conf_destroy(struct conf *conf)
 	free(conf->partitions);
 	free(conf->nodes);
 	hostlist_destroy(conf->private->node_names);
+	gres_file_release(conf->private);
 	pool_release(&conf->private->strings);
 	free(conf->private);
 }

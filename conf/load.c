@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "conf/global.h"
+#include "conf/gres_file.h"
 #include "conf/nodes.h"
 #include "conf/partitions.h"
 #include "conf/syntax/reader.h"
@@ -119,6 +120,7 @@ static int load(struct loader *loader)
 		node_lines_finish(loader->nodes, loader->private, report);
 		node_sets_finish(loader->sets, conf, report);
 		partition_lines_finish(loader->partitions, loader->sets, conf, report);
+		gres_file_load(loader->private, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)
 		topology_load(loader->private, report);

@@ -16,4 +16,7 @@ struct conf_private {
 	/* Keys that stand in for SlurmctldHost or override part of it. */
 	char *control_machine, *control_address, *service_address;
 	enum plugin_use topology_plugin, route_plugin;
+
+	struct gres_line *gres_lines;
+	size_t gres_line_count, gres_line_capacity;
 };

@@ -1,5 +1,5 @@
 # What yhd and its supervisors share.
-yh_library(node_common SOURCES *.c PROTOS node.proto pmix.proto USES wire)
+yh_library(node_common SOURCES *.c PROTOS hardware.proto node.proto pmix.proto USES wire)
 
 yh_library(node SOURCES daemon/*.c USES node_common conf fanout)
 
@@ -13,3 +13,8 @@ file(GLOB pmix_sources CONFIGURE_DEPENDS pmix/*.c)
 add_executable(yhpmixd ${pmix_sources})
 target_link_libraries(yhpmixd node_common PkgConfig::PMIX)
 add_dependencies(yhstepd yhpmixd)
+
+# Only this program loads hwloc, and yhd runs it once as it starts.
+add_executable(yhprobe probe/main.c)
+target_link_libraries(yhprobe node_common ${HWLOC_LIBRARY})
+add_dependencies(yhstepd yhprobe)

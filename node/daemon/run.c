@@ -13,6 +13,7 @@
 #include "node/daemon/state.h"
 #include "node/node.h"
 #include "node/reaper.h"
+#include "wire/message.h"
 
 /* How long a stopping daemon waits for what it has killed. */
 #define STOP_TIMEOUT (5 * SECOND)
@@ -180,6 +181,7 @@ static void release(struct run *run)
 	ledger_destroy(node->ledger);
 	daemon_finish(&run->daemon);
 	settings_release(&node->settings);
+	message_free(node->hardware);
 	free(node->paths);
 	free(run->cgroup);
 	free(run->program);
@@ -195,6 +197,8 @@ int node_run(const struct daemon_options *options, const char *name, struct erro
 
 	if (result == 0)
 		result = find_supervisor(&run, error);
+	if (result == 0)
+		result = hardware_read(&run.node.hardware, error);
 	if (result == 0)
 		result = daemon_start(&run.daemon, options->foreground, settings->pid_file, error);
 	if (result == 0)

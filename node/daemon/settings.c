@@ -5,7 +5,9 @@
 #include "base/log.h"
 #include "conf/conf.h"
 #include "fanout/tree.h"
+#include "node/daemon/inventory.h"
 #include "node/daemon/state.h"
+#include "wire/message.h"
 
 static bool is_this_host(const char *configured, const char *host)
 {
@@ -90,7 +92,8 @@ int settings_load(struct node_settings *settings, const char *conf_path, const c
 	if (result < 0)
 		return result;
 	copy_settings(settings, conf, &conf->nodes[result]);
-	return conf_controller_uid(conf, &settings->controller_uid, error);
+	return inventory_take(conf, &conf->nodes[result], &settings->inventory, error)
+		       ?: conf_controller_uid(conf, &settings->controller_uid, error);
 }
 
 void settings_keep_alive(const struct node_settings *settings, int listener)
@@ -160,6 +163,7 @@ void settings_exchange(struct node_settings *settings, struct node_settings *fre
 
 void settings_release(struct node_settings *settings)
 {
+	message_free(settings->inventory);
 	free(settings->name);
 	free(settings->conf_path);
 	free(settings->listen_address);

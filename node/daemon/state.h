@@ -6,6 +6,7 @@
 #include "base/io/socket.h"
 #include "node/daemon/admit.h"
 #include "node/daemon/slot.h"
+#include "node/hardware.h"
 #include "wire/addresses.h"
 #include "wire/rpc/client.h"
 
@@ -21,6 +22,7 @@ struct node_settings {
 	char *task_prolog, *task_epilog; /* or NULL */
 	char *temporary_directory, *cache_directory;
 	uint64_t cache_size;
+	Yh__Inventory *inventory;
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
 	uint64_t file_limit; /* as it was before yhd raised its own */
@@ -29,6 +31,7 @@ struct node_settings {
 struct node {
 	const struct daemon_options *options;
 	struct node_settings settings;
+	Yh__Hardware *hardware;
 	struct loop *loop;
 	char *paths; /* as in Register */
 	struct gate gate;

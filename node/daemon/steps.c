@@ -40,6 +40,8 @@ static int create_slot(struct node *node, struct slot **slot, struct error *erro
 	setup.temporary_directory = settings->temporary_directory;
 	setup.cache_directory = settings->cache_directory;
 	setup.cache_size = settings->cache_size;
+	setup.hardware = node->hardware;
+	setup.inventory = settings->inventory;
 	setup.file_limit = settings->file_limit;
 	int result = slot_create(&node->slot_context, node->next_slot++, &setup, slot, error);
 

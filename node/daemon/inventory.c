@@ -1,0 +1,130 @@
+/* Gathers a node's CPUs from slurm.conf, and its devices from gres.conf and the file system. */
+#include "node/daemon/inventory.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+#include "conf/gres_file.h"
+#include "wire/message.h"
+
+#define ALL_GPU_VARIABLES (GRES_CUDA | GRES_ROCM | GRES_LEVEL_ZERO | GRES_OPENCL)
+
+_Static_assert((int)GRES_CUDA == YH__INVENTORY__GPU_VARIABLE__CUDA &&
+		       (int)GRES_ROCM == YH__INVENTORY__GPU_VARIABLE__ROCM &&
+		       (int)GRES_LEVEL_ZERO == YH__INVENTORY__GPU_VARIABLE__LEVEL_ZERO &&
+		       (int)GRES_OPENCL == YH__INVENTORY__GPU_VARIABLE__OPENCL,
+	       "gres.conf's flags are passed on as they are");
+
+struct draft {
+	Yh__Inventory inventory;
+	size_t capacity;
+};
+
+/* Nodes need ports of their own only if they share a host. */
+static void find_place(Yh__Inventory *inventory, const struct conf *conf,
+		       const struct conf_node *own)
+{
+	uint32_t index = own - conf->nodes;
+	const struct conf_node *neighbour = index ? own - 1 : own + (conf->node_count > 1);
+	bool is_shared = neighbour->port != own->port;
+
+	inventory->host_nodes = is_shared ? conf->node_count : 1;
+	inventory->host_place = is_shared ? index : 0;
+}
+
+static uint32_t next_index(const Yh__Inventory *inventory, const char *name)
+{
+	for (size_t i = inventory->n_devices; i-- > 0;)
+		if (!strcmp(inventory->devices[i]->name, name))
+			return inventory->devices[i]->index + 1;
+	return 0;
+}
+
+static void find_near_cpus(const Yh__Inventory *inventory, const struct rangeset *cores,
+			   struct rangeset *cpus)
+{
+	uint32_t count = inventory->sockets * inventory->cores_per_socket;
+
+	RANGESET_FOR_EACH(core, cores) {
+		uint32_t first = (uint64_t)core * inventory->cpus / count;
+
+		if (core < count)
+			rangeset_add_range(
+				cpus,
+				(struct range){first, first + MAX(1, inventory->cpus / count)});
+	}
+}
+
+static int examine(Yh__Inventory__Device *device, struct error *error)
+{
+	struct stat status;
+
+	if (stat(device->path, &status) < 0)
+		return FAIL_ERRNO(error, "gres.conf gives this node the %s %s", device->name,
+				  device->path);
+	device->kind = S_ISCHR(status.st_mode)	 ? YH__INVENTORY__DEVICE__KIND__CHARACTER
+		       : S_ISBLK(status.st_mode) ? YH__INVENTORY__DEVICE__KIND__BLOCK
+						 : YH__INVENTORY__DEVICE__KIND__PLAIN;
+	device->major = major(status.st_rdev);
+	device->minor = minor(status.st_rdev);
+	return 0;
+}
+
+static int add_line(struct draft *draft, const struct gres_line *line, struct error *error)
+{
+	Yh__Inventory *inventory = &draft->inventory;
+	Yh__Inventory__Device device = YH__INVENTORY__DEVICE__INIT;
+	AUTO_RANGESET struct rangeset near = {0};
+
+	find_near_cpus(inventory, &line->cores, &near);
+	device.name = line->name;
+	device.index = next_index(inventory, line->name);
+	device.near_cpus = rangeset_words(&near, &device.n_near_cpus);
+	for (size_t i = 0; i < line->files.count; i++, device.index += !line->files_are_one) {
+		device.path = line->files.items[i];
+		int result = examine(&device, error);
+
+		if (result < 0)
+			return result;
+		RESERVE(inventory->devices, draft->capacity, inventory->n_devices + 1);
+		inventory->devices[inventory->n_devices++] = message_copy(&device);
+	}
+	if (!strcmp(line->name, "gpu"))
+		inventory->gpu_variables |= line->variables;
+	return 0;
+}
+
+static int add_devices(struct draft *draft, const struct conf *conf, const struct conf_node *own,
+		       struct error *error)
+{
+	const struct conf_private *private = conf->private;
+	int result = 0;
+
+	for (size_t i = 0; i < private->gres_line_count && result == 0; i++)
+		if (gres_line_is_for(&private->gres_lines[i], own))
+			result = add_line(draft, &private->gres_lines[i], error);
+	draft->inventory.gpu_variables =
+		(draft->inventory.gpu_variables ?: ALL_GPU_VARIABLES) & ALL_GPU_VARIABLES;
+	return result;
+}
+
+int inventory_take(const struct conf *conf, const struct conf_node *own, Yh__Inventory **inventory,
+		   struct error *error)
+{
+	struct draft draft = {.inventory = YH__INVENTORY__INIT};
+
+	draft.inventory.cpus = own->cpus;
+	draft.inventory.sockets = own->sockets;
+	draft.inventory.cores_per_socket = own->cores_per_socket;
+	draft.inventory.threads_per_core = own->threads_per_core;
+	find_place(&draft.inventory, conf, own);
+	int result = add_devices(&draft, conf, own, error);
+
+	if (result == 0)
+		*inventory = message_copy(&draft.inventory);
+	for (size_t i = 0; i < draft.inventory.n_devices; i++)
+		message_free(draft.inventory.devices[i]);
+	free(draft.inventory.devices);
+	return result;
+}
