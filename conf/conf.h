@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/set/bitmap.h"
 #include "base/set/rangeset.h"
+#include "conf/cgroup.h"
 #include "conf/syntax/listener.h"
 
 /* What a step offers its tasks, unless --mpi says otherwise. */
@@ -92,6 +93,7 @@ struct conf {
 
 	enum conf_transport transport;
 	struct conf_broadcast broadcast;
+	struct conf_cgroup cgroup; /* not for commands */
 
 	/* Defaults for steps. The texts may be NULL. */
 	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;

@@ -120,6 +120,7 @@ static int load(struct loader *loader)
 		node_lines_finish(loader->nodes, loader->private, report);
 		node_sets_finish(loader->sets, conf, report);
 		partition_lines_finish(loader->partitions, loader->sets, conf, report);
+		conf_cgroup_load(&conf->cgroup, conf->path, &loader->private->strings, report);
 		gres_file_load(loader->private, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)

@@ -52,20 +52,28 @@ static bool may_write(const char *group, const char *file)
 	return access(path, W_OK) == 0;
 }
 
+char *cgroup_name_node(const char *own, const char *node, const char *spool)
+{
+	struct stat status;
+
+	if (stat(spool, &status) < 0)
+		return NULL;
+	return xasprintf("%s/yhrm-%s-%jx.%jx", own, node, (uintmax_t)status.st_dev,
+			 (uintmax_t)status.st_ino);
+}
+
 static int make_node_group(const char *node, const char *spool, char **path, struct error *error)
 {
 	AUTO_FREE char *own = find_own_group();
-	struct stat status;
 
 	if (!own)
 		return FAIL(error, ENOENT, "no cgroup v2 tree is mounted");
 	if (!spawn_can_enter_cgroups())
 		return FAIL(error, ENOSYS, "the clone3 system call is not available");
-	if (!may_write(own, "cgroup.procs") || stat(spool, &status) < 0)
-		return FAIL_ERRNO(error, "cannot manage %s", own);
-	AUTO_FREE char *group = xasprintf("%s/yhrm-%s-%jx.%jx", own, node, (uintmax_t)status.st_dev,
-					  (uintmax_t)status.st_ino);
+	AUTO_FREE char *group = cgroup_name_node(own, node, spool);
 
+	if (!group || !may_write(own, "cgroup.procs"))
+		return FAIL_ERRNO(error, "cannot manage %s", own);
 	if (mkdir(group, 0755) < 0 && errno != EEXIST)
 		return FAIL_ERRNO(error, "cannot make %s", group);
 	if (!may_write(group, "cgroup.kill")) {
@@ -92,6 +100,16 @@ int cgroup_prepare_node(const char *node, const char *spool, char **path, struct
 	if (result == 0 && symlink(*path, link) < 0)
 		log_warning("cannot note the node's cgroup in SlurmdSpoolDir: %m");
 	return result;
+}
+
+int cgroup_create_job(const char *path, const char *controllers, struct error *error)
+{
+	AUTO_FREE char *file = xasprintf("%s/cgroup.subtree_control", path);
+
+	if ((mkdir(path, 0755) < 0 && errno != EEXIST) ||
+	    (controllers && file_put(AT_FDCWD, file, controllers) < 0))
+		return FAIL_ERRNO(error, "cannot make the cgroup %s", path);
+	return 0;
 }
 
 int cgroup_create_step(const char *path, struct error *error)
@@ -145,6 +163,16 @@ int cgroup_remove(const char *path)
 		rmdir(leaf);
 	}
 	return remove_at(AT_FDCWD, path);
+}
+
+/* Naming a process, even our own, would stall for milliseconds. */
+int cgroup_join_v1(const char *path, struct error *error)
+{
+	AUTO_FREE char *file = xasprintf("%s/tasks", path);
+	int result = file_put(AT_FDCWD, file, "0");
+
+	return result < 0 ? FAIL(error, -result, "cannot enter %s: %s", path, strerror(-result))
+			  : 0;
 }
 
 int task_cgroup_open(struct task_cgroup *cgroup, const char *path, struct error *error)

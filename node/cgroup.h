@@ -2,9 +2,10 @@
  * A step's cgroups, on the v2 tree, which can track and kill even where it has no controllers:
  *
  *   yhrm-NODE-ID/       beneath the group in which yhd was started
- *     SLOT/             one step: root's, and the place for limits
- *       supervisor/
- *       tasks/          a leaf of their own, so that killing them spares the relay
+ *     JOB/              one job, by the slot of its first step: root's, and a place for limits
+ *       SLOT/           one step: likewise
+ *         supervisor/
+ *         tasks/        a leaf of their own, so that killing them spares the relay
  */
 #pragma once
 
@@ -15,11 +16,19 @@
 /* Finds or makes the node's group. `spool` tells it from other clusters', and gets a link to it. */
 int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error);
 
+/* The path of the node's group beneath `own`, for the caller to free; or NULL. */
+char *cgroup_name_node(const char *own, const char *node, const char *spool);
+
+/* `controllers` are for its steps, as in "+memory"; or NULL. */
+int cgroup_create_job(const char *path, const char *controllers, struct error *error);
 /* Makes a step's group and its leaves, and returns the supervisor's leaf, open. */
 int cgroup_create_step(const char *path, struct error *error);
 void cgroup_kill_step(const char *path);
 /* Removes a group and all below it. -EBUSY while there are processes in it. */
 int cgroup_remove(const char *path);
+
+/* Moves this thread, which must be the only one, into a v1 group. */
+int cgroup_join_v1(const char *path, struct error *error);
 
 /* The supervisor's hold on its step's group. Each is -1 on a node without cgroups. */
 struct task_cgroup {

@@ -10,7 +10,7 @@
 #include "base/text/number.h"
 #include "wire/message.h"
 
-enum { STATE_COMPLETING = YH__JOB_STATE__JOB_NODE_FAIL + 1, STATE_OTHER };
+enum { STATE_COMPLETING = YH__JOB_STATE__JOB_OUT_OF_MEMORY + 1, STATE_OTHER };
 #define ACTIVE_STATES                                                          \
 	(1u << YH__JOB_STATE__JOB_PENDING | 1u << YH__JOB_STATE__JOB_RUNNING | \
 	 1u << STATE_COMPLETING)
@@ -23,6 +23,7 @@ static const struct job_state_names states[] = {
 	[YH__JOB_STATE__JOB_CANCELLED] = {"CA", "CANCELLED"},
 	[YH__JOB_STATE__JOB_TIMEOUT] = {"TO", "TIMEOUT"},
 	[YH__JOB_STATE__JOB_NODE_FAIL] = {"NF", "NODE_FAIL"},
+	[YH__JOB_STATE__JOB_OUT_OF_MEMORY] = {"OOM", "OUT_OF_MEMORY"},
 	[STATE_COMPLETING] = {"CG", "COMPLETING"},
 	[STATE_OTHER] = {"?", "UNKNOWN"}, /* from a later release's controller */
 	/* No job is ever in these, but scripts ask for them beside the others. */
@@ -32,7 +33,6 @@ static const struct job_state_names states[] = {
 	{"PR", "PREEMPTED"},
 	{"BF", "BOOT_FAIL"},
 	{"DL", "DEADLINE"},
-	{"OOM", "OUT_OF_MEMORY"},
 	{"RQ", "REQUEUED"},
 	{"RS", "RESIZING"},
 	{"RV", "REVOKED"},

@@ -134,6 +134,8 @@ int core_order_signal(struct core *core, const Yh__SignalTasks *request, const u
 struct order *core_order_reload(struct core *core);
 struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width);
 void core_order_obeyed(struct core *core, const struct order *order, uint32_t place);
+/* Before it has obeyed a job's release, a node says that the kernel has killed there for memory. */
+void core_order_ran_out(struct core *core, const struct order *order);
 void core_order_lost(struct core *core, const struct order *order, uint32_t place);
 /* The node kept its parent waiting for long. */
 void core_order_late(struct core *core, const struct order *order, uint32_t place);

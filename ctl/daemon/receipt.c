@@ -53,6 +53,8 @@ static void take_fact(struct receipt *receipt, struct controller *controller,
 	if (finding->body_case == YH__FINDING__BODY_DELAY) {
 		RANGESET_FOR_EACH(place, places)
 			receipt_note_delay(receipt, controller, place, finding->delay);
+	} else if (finding->body_case == YH__FINDING__BODY_OUT_OF_MEMORY) {
+		core_order_ran_out(controller_core(controller), receipt->order);
 	} else if (finding->body_case == YH__FINDING__BODY_REFUSAL) {
 		AUTO_FREE char *names = tree_format_nodes(tree, places);
 

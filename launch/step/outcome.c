@@ -86,7 +86,7 @@ static int worse(int a, int b)
 	return exit_code_of(b) > exit_code_of(a) ? b : a;
 }
 
-/* Returns whether any task has ended the step, and worsens *wait_status by theirs. */
+/* Returns whether any task has ended the step, and worsens *wait_status by all troubles. */
 static bool find_aborts(const struct outcome *outcome, int *wait_status)
 {
 	const struct tree_gather *troubles = troubles_of(outcome);
@@ -96,6 +96,8 @@ static bool find_aborts(const struct outcome *outcome, int *wait_status)
 		AUTO_MESSAGE Yh__Trouble *trouble =
 			message_unpack(&yh__trouble__descriptor, troubles->facts[i].key);
 
+		if (trouble && trouble->fails)
+			*wait_status = worse(*wait_status, FAILURE_STATUS);
 		if (trouble && trouble->has_wait_status) {
 			*wait_status = worse(*wait_status, (int)trouble->wait_status);
 			found = true;
@@ -189,7 +191,7 @@ static bool describe_trouble(const struct outcome *outcome UNUSED, struct bytes 
 
 	if (!trouble)
 		return false;
-	*label = trouble->has_wait_status ? "error: " : "warning: ";
+	*label = trouble->has_wait_status || trouble->fails ? "error: " : "warning: ";
 	error_set(text, "%s", trouble->text);
 	return true;
 }

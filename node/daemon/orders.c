@@ -18,8 +18,25 @@ struct order {
 	int64_t notable_delay;
 };
 
+static void report(struct order *order, uint32_t node, const Yh__Finding *finding)
+{
+	struct range one = {node, node + 1};
+	AUTO_BUFFER struct buffer key = {0};
+
+	message_pack(finding, &key);
+	tree_contribute(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT, buffer_bytes(&key),
+			&(struct rangeset){.ranges = &one, .count = 1});
+}
+
 static void finish(struct order *order)
 {
+	if (order->waiting && !order->released.has_step && enclosure_ran_out(&order->released)) {
+		Yh__Finding finding = YH__FINDING__INIT;
+
+		finding.body_case = YH__FINDING__BODY_OUT_OF_MEMORY;
+		finding.out_of_memory = true;
+		report(order, tree_own_node(order->tree), &finding);
+	}
 	order->waiting = false;
 	tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);
 }
@@ -67,16 +84,6 @@ static void pass_signal(struct node *node, Yh__SignalOrder *signal)
 	scope.has_step = signal->has_step;
 	scope.step = signal->step;
 	steps_signal(node, &scope, signal);
-}
-
-static void report(struct order *order, uint32_t node, const Yh__Finding *finding)
-{
-	struct range one = {node, node + 1};
-	AUTO_BUFFER struct buffer key = {0};
-
-	message_pack(finding, &key);
-	tree_contribute(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT, buffer_bytes(&key),
-			&(struct rangeset){.ranges = &one, .count = 1});
 }
 
 /* To within an eighth, so that nodes share findings and a report stays short. */

@@ -119,17 +119,24 @@ static void choose_paths(struct run *run)
 		log_warning("tracking processes as a subreaper, without cgroups: %s", cause.text);
 		reaper_become();
 	}
+	hierarchies_find(&node->hierarchies, node->settings.name, run->cgroup);
+	const struct hierarchy *memory = &node->hierarchies.of[CONTROLLER_MEMORY];
+
+	if (!memory->path)
+		log_warning("jobs' memory is not limited: no memory cgroup is ours to manage");
 	int verbs = verbs_find_device(&cause);
 
 	if (verbs < 0 && verbs != -ENODEV) /* having no device is no fault */
 		log_warning("using TCP alone: %s", cause.text);
-	node->paths = xasprintf("io=%s,cgroup=%s,verbs=%s", loop_backend_name(node->loop),
-				run->cgroup ? "v2" : "none", verbs == 0 ? "yes" : "no");
+	node->paths = xasprintf("io=%s,cgroup=%s,limits=%s,verbs=%s", loop_backend_name(node->loop),
+				run->cgroup ? "v2" : "none", hierarchy_name(memory),
+				verbs == 0 ? "yes" : "no");
 	node->slot_context = (struct slot_context){
 		.loop = node->loop,
 		.program = run->program,
 		.environment = run->environment,
 		.cgroup = run->cgroup,
+		.controllers = memory->path && !memory->is_v1 ? "+memory" : NULL,
 	};
 }
 
@@ -178,6 +185,7 @@ static void release(struct run *run)
 	}
 	if (run->cgroup)
 		rmdir(run->cgroup); /* which fails if steps are still running in it */
+	hierarchies_release(&node->hierarchies);
 	ledger_destroy(node->ledger);
 	daemon_finish(&run->daemon);
 	settings_release(&node->settings);

@@ -70,6 +70,8 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 		.cache_directory = conf_node_path(own, conf->broadcast.cache_directory
 							       ?: conf->temporary_directory),
 		.cache_size = (uint64_t)conf->broadcast.cache_size * MIB,
+		.cgroup = conf->cgroup,
+		.real_memory = own->memory,
 		.log_level = (int)conf->node_log_level,
 		.message_timeout = conf->message_timeout * SECOND,
 		.node_timeout = conf->node_timeout * SECOND,

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "node/cgroup.h"
+#include "node/memory_group.h"
 
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
 /* Between attempts to remove a cgroup whose processes are still dying. */
@@ -32,10 +33,19 @@ static void hang_up(struct slot *slot)
 	close_fd(&slot->channel);
 }
 
+static void count_kills(struct slot *slot)
+{
+	AUTO_CLOSE int events =
+		slot->memory_group ? memory_group_open_events(slot->memory_group) : -1;
+
+	slot->ran_out |= events >= 0 && memory_group_count_kills(events) > 0;
+}
+
 static void clear_up(void *owner)
 {
 	struct slot *slot = owner;
 
+	count_kills(slot);
 	if (slot->cgroup && cgroup_remove(slot->cgroup) < 0) {
 		cgroup_kill_step(slot->cgroup);
 		loop_timer_start(slot->context->loop, &slot->timer, slot->pause, clear_up, slot);
@@ -64,6 +74,8 @@ static void take_status(struct slot *slot, const Yh__Parcel__Status *status)
 		log_error("supervisor %d: %s", slot->pid, status->failure);
 	if (status->settled && !slot->settled)
 		protect(slot);
+	if (status->clear)
+		count_kills(slot);
 	slot->settled |= status->settled;
 	slot->clear |= status->clear;
 }
@@ -121,17 +133,18 @@ static void watch(struct slot *slot)
 	loop_await_readable(slot->context->loop, &slot->hearing, slot->channel, on_heard, slot);
 }
 
-static struct slot *allocate(const struct slot_context *context, uint32_t number)
+static struct slot *allocate(const struct slot_context *context, uint32_t number, uint32_t group)
 {
 	struct slot *slot = NEW(struct slot);
 
 	slot->context = context;
 	slot->number = number;
+	slot->group = group;
 	slot->channel = slot->pidfd = -1;
 	slot->pause = FIRST_PAUSE;
 	slot->socket_path = xasprintf(SLOT_DIRECTORY "/%u", number);
 	if (context->cgroup)
-		slot->cgroup = xasprintf("%s/%u", context->cgroup, number);
+		slot->cgroup = xasprintf("%s/%u/%u", context->cgroup, group, number);
 	return slot;
 }
 
@@ -178,13 +191,36 @@ static int open_channel(struct slot *slot, Yh__Parcel__Setup setup, struct error
 	return take_fd(&far_end);
 }
 
+static char *job_cgroup(const struct slot *slot)
+{
+	return xasprintf("%s/%u", slot->context->cgroup, slot->group);
+}
+
+/* Returns the supervisor's leaf. */
+static int create_cgroups(const struct slot *slot, struct error *error)
+{
+	AUTO_FREE char *job = job_cgroup(slot);
+
+	return cgroup_create_job(job, slot->context->controllers, error)
+		       ?: cgroup_create_step(slot->cgroup, error);
+}
+
+static void abandon_cgroups(const struct slot *slot)
+{
+	AUTO_FREE char *job = job_cgroup(slot);
+
+	cgroup_remove(slot->cgroup);
+	if (slot->group == slot->number)
+		rmdir(job);
+}
+
 static int start_supervisor(struct slot *slot, const Yh__Parcel__Setup *setup, struct error *error)
 {
 	AUTO_CLOSE int far_end = open_channel(slot, *setup, error);
 
 	if (far_end < 0)
 		return far_end;
-	AUTO_CLOSE int leaf = slot->cgroup ? cgroup_create_step(slot->cgroup, error) : -1;
+	AUTO_CLOSE int leaf = slot->cgroup ? create_cgroups(slot, error) : -1;
 
 	if (slot->cgroup && leaf < 0)
 		return leaf;
@@ -215,15 +251,15 @@ static int start_supervisor(struct slot *slot, const Yh__Parcel__Setup *setup, s
 	return result;
 }
 
-int slot_create(const struct slot_context *context, uint32_t number, const Yh__Parcel__Setup *setup,
-		struct slot **created, struct error *error)
+int slot_create(const struct slot_context *context, uint32_t number, uint32_t group,
+		const Yh__Parcel__Setup *setup, struct slot **created, struct error *error)
 {
-	struct slot *slot = allocate(context, number);
+	struct slot *slot = allocate(context, number, group);
 	int result = start_supervisor(slot, setup, error);
 
 	if (result < 0) {
 		if (slot->cgroup)
-			cgroup_remove(slot->cgroup);
+			abandon_cgroups(slot);
 		unlink(slot->socket_path);
 		slot_destroy(slot);
 		return result;
@@ -233,9 +269,10 @@ int slot_create(const struct slot_context *context, uint32_t number, const Yh__P
 	return 0;
 }
 
-struct slot *slot_recover(const struct slot_context *context, uint32_t number, pid_t pid)
+struct slot *slot_recover(const struct slot_context *context, uint32_t number, uint32_t group,
+			  pid_t pid)
 {
-	struct slot *slot = allocate(context, number);
+	struct slot *slot = allocate(context, number, group);
 	struct sockaddr_un address = socket_address(slot);
 
 	/* If the socket still listens after the pid was opened, the pid was still its own. */
@@ -264,6 +301,8 @@ void slot_destroy(struct slot *slot)
 	close_fd(&slot->pidfd);
 	free(slot->socket_path);
 	free(slot->cgroup);
+	free(slot->memory_group);
+	strings_release(&slot->v1_groups);
 	free(slot->arguments[2]);
 	free(slot->spawn);
 	free(slot);
@@ -273,6 +312,10 @@ int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket
 {
 	Yh__Parcel parcel = YH__PARCEL__INIT;
 
+	handover->v1_groups = slot->v1_groups.items;
+	handover->n_v1_groups = slot->v1_groups.count;
+	handover->memory_group = slot->memory_group;
+	MESSAGE_SET(handover, memory_limit, slot->step.memory_limit);
 	parcel.body_case = YH__PARCEL__BODY_HANDOVER;
 	parcel.handover = handover;
 	return parcel_send(slot->channel, &parcel, socket);

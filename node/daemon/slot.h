@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/io/loop.h"
+#include "base/text/strings.h"
 #include "node/parcel.h"
 #include "node/spawn.h"
 
@@ -18,7 +19,8 @@ struct slot_context {
 	struct loop *loop;
 	const char *program;
 	char *const *environment;
-	const char *cgroup; /* the node's, or NULL */
+	const char *cgroup;	 /* the node's, or NULL */
+	const char *controllers; /* as in cgroup_create_job */
 	/* A slot's `settled`, `clear` or `gone` has become true. Destroy it once it is gone. */
 	void (*changed)(void *owner, struct slot *slot);
 	void *owner;
@@ -28,6 +30,10 @@ struct slot {
 	struct list_item item; /* for the owner */
 	Yh__LedgerEntry step;  /* for the owner */
 	uint32_t number;
+	uint32_t group; /* its job's cgroup: its own number, unless an earlier slot has made that */
+	struct strings v1_groups; /* the owner sets these two, for the first handover */
+	char *memory_group;
+	bool ran_out; /* the kernel has killed something there; known once it is clear */
 	pid_t pid;
 	bool settled; /* its tasks have started, and are not about to end */
 	bool clear;   /* it has no process of the user's left */
@@ -45,10 +51,11 @@ struct slot {
 };
 
 /* Starts a supervisor, which then waits for a step. */
-int slot_create(const struct slot_context *context, uint32_t number, const Yh__Parcel__Setup *setup,
-		struct slot **created, struct error *error);
+int slot_create(const struct slot_context *context, uint32_t number, uint32_t group,
+		const Yh__Parcel__Setup *setup, struct slot **created, struct error *error);
 /* Takes over from an earlier yhd. If `pid` is 0 or no longer answers, it only clears up. */
-struct slot *slot_recover(const struct slot_context *context, uint32_t number, pid_t pid);
+struct slot *slot_recover(const struct slot_context *context, uint32_t number, uint32_t group,
+			  pid_t pid);
 /* Lets go, and leaves the supervisor as it is. */
 void slot_destroy(struct slot *slot);
 

@@ -5,6 +5,7 @@
 #include "base/io/signals.h"
 #include "base/io/socket.h"
 #include "node/daemon/admit.h"
+#include "node/daemon/limits/confine.h"
 #include "node/daemon/slot.h"
 #include "node/hardware.h"
 #include "wire/addresses.h"
@@ -22,6 +23,8 @@ struct node_settings {
 	char *task_prolog, *task_epilog; /* or NULL */
 	char *temporary_directory, *cache_directory;
 	uint64_t cache_size;
+	struct conf_cgroup cgroup;
+	uint32_t real_memory; /* MB, as configured */
 	Yh__Inventory *inventory;
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
@@ -36,6 +39,7 @@ struct node {
 	char *paths; /* as in Register */
 	struct gate gate;
 	struct ledger *ledger;
+	struct hierarchies hierarchies;
 	bool stopping;
 
 	/* registration.c */
@@ -104,6 +108,22 @@ void orders_release(struct node *node);
 /* registration.c. Registers, unless that is under way or has only just been done. */
 void registration_request(struct node *node);
 void registration_release(struct node *node);
+
+/* limits/enclosure.c: jobs' cgroups, and their limits. */
+/* Whether a step's job has a group here already. */
+bool enclosure_find(const struct node *node, const Yh__LedgerEntry *step, uint32_t *group);
+/* Sets the limits of a slot that has just got its step. */
+int enclosure_confine(struct node *node, struct slot *slot, const Yh__Credential *credential,
+		      struct error *error);
+/* For a slot that has been recovered. */
+void enclosure_watch(const struct node *node, struct slot *slot);
+/* A slot has changed. */
+void enclosure_review(const struct node *node, const struct slot *slot);
+void enclosure_end_job(struct node *node, const Yh__LedgerEntry *job);
+/* Whether the kernel has killed for memory in any of the job's steps that are clear. */
+bool enclosure_ran_out(const Yh__LedgerEntry *job);
+/* Goes through what the spool has on jobs: at the start, or to end them all. */
+int enclosure_survey(struct node *node, bool ends_all, struct error *error);
 
 /* steps.c: the node's supervisors. */
 int steps_recover(struct node *node, struct error *error);

@@ -25,7 +25,7 @@ static bool is_covered(const struct slot *slot, const Yh__LedgerEntry *scope)
 	return has_step(slot) && ledger_entry_covers(scope, slot->step.issuer, &id);
 }
 
-static int create_slot(struct node *node, struct slot **slot, struct error *error)
+static int create_slot(struct node *node, uint32_t group, struct slot **slot, struct error *error)
 {
 	const struct node_settings *settings = &node->settings;
 	Yh__Parcel__Setup setup = YH__PARCEL__SETUP__INIT;
@@ -43,7 +43,8 @@ static int create_slot(struct node *node, struct slot **slot, struct error *erro
 	setup.hardware = node->hardware;
 	setup.inventory = settings->inventory;
 	setup.file_limit = settings->file_limit;
-	int result = slot_create(&node->slot_context, node->next_slot++, &setup, slot, error);
+	int result =
+		slot_create(&node->slot_context, node->next_slot++, group, &setup, slot, error);
 
 	if (result == 0)
 		list_append(&node->slots, &(*slot)->item);
@@ -56,7 +57,7 @@ static void make_spare(void *owner)
 	struct error error;
 
 	if (!node->spare && node->book && !node->stopping &&
-	    create_slot(node, &node->spare, &error) < 0)
+	    create_slot(node, node->next_slot, &node->spare, &error) < 0)
 		log_error("%s", error.text);
 }
 
@@ -100,6 +101,7 @@ static void on_slot_changed(void *owner, struct slot *slot)
 	 * broken. */
 	if (has_step(slot) && (slot->settled || slot->gone))
 		want_spare(node, slot->gone ? 0 : SPARE_PAUSE);
+	enclosure_review(node, slot);
 	if (slot->gone) {
 		if (node->spare == slot)
 			node->spare = NULL;
@@ -128,17 +130,19 @@ int steps_recover(struct node *node, struct error *error)
 			continue;
 		const Yh__LedgerEntry *entry = ledger_hold(node->ledger, number);
 		struct slot *slot =
-			slot_recover(&node->slot_context, number, entry ? entry->pid : 0);
+			slot_recover(&node->slot_context, number, entry ? entry->group : number,
+				     entry ? entry->pid : 0);
 
 		if (entry)
 			slot->step = *entry;
+		enclosure_watch(node, slot);
 		if (slot->pid)
 			log_info("step %u.%u is still running", slot->step.job, slot->step.step);
 		list_append(&node->slots, &slot->item);
 		node->next_slot = MAX(node->next_slot, number + 1);
 	}
 	closedir(directory);
-	return 0;
+	return enclosure_survey(node, false, error);
 }
 
 static struct slot *find_running(const struct node *node, const Yh__StepId *id)
@@ -151,32 +155,44 @@ static struct slot *find_running(const struct node *node, const Yh__StepId *id)
 	return NULL;
 }
 
+/* The spare comes with a new cgroup for a job, so a job that has one needs a slot made now. */
+static int take_slot(struct node *node, const Yh__LedgerEntry *step, struct slot **slot,
+		     struct error *error)
+{
+	uint32_t group = node->next_slot;
+
+	if (enclosure_find(node, step, &group) || !node->spare)
+		return create_slot(node, group, slot, error);
+	*slot = TAKE(node->spare);
+	return 0;
+}
+
 static int start_step(struct node *node, const Yh__Credential *credential, struct slot **started,
 		      struct error *error)
 {
 	Yh__LedgerEntry entry = YH__LEDGER_ENTRY__INIT;
 	int64_t now = clock_wall();
 
-	node->gate.booted = now - clock_read(CLOCK_BOOTTIME); /* afresh: the clock may be reset */
-	int result = admit_start(&node->gate, credential, now, error);
-
-	if (result == 0 && !node->spare)
-		result = create_slot(node, &node->spare, error);
-	if (result < 0)
-		return result;
-	struct slot *slot = *started = TAKE(node->spare);
-
 	entry.issuer = gate_issuer(&node->gate);
 	entry.job = credential->id->job;
 	entry.run = credential->id->run;
 	entry.expires = credential->expires;
 	MESSAGE_SET(&entry, step, credential->id->step);
+	node->gate.booted = now - clock_read(CLOCK_BOOTTIME); /* afresh: the clock may be reset */
+	int result = admit_start(&node->gate, credential, now, error);
+
+	if (result < 0 || (result = take_slot(node, &entry, started, error)) < 0)
+		return result;
+	struct slot *slot = *started;
+
 	MESSAGE_SET(&entry, slot, slot->number);
+	MESSAGE_SET(&entry, group, slot->group);
 	MESSAGE_SET(&entry, pid, slot->pid);
 	slot->step = entry;
 	log_verbose("starting step %u.%u for %s", entry.job, entry.step,
 		    credential->identity->user);
-	result = ledger_add(node->ledger, &entry, now, error);
+	result = enclosure_confine(node, slot, credential, error)
+			 ?: ledger_add(node->ledger, &slot->step, now, error);
 	if (result < 0)
 		slot_kill(slot);
 	return result;
@@ -231,6 +247,8 @@ void steps_revoke(struct node *node, const Yh__LedgerEntry *scope)
 	int64_t now = clock_wall();
 	struct error error;
 
+	if (!scope->has_step)
+		enclosure_end_job(node, scope);
 	revocation.expires = now + 2 * settings->credential_lifetime;
 	if (ledger_add(node->ledger, &revocation, now, &error) < 0)
 		log_error("%s", error.text);
@@ -265,6 +283,8 @@ bool steps_are_clear(const struct node *node, const Yh__LedgerEntry *scope)
 
 void steps_kill(struct node *node, bool all)
 {
+	if (all)
+		enclosure_survey(node, true, NULL);
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
 		if (all || slot == node->spare)
 			slot_kill(slot);

@@ -31,6 +31,7 @@ struct supervisor {
 	struct addresses *addresses;
 	struct task_cgroup cgroup;
 	struct pmix_door door;
+	struct oom *oom;
 	struct member *member;
 	struct member_status told;
 	int exit_code;
@@ -82,6 +83,20 @@ static void on_signal(void *owner, int number)
 		loop_stop(self->loop);
 }
 
+/* The last that is done as root. */
+static int enter_step(struct supervisor *self, const Yh__Parcel__Handover *handover,
+		      struct error *error)
+{
+	for (size_t i = 0; i < handover->n_v1_groups; i++) {
+		int result = cgroup_join_v1(handover->v1_groups[i], error);
+
+		if (result < 0)
+			return result;
+	}
+	self->oom = oom_create(self->loop, handover);
+	return identity_assume(handover->credential->identity, &self->cgroup, error);
+}
+
 static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 {
 	const Yh__Parcel__Handover *handover = (*parcel)->handover;
@@ -99,7 +114,8 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 
 	if (self->member) {
 		member_offer_link(self->member, handover, stream);
-	} else if (identity_assume(handover->credential->identity, &self->cgroup, &error) == 0) {
+	} else if (enter_step(self, handover, &error) == 0) {
+		context.oom = self->oom;
 		self->handover = TAKE(*parcel);
 		self->member = member_create(&context, handover, stream);
 	} else {
@@ -193,6 +209,7 @@ static int prepare(struct supervisor *self, struct error *error)
 
 static void release(struct supervisor *self)
 {
+	oom_destroy(self->oom);
 	member_destroy(self->member);
 	hang_up(self);
 	acceptor_destroy(self->successors);

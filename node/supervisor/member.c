@@ -108,6 +108,7 @@ static void on_task_exited(void *owner, uint32_t task, const Yh__Outcome *outcom
 
 	if (!step->tree)
 		return;
+	oom_check(member->context.oom);
 	input_disconnect(member->plumbing.input, task);
 	bool unfinished = wireup_disconnect(member->wireup, task);
 
@@ -123,6 +124,7 @@ static void on_tasks_cleared(void *owner)
 	struct member *member = owner;
 
 	member->cleared = true;
+	oom_check(member->context.oom);
 	pmix_clear(member->pmix);
 	if (member->plumbing.output)
 		output_finish(member->plumbing.output);
@@ -222,6 +224,7 @@ static void on_launch(void *owner, struct bytes payload)
 	}
 	if (step->launch->timing)
 		tree_finish(step->tree, YH__STEP_GATHER__GATHER_REACHED, TREE_PROMPT);
+	oom_watch(member->context.oom, step_fail, step);
 	plumbing_init(&member->plumbing, step, on_output_drained, member);
 	member->wireup = wireup_create(step);
 	member->pmix = pmix_create(step, member->context.door, member->context.cgroup->tasks,

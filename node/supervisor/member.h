@@ -5,6 +5,7 @@
 #include "node/cgroup.h"
 #include "node/node.pb-c.h"
 #include "node/supervisor/mpi/pmix_door.h"
+#include "node/supervisor/oom.h"
 #include "wire/addresses.h"
 
 /* What the supervisor had ready before its step came. It is borrowed. */
@@ -14,6 +15,7 @@ struct member_context {
 	const struct addresses *addresses;
 	const struct task_cgroup *cgroup;
 	struct pmix_door *door;
+	struct oom *oom;
 	/* What member_status says has changed. */
 	loop_callback *changed;
 	void *owner;

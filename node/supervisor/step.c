@@ -80,6 +80,16 @@ void step_abort_as_asked(const struct step *step, uint32_t task, int exit_code, 
 	step_abort(step, task, W_EXITCODE(shown, 0), text.text);
 }
 
+void step_fail(void *step, const char *text)
+{
+	Yh__Trouble trouble = YH__TROUBLE__INIT;
+
+	trouble.text = (char *)text;
+	MESSAGE_SET(&trouble, fails, true);
+	for (uint32_t task = 0; task < ((const struct step *)step)->task_count; task++)
+		step_report(step, YH__STEP_GATHER__GATHER_TROUBLE, TREE_URGENT, &trouble, task);
+}
+
 void step_report_delay(const struct step *step, uint32_t node, Yh__Delay__Part part, int64_t delay)
 {
 	Yh__Delay message = YH__DELAY__INIT;

@@ -43,6 +43,8 @@ void step_abort(const struct step *step, uint32_t task, int wait_status, const c
 /* The same, for a task that has called MPI_Abort or its like. */
 void step_abort_as_asked(const struct step *step, uint32_t task, int exit_code,
 			 const char *message);
+/* Has the user told about all of the node's tasks, and the step fail once it is over. */
+void step_fail(void *step, const char *text);
 /* For --timing. */
 void step_report_delay(const struct step *step, uint32_t node, Yh__Delay__Part part, int64_t delay);
 /* How promptly to say that the tasks have started: only --timing cares. */

@@ -32,10 +32,13 @@ def nodes_named_in(text):
 
 
 def own_cgroups():
-    """Where this process's cgroup may be, under either layout of the v2 tree."""
-    match = re.search(r"^0::/(.*)", Path("/proc/self/cgroup").read_text(), re.MULTILINE)
+    """Where this process's cgroups may be: under either layout of the v2 tree, and on v1."""
+    groups = Path("/proc/self/cgroup").read_text()
+    match = re.search(r"^0::/(.*)", groups, re.MULTILINE)
     mounts = "/sys/fs/cgroup", "/sys/fs/cgroup/unified"
-    return [Path(mount, match[1]) for mount in mounts] if match else []
+    on_v1 = re.findall(r"^\d+:(memory|cpuset|devices):/(.*)", groups, re.MULTILINE)
+    on_v2 = [Path(mount, match[1]) for mount in mounts] if match else []
+    return on_v2 + [Path(mounts[0], *parts) for parts in on_v1]
 
 
 class Site:

@@ -92,9 +92,9 @@ def test_one_steps_end_spares_the_processes_of_another(tracked):
 def test_a_step_has_a_cgroup_that_goes_with_it(tracked):
     step = tracked.launch("-w cn0", GATE, first="grep ^0:: /proc/self/cgroup")
     step.await_lines(1)
-    *_, node, slot, leaf = Path(step.out.strip()).parts
-    (group,) = (group / slot for group in tracked.cgroups() if group.name == node)
-    assert (group / leaf / "cgroup.procs").read_text()
+    *_, node, job, slot, leaf = Path(step.out.strip()).parts
+    (group,) = (path for own in tracked.cgroups() if own.name == node for path in own.glob(job))
+    assert (group / slot / leaf / "cgroup.procs").read_text()
     tracked.open_gate()
 
     wait_until(lambda: not group.exists(), f"{group} to be removed")

@@ -43,13 +43,13 @@ def guest(programs):
 
 
 def test_debians_kernel_takes_the_fast_paths(guest):
-    assert guest["paths"] == ["io=io_uring,cgroup=v2,verbs=yes"]
+    assert guest["paths"] == ["io=io_uring,cgroup=v2,limits=v2,verbs=yes"]
     assert guest["stdin"] == ["100000"] * 3
     assert guest["user"] == ["nobody"] * 3
 
 
 def test_tasks_run_in_their_steps_cgroup_and_none_is_left(guest):
-    nodes = [re.fullmatch(r"0::/yhrm-(cn\d)-[^/]+/\d+/tasks", row)[1] for row in guest["cgroups"]]
+    nodes = [re.fullmatch(r"0::/yhrm-(cn\d)-[^/]+/\d+/\d+/tasks", row)[1] for row in guest["cgroups"]]
     assert sorted(nodes) == ["cn0", "cn1", "cn2"]
     assert guest["left"] == []
 

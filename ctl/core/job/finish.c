@@ -1,8 +1,10 @@
 /* The events by which a caller ends a job or a step: Finish and Cancel. */
 #include <sys/wait.h>
 
+#include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/step/step.h"
+#include "ctl/core/support/text.h"
 
 /* What a request is to end: the job if `step` is NULL, or nothing if `job` is too. */
 struct target {
@@ -101,4 +103,19 @@ int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, st
 	if (target.job)
 		cancel_target(core, &target, by);
 	return result;
+}
+
+/* Whatever its command has made of it. A job that was stopped keeps the reason for that. */
+void core_order_ran_out(struct core *core, const struct order *order)
+{
+	struct job *job = core_find_job(core, order->job);
+
+	if (!job ||
+	    (job->state != YH__JOB_STATE__JOB_COMPLETED && job->state != YH__JOB_STATE__JOB_FAILED))
+		return;
+	job->state = YH__JOB_STATE__JOB_OUT_OF_MEMORY;
+	job->reason = YH__STORE__REASON__OUT_OF_MEMORY;
+	text_replace(&job->why, "ran out of memory");
+	journal_save(core, &job->record, CHANGES_URGENT);
+	journal_remark(core, "job %u %s", job->id, job->why);
 }
