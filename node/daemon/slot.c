@@ -314,6 +314,7 @@ int slot_hand_over(struct slot *slot, Yh__Parcel__Handover *handover, int socket
 
 	handover->v1_groups = slot->v1_groups.items;
 	handover->n_v1_groups = slot->v1_groups.count;
+	MESSAGE_SET(handover, hides_devices, slot->hides_devices);
 	handover->memory_group = slot->memory_group;
 	MESSAGE_SET(handover, memory_limit, slot->step.memory_limit);
 	parcel.body_case = YH__PARCEL__BODY_HANDOVER;

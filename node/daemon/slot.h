@@ -31,8 +31,9 @@ struct slot {
 	Yh__LedgerEntry step;  /* for the owner */
 	uint32_t number;
 	uint32_t group; /* its job's cgroup: its own number, unless an earlier slot has made that */
-	struct strings v1_groups; /* the owner sets these two, for the first handover */
+	struct strings v1_groups; /* the owner sets these three, for the first handover */
 	char *memory_group;
+	bool hides_devices;
 	bool ran_out; /* the kernel has killed something there; known once it is clear */
 	pid_t pid;
 	bool settled; /* its tasks have started, and are not about to end */

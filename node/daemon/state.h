@@ -109,6 +109,9 @@ void orders_release(struct node *node);
 void registration_request(struct node *node);
 void registration_release(struct node *node);
 
+/* limits/allowance.c. The caller releases it. */
+struct confinement allowance_find(const struct node *node, const Yh__Credential *credential);
+
 /* limits/enclosure.c: jobs' cgroups, and their limits. */
 /* Whether a step's job has a group here already. */
 bool enclosure_find(const struct node *node, const Yh__LedgerEntry *step, uint32_t *group);

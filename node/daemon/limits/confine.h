@@ -14,11 +14,19 @@ struct groups {
 
 struct confinement {
 	struct memory_limit job_memory, step_memory;
-	uint32_t swappiness;		  /* or UINT32_MAX */
-	const char *job_cpus, *step_cpus; /* as the kernel lists them, or NULL for all */
-	const struct denied_device *denied;
+	uint32_t swappiness;	    /* or UINT32_MAX */
+	char *job_cpus, *step_cpus; /* as the kernel lists them, or NULL for all */
+	struct denied_device *denied;
 	size_t denied_count;
 };
+
+static inline void confinement_release(struct confinement *confinement)
+{
+	free(confinement->job_cpus);
+	free(confinement->step_cpus);
+	free(confinement->denied);
+}
+#define AUTO_CONFINEMENT __attribute__((cleanup(confinement_release)))
 
 static inline bool confinement_limits_memory(const struct confinement *confinement)
 {

@@ -11,7 +11,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/set/hostlist.h"
 #include "base/text/number.h"
 #include "node/daemon/state.h"
 
@@ -77,16 +76,6 @@ bool enclosure_find(const struct node *node, const Yh__LedgerEntry *step, uint32
 	return find_kept_group(step, group);
 }
 
-static const Yh__Share *find_share(const struct node *node, const Yh__Credential *credential)
-{
-	AUTO(hostlist) nodes = NULL;
-
-	if (credential->n_shares <= 1)
-		return credential_share(credential, 0);
-	hostlist_parse(credential->nodes, &nodes, NULL);
-	return credential_share(credential, hostlist_find(nodes, node->settings.name));
-}
-
 void enclosure_watch(const struct node *node, struct slot *slot)
 {
 	const struct hierarchy *memory = &node->hierarchies.of[CONTROLLER_MEMORY];
@@ -109,20 +98,14 @@ static int keep_group(const struct slot *slot, struct error *error)
 int enclosure_confine(struct node *node, struct slot *slot, const Yh__Credential *credential,
 		      struct error *error)
 {
-	const struct node_settings *settings = &node->settings;
-	const struct conf_cgroup *rules = &settings->cgroup;
-	const Yh__Share *share = find_share(node, credential);
-	struct confinement confinement = {
-		.job_memory = conf_cgroup_memory(rules, share->job_memory, settings->real_memory),
-		.step_memory = conf_cgroup_memory(rules, share->step_memory, settings->real_memory),
-		.swappiness = rules->swappiness,
-	};
-
 	if (is_broadcast(&slot->step)) /* whose files belong to no step */
 		return 0;
+	AUTO_CONFINEMENT struct confinement confinement = allowance_find(node, credential);
 	int result = confine(&node->hierarchies, (struct groups){slot->group, slot->number},
 			     &confinement, &slot->v1_groups, error);
 
+	slot->hides_devices =
+		confinement.denied_count && node->hierarchies.of[CONTROLLER_DEVICES].path;
 	if (result < 0 || !confinement_limits_memory(&confinement))
 		return result;
 	MESSAGE_SET(&slot->step, memory_limit,
