@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "launch/bcast/sender.h"
 #include "launch/permit.h"
 #include "launch/step/fence.h"
 #include "launch/step/outcome.h"
@@ -23,7 +22,6 @@ struct root {
 	char name[32];
 	struct runs tasks_per_node;
 	struct tree *tree;
-	struct sender *sender; /* of the program, or NULL */
 	struct source *source;
 	struct outcome *outcome;
 	struct timing *timing;
@@ -31,7 +29,7 @@ struct root {
 	size_t repeated;      /* facts of GATHER_MODEX */
 	int64_t fence_waited; /* when `stall` next fires */
 	struct loop_timer news, deadline, stall, waiting;
-	bool ending, withdrawing, concluded;
+	bool ending, concluded;
 };
 
 static int64_t patience(const struct root *root)
@@ -237,15 +235,11 @@ static void open_input(struct root *root)
 		root->source = source_create(root->context.loop, root->tree, routes->input_fd);
 }
 
-static void on_program_sent(void *owner)
+static void on_program_sent(void *owner, bool failed)
 {
 	struct root *root = owner;
-	AUTO_STRINGS struct strings failures = {0};
 
-	sender_explain(root->sender, &failures);
-	for (size_t i = 0; i < failures.count; i++)
-		sink_say(root->context.sink, "error: ", "%s", failures.items[i]);
-	if (failures.count)
+	if (failed)
 		root_abandon(root);
 	if (root->ending || outcome_is_fatal(root->outcome))
 		return;
@@ -253,32 +247,19 @@ static void on_program_sent(void *owner)
 	open_input(root);
 }
 
-/* Not before every task has exited, since nodes may share the program's directory. */
-static void withdraw_program(struct root *root)
-{
-	root->withdrawing = true;
-	tree_broadcast(root->tree, TREE_CONTROL, YH__BCAST_TAG__TAG_WITHDRAW, (struct bytes){0});
-	tree_set_patience(root->tree, patience(root));
-	tree_expect(root->tree, YH__BCAST_GATHER__GATHER_WITHDRAWN);
-}
-
 static void on_gathered(void *owner, const struct tree_gather *gather)
 {
 	struct root *root = owner;
-	bool has_sent_program = root->context.request->shipment.offer;
-	uint32_t last = has_sent_program ? (uint32_t)YH__BCAST_GATHER__GATHER_WITHDRAWN
-					 : YH__STEP_GATHER__GATHER_EXITED;
 
 	if (root->concluded)
 		return;
-	if (root->sender)
-		sender_review(root->sender);
-	if (gather->id == last && gather->complete) {
-		conclude(root);
+	shipment_review(root->context.shipment);
+	if (gather->complete && (gather->id == YH__STEP_GATHER__GATHER_EXITED ||
+				 gather->id == YH__BCAST_GATHER__GATHER_WITHDRAWN)) {
+		if (shipment_withdraw(root->context.shipment))
+			conclude(root);
 		return;
 	}
-	if (gather->id == YH__STEP_GATHER__GATHER_EXITED && gather->complete && !root->withdrawing)
-		withdraw_program(root);
 	if (gather->id >= YH__STEP_GATHER__GATHER_FENCE)
 		take_fence(root, gather);
 	else if (gather->id == YH__STEP_GATHER__GATHER_REACHED && gather->complete)
@@ -308,8 +289,7 @@ static void on_room(void *owner)
 {
 	struct root *root = owner;
 
-	if (root->sender)
-		sender_review(root->sender);
+	shipment_review(root->context.shipment);
 	if (root->source)
 		source_resume(root->source);
 }
@@ -326,20 +306,6 @@ static int dial(void *owner, const char *node, struct stream **stream)
 	struct root *root = owner;
 
 	return directory_dial(root->context.directory, node, stream);
-}
-
-static void send_program(struct root *root, struct tree_setup setup, struct tree_plan plan)
-{
-	const struct shipment *shipment = &root->context.request->shipment;
-
-	root->sender = sender_create(&(struct sender_context){
-		.way = {.setup = setup, .plan = plan, .tree = root->tree},
-		.options = &shipment->options,
-		.cargo = &shipment->cargo,
-		.is_for_step = true,
-		.done = on_program_sent,
-		.owner = root,
-	});
 }
 
 static void plant_tree(struct root *root)
@@ -363,8 +329,11 @@ static void plant_tree(struct root *root)
 
 	root->tree = tree_create_root(&setup, &plan);
 	tree_expect(root->tree, YH__STEP_GATHER__GATHER_EXITED);
-	if (root->context.request->shipment.offer)
-		send_program(root, setup, plan);
+	if (root->context.shipment->offer)
+		shipment_send(
+			root->context.shipment,
+			(struct strands_context){.setup = setup, .plan = plan, .tree = root->tree},
+			root->context.sink, on_program_sent, root);
 }
 
 struct root *root_create(const struct root_context *context)
@@ -387,7 +356,7 @@ struct root *root_create(const struct root_context *context)
 	sink_redirect(context->sink, routes->output_fd, routes->error_fd);
 	if (context->options->step.pty)
 		terminal_make_raw();
-	if (!root->sender) /* which has the bulk lane to itself */
+	if (!context->shipment->offer) /* which has the bulk lane to itself */
 		open_input(root);
 	return root;
 }

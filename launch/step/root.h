@@ -12,6 +12,7 @@ struct root_context {
 	struct loop *loop;
 	const struct launch_options *options;
 	const struct request *request;
+	struct shipment *shipment; /* the request's */
 	const struct lease *lease;
 	const Yh__Granted *granted;
 	Yh__Transport transport;

@@ -93,6 +93,7 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 		.loop = run->loop,
 		.options = run->options,
 		.request = &run->request,
+		.shipment = &run->request.shipment,
 		.lease = run->lease,
 		.granted = granted,
 		.transport = run->transport,

@@ -1,4 +1,4 @@
-/* Finds and packs the program that yhrun sends along. */
+/* Finds, sends and withdraws the program that yhrun sends along. */
 #include "launch/step/shipment.h"
 
 #include <string.h>
@@ -60,4 +60,52 @@ int shipment_pack(struct shipment *shipment, struct error *error)
 	if (!shipment->options.source)
 		return 0;
 	return offer_prepare(&shipment->options, &shipment->cargo, &shipment->offer, error);
+}
+
+static void on_done(void *owner)
+{
+	struct shipment *shipment = owner;
+	AUTO_STRINGS struct strings failures = {0};
+
+	sender_explain(shipment->sender, &failures);
+	for (size_t i = 0; i < failures.count; i++)
+		sink_say(shipment->sink, "error: ", "%s", failures.items[i]);
+	shipment->sent(shipment->owner, failures.count > 0);
+}
+
+void shipment_send(struct shipment *shipment, struct strands_context way, struct sink *sink,
+		   shipment_sent *sent, void *owner)
+{
+	shipment->way = way;
+	shipment->sink = sink;
+	shipment->sent = sent;
+	shipment->owner = owner;
+	shipment->sender = sender_create(&(struct sender_context){
+		.way = way,
+		.options = &shipment->options,
+		.cargo = &shipment->cargo,
+		.is_for_step = true,
+		.done = on_done,
+		.owner = shipment,
+	});
+}
+
+void shipment_review(struct shipment *shipment)
+{
+	if (shipment->sender)
+		sender_review(shipment->sender);
+}
+
+bool shipment_withdraw(struct shipment *shipment)
+{
+	struct tree *tree = shipment->way.tree;
+	const struct tree_gather *withdrawn =
+		tree ? tree_gather(tree, YH__BCAST_GATHER__GATHER_WITHDRAWN) : NULL;
+
+	if (!tree || withdrawn)
+		return !tree || withdrawn->complete;
+	tree_broadcast(tree, TREE_CONTROL, YH__BCAST_TAG__TAG_WITHDRAW, (struct bytes){0});
+	tree_set_patience(tree, shipment->way.plan.patience);
+	tree_expect(tree, YH__BCAST_GATHER__GATHER_WITHDRAWN);
+	return false;
 }
