@@ -14,7 +14,7 @@
 
 const struct option_group job_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("account", 'A'), TAKES("acctg-freq", 0), TAKES("comment", 0), TAKES("cpu-freq", 0),
-	TAKES("hint", 0), TAKES("mail-type", 0), TAKES("mail-user", 0), TAKES("mem-bind", 0),
+	TAKES("mail-type", 0), TAKES("mail-user", 0),
 	TAKES("network", 0), TAKES("power", 0), TAKES("prefer", 0), TAKES("priority", 0),
 	TAKES("profile", 0), TAKES("qos", 'q'), LACKS("oversubscribe", 's'), LACKS("share", 0),
 	LACKS("spread-job", 0), TAKES("switches", 0), TAKES("time-min", 0),
@@ -26,7 +26,7 @@ const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("contiguous", 0), LACKS("core-spec", 'S'), LACKS("cores-per-socket", 0),
 	LACKS("cpus-per-gpu", 0), LACKS("deadline", 0), LACKS("delay-boot", 0),
 	LACKS("dependency", 'd'), LACKS("extra-node-info", 'B'), LACKS("gid", 0),
-	LACKS("gpu-bind", 0), LACKS("gpu-freq", 0), LACKS("gpus", 'G'), LACKS("gpus-per-node", 0),
+	LACKS("gpu-freq", 0), LACKS("gpus", 'G'), LACKS("gpus-per-node", 0),
 	LACKS("gpus-per-socket", 0), LACKS("gpus-per-task", 0), LACKS("gres", 0),
 	LACKS("gres-flags", 0), LACKS("hold", 'H'), LACKS("licenses", 'L'), LACKS("mcs-label", 0),
 	LACKS("mem-per-gpu", 0), LACKS("mincpus", 0), LACKS("no-kill", 'k'),
@@ -36,7 +36,7 @@ const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("threads-per-core", 0), LACKS("tmp", 0), LACKS("uid", 0), LACKS("x11", 0));
 
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
-	TAKES("accel-bind", 0), TAKES("cpu-bind", 0), LACKS("external-launcher", 0),
+	TAKES("accel-bind", 0), LACKS("external-launcher", 0),
 	TAKES("msg-timeout", 0), MAY_TAKE("resv-ports", 0), TAKES("slurmd-debug", 0),
 	TAKES("threads", 'T'));
 

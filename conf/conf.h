@@ -65,6 +65,13 @@ struct conf_broadcast {
 	uint32_t cache_size;   /* MB for each user on a node */
 };
 
+/* TaskPlugin and TaskPluginParam: how steps are bound if they do not say. */
+struct conf_binding {
+	bool unconfined, automatic, verbose;
+	const char *kind;      /* a word of --cpu-bind, or NULL */
+	bool kind_is_fallback; /* for steps that automatic binding does not fit */
+};
+
 struct conf {
 	char *path;  /* absolute */
 	uid_t owner; /* of the file */
@@ -99,6 +106,7 @@ struct conf {
 	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;
 	uint32_t propagated_limits, withheld_limits; /* a bit for each RLIMIT_ number */
 	enum conf_mpi mpi_default;
+	struct conf_binding binding;
 	uint32_t wait_time, kill_on_bad_exit, propagates_priority;
 
 	struct conf_node *nodes; /* in the order of host lists: by prefix, then by number */

@@ -2,6 +2,7 @@
 #include "conf/global.h"
 
 #include "conf/syntax/values.h"
+#include "conf/task_plugin.h"
 #include "conf/topology.h"
 
 #define RECORD struct conf_private
@@ -114,6 +115,9 @@ static const struct key keys[] = {
 	{"SallocDefaultCommand", TEXT(conf.allocation_command), .for_commands = true},
 	{"SrunProlog", TEXT(conf.run_prolog), .for_commands = true},
 	{"SrunEpilog", TEXT(conf.run_epilog), .for_commands = true},
+	{"TaskPlugin", .parse = task_plugin_parse, FIELD(conf.binding, struct conf_binding)},
+	{"TaskPluginParam", .parse = task_plugin_parse_parameters,
+	 FIELD(conf.binding, struct conf_binding)},
 	{"TaskProlog", TEXT(conf.task_prolog)},
 	{"TaskEpilog", TEXT(conf.task_epilog)},
 
@@ -317,8 +321,6 @@ static const struct key keys[] = {
 	{"SuspendTimeout", UNIMPLEMENTED},
 	{"SwitchParameters", UNIMPLEMENTED},
 	{"SwitchType", UNIMPLEMENTED, .honoured = "switch/none"},
-	{"TaskPlugin", UNIMPLEMENTED, .honoured = "task/none"},
-	{"TaskPluginParam", UNIMPLEMENTED},
 	{"TCPTimeout", UNIMPLEMENTED},
 	{"TLSParameters", UNIMPLEMENTED},
 	{"TLSType", UNIMPLEMENTED},

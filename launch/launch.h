@@ -4,6 +4,7 @@
 #include "base/set/layout.h"
 #include "conf/conf.h"
 #include "launch/bcast/options.h"
+#include "launch/binding.h"
 #include "launch/multi_program.h"
 #include "wire/rpc/client.h"
 
@@ -43,6 +44,7 @@ struct launch_options {
 	int kill_signal;       /* for yhalloc's command, when the job is revoked; or 0 */
 	int64_t began;	       /* when the command did, by clock_monotonic */
 	struct step_options step;
+	struct binding_options binding;
 };
 
 struct attach_options {

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/buffer.h"
 #include "base/set/runs.h"
 #include "wire/launch.h"
 
@@ -149,8 +150,21 @@ static void describe_layout(struct strings *variables, const struct launch_optio
 		[DISTRIBUTION_PLANE] = "plane",
 		[DISTRIBUTION_ARBITRARY] = "arbitrary",
 	};
+	const struct binding_options *binding = &options->binding;
+	const char *over_sockets = binding_spread_name(binding->over_sockets);
+	AUTO_BUFFER struct buffer layout = {0};
 
-	set(variables, "SLURM_DISTRIBUTION", names[options->step.distribution]);
+	buffer_append_text(&layout, names[options->step.distribution]);
+	unset(variables, "SLURM_DIST_LLLP");
+	if (binding->over_sockets || binding->over_cores) {
+		set(variables, "SLURM_DIST_LLLP", over_sockets);
+		if (options->step.distribution != DISTRIBUTION_ARBITRARY)
+			buffer_printf(&layout, ":%s%s%s", over_sockets,
+				      binding->over_cores ? ":" : "",
+				      binding->over_cores ? binding_spread_name(binding->over_cores)
+							  : "");
+	}
+	set(variables, "SLURM_DISTRIBUTION", buffer_text(&layout));
 	set_if(variables, "SLURM_DIST_PLANESIZE", options->demand.has_plane_size,
 	       options->demand.plane_size);
 }
@@ -163,7 +177,8 @@ void variables_for_job(struct strings *variables, const struct launch_options *o
 
 	describe_job(variables, options, job);
 	describe_origin(variables, place);
-	if (options->step.distribution != DISTRIBUTION_BLOCK)
+	if (options->step.distribution != DISTRIBUTION_BLOCK || options->binding.over_sockets ||
+	    options->binding.over_cores)
 		describe_layout(variables, options);
 	describe_tasks(variables, options, place, &tasks,
 		       demand->has_tasks || demand->has_tasks_per_node);

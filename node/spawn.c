@@ -6,6 +6,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <linux/mempolicy.h>
 #include <linux/sched.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -126,6 +128,25 @@ IN_CHILD static long prepare(const struct spawn *spawn)
 	return result;
 }
 
+IN_CHILD static void bind_child(struct spawn *spawn)
+{
+	const struct spawn_mask *cpus = &spawn->cpus, *memory = &spawn->memory;
+	long policy = spawn->memory_may_spill ? MPOL_PREFERRED : MPOL_BIND, result = 0;
+
+	if (cpus->words)
+		result = kernel(SYS_sched_setaffinity, 0, (long)cpus->size, (long)cpus->words, 0);
+	if (result < 0)
+		give_up(spawn, SPAWN_NO_CPUS, result);
+	if (memory->words) /* this call reads one bit fewer than it is told */
+		result = kernel(SYS_set_mempolicy, policy, (long)memory->words,
+				(long)memory->size * CHAR_BIT + 1, 0);
+	if (result < 0)
+		give_up(spawn, SPAWN_NO_MEMORY, result);
+	if (spawn->greeting.size)
+		kernel(SYS_write, STDERR_FILENO, (long)spawn->greeting.data,
+		       (long)spawn->greeting.size, 0);
+}
+
 IN_CHILD static long enter_directory(struct spawn *spawn)
 {
 	long result = spawn->directory ? kernel(SYS_chdir, (long)spawn->directory, 0, 0, 0) : 0;
@@ -160,6 +181,7 @@ IN_CHILD static void run_child(struct spawn *spawn)
 
 	if (result < 0)
 		give_up(spawn, SPAWN_NO_SETUP, result);
+	bind_child(spawn);
 	if (spawn->pid_text)
 		write_pid(spawn->pid_text);
 	result = enter_directory(spawn);

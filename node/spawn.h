@@ -10,13 +10,26 @@
 
 #include "base/util.h"
 
-enum spawn_failure { SPAWN_FINE, SPAWN_NO_SETUP, SPAWN_NO_DIRECTORY, SPAWN_NO_PROGRAM };
+enum spawn_failure {
+	SPAWN_FINE,
+	SPAWN_NO_SETUP,
+	SPAWN_NO_CPUS,
+	SPAWN_NO_MEMORY,
+	SPAWN_NO_DIRECTORY,
+	SPAWN_NO_PROGRAM,
+};
 
 enum { SPAWN_PID_SIZE = 12 };
 
 struct spawn_limit {
 	int resource;
 	struct rlimit limit;
+};
+
+/* A set of CPUs or NUMA nodes, as the kernel takes it. Without words, the child inherits ours. */
+struct spawn_mask {
+	unsigned long *words;
+	size_t size; /* in bytes */
 };
 
 /* It, and all that it points to, must stay as it is until the child has been reaped. */
@@ -28,6 +41,9 @@ struct spawn {
 	const char *fallback_directory; /* or NULL to fail */
 	const struct spawn_limit *limits;
 	size_t limit_count;
+	struct spawn_mask cpus, memory;
+	bool memory_may_spill;	 /* the mask is only a preference */
+	struct bytes greeting;	 /* written to its stderr once it is bound */
 	const int32_t *niceness; /* or NULL to inherit it */
 	bool takes_terminal;	 /* its stdin, as its controlling one */
 	int stdio[3];		 /* each above 2, or -1 to inherit it */

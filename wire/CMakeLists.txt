@@ -1,5 +1,5 @@
 yh_library(wire
   SOURCES *.c rpc/*.c
-  PROTOS proto/bcast.proto proto/control.proto proto/credential.proto proto/order.proto
-         proto/shape.proto proto/step.proto proto/tree.proto proto/tuning.proto
+  PROTOS proto/bcast.proto proto/binding.proto proto/control.proto proto/credential.proto
+         proto/order.proto proto/shape.proto proto/step.proto proto/tree.proto proto/tuning.proto
   USES base ${PROTOBUF_C_LIBRARY} ${SODIUM_LIBRARY} ${MUNGE_LIBRARY})

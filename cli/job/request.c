@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text/duration.h"
 #include "base/text/number.h"
+#include "cli/job/binding.h"
 #include "cli/job/hosts.h"
 #include "cli/options/values.h"
 #include "wire/message.h"
@@ -15,6 +16,7 @@ void job_request_release(struct job_request *request)
 	free(request->launch.demand.include_nodes);
 	free(request->launch.demand.exclude_nodes);
 	free(request->launch.demand.placement);
+	binding_options_release(&request->launch.binding);
 	multi_program_destroy(request->launch.step.programs);
 	contact_release(&request->contact);
 }
@@ -110,6 +112,7 @@ static int set_distribution(void *field, const char *value, struct error *error)
 
 	launch->demand.has_plane_size = false;
 	launch->demand.plane_size = 0;
+	launch->binding.over_sockets = launch->binding.over_cores = SPREAD(ANY);
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		if (strcasecmp(first, names[i].name) != 0)
 			continue;
@@ -117,10 +120,7 @@ static int set_distribution(void *field, const char *value, struct error *error)
 		if (names[i].distribution == DISTRIBUTION_PLANE)
 			return set_plane(&launch->demand, value[length] ? value + length + 1 : NULL,
 					 error);
-		if (value[length])
-			log_warning("--distribution's '%s' is not supported; going on without it",
-				    value + length);
-		return 0;
+		return binding_set_spread(&launch->binding, value + length, error);
 	}
 	return FAIL(error, EINVAL, "'%s' is not block, cyclic, plane=SIZE or arbitrary", value);
 }
@@ -183,7 +183,7 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(set_memory, demand)},
 	{"mem-per-cpu", 0, "SIZE", "memory for each CPU, in place of --mem",
 	 SETS_LAUNCH(set_memory_per_cpu, demand)},
-	{"distribution", 'm', "LAYOUT", "block, cyclic, plane=SIZE or arbitrary",
+	{"distribution", 'm', "LAYOUT", "block, cyclic, plane=SIZE, arbitrary; NODES:SOCKETS",
 	 .set = set_distribution},
 	{"immediate", 'I', "[SECONDS]", "give up if it cannot start in a second, or so many",
 	 SETS_LAUNCH(set_immediate, immediate)},
@@ -282,6 +282,7 @@ int job_request_complete(struct job_request *request, char **arguments, struct e
 	if (result == 0)
 		result = contact_configure(&request->contact, NULL, error);
 	warn_of_spare_nodes(&launch->demand);
+	binding_apply_hint(launch);
 	launch->conf = request->contact.conf;
 	launch->controller = request->contact.target;
 	launch->arguments = arguments;

@@ -4,6 +4,7 @@
 
 #include "base/text/names.h"
 #include "cli/command.h"
+#include "cli/job/binding.h"
 #include "cli/job/request.h"
 #include "cli/lacking.h"
 
@@ -31,8 +32,11 @@ static const struct option_group command_group = {NULL, command_options, OPTIONS
 
 static const struct option_variable variables[] = {
 	{"SALLOC_EXCLUSIVE", "exclusive", true},
+	{"SALLOC_GPU_BIND", "gpu-bind", false},
+	{"SALLOC_HINT", "hint", false},
 	{"SALLOC_IMMEDIATE", "immediate", false},
 	{"SALLOC_KILL_CMD", "kill-command", false},
+	{"SALLOC_MEM_BIND", "mem-bind", false},
 	{"SALLOC_OVERCOMMIT", "overcommit", true},
 	{"SALLOC_PARTITION", "partition", false},
 	{"SALLOC_TIMELIMIT", "time", false},
@@ -50,6 +54,7 @@ int main(int argc UNUSED, char **argv)
 			"Allocate nodes, and run a command (by default $SHELL) on this host.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
+			   {&job_binding_group, &request.launch.binding},
 			   {&shell_group, &no_shell},
 			   {&command_group, &request.launch},
 			   {&job_ignored, NULL},

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "cli/job/binding.h"
 #include "cli/job/step.h"
 #include "cli/lacking.h"
 
@@ -9,6 +10,7 @@ static const struct option_variable variables[] = {
 	{"SLURM_BCAST", "bcast", false},
 	{"SLURM_BCAST_EXCLUDE", "bcast-exclude", false},
 	{"SLURM_COMPRESS", "compress", false},
+	{"SLURM_CPU_BIND", "cpu-bind", false},
 	{"SLURM_CPUS_PER_TASK", "cpus-per-task", false},
 	{"SRUN_CPUS_PER_TASK", "cpus-per-task", false},
 	{"SLURM_DISABLE_STATUS", "disable-status", true},
@@ -18,9 +20,12 @@ static const struct option_variable variables[] = {
 	{"SLURM_EXCLUSIVE", "exclusive", true},
 	{"SLURM_EXPORT_ENV", "export", false},
 	{"SRUN_EXPORT_ENV", "export", false},
+	{"SLURM_GPU_BIND", "gpu-bind", false},
+	{"SLURM_HINT", "hint", false},
 	{"SLURM_IMMEDIATE", "immediate", false},
 	{"SLURM_KILL_BAD_EXIT", "kill-on-bad-exit", false},
 	{"SLURM_LABELIO", "label", true},
+	{"SLURM_MEM_BIND", "mem-bind", false},
 	{"SLURM_MPI_TYPE", "mpi", false},
 	{"SLURM_OPEN_MODE", "open-mode", false},
 	{"SLURM_OVERCOMMIT", "overcommit", true},
@@ -51,6 +56,7 @@ int main(int argc UNUSED, char **argv)
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
 			   {&step_group, &step},
+			   {&binding_group, &request.launch.binding},
 			   {&tree_group, &request.launch},
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
@@ -58,6 +64,8 @@ int main(int argc UNUSED, char **argv)
 			   {&run_refused, NULL}},
 		.variables = variables,
 	};
+
+	binding_forget_enclosing();
 	struct command_line line = command_start(&command, argv);
 	struct error error;
 

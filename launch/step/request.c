@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/set/hostlist.h"
+#include "launch/step/binding.h"
 #include "launch/step/terminal.h"
 #include "wire/launch.h"
 #include "wire/message.h"
@@ -106,6 +107,7 @@ int request_prepare(struct request *request, const struct launch_options *option
 	Yh__Launch launch = YH__LAUNCH__INIT;
 	Yh__Launch__Window window;
 	struct limits limits;
+	struct step_binding binding;
 	int result = add_layout(request, &launch, options, granted->step, credential, error);
 
 	if (result == 0 && options->step.programs)
@@ -129,6 +131,7 @@ int request_prepare(struct request *request, const struct launch_options *option
 	launch.n_environment = request->variables.count;
 	launch.program = request->shipment.offer;
 	launch.job_name = granted->job->name;
+	launch.binding = step_binding_settle(&binding, options);
 	add_process(&launch, options, place);
 	add_routes(&launch, &options->step, &request->routes);
 	add_limits(&launch, options->step.limits, &limits);

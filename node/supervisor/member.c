@@ -326,6 +326,7 @@ struct member *member_create(const struct member_context *context,
 		.loop = context->loop,
 		.credential = handover->credential,
 		.setup = context->setup,
+		.hides_devices = handover->hides_devices,
 	};
 	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,
 						context->owner);

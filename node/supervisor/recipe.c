@@ -1,11 +1,14 @@
 /* Fills in a spawn from the launch request. yhrun has set the variables of the whole step. */
 #include "node/supervisor/recipe.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/text/names.h"
+#include "node/binding/bindings.h"
 #include "node/supervisor/hooks.h"
+#include "wire/credential.h"
 #include "wire/launch.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -16,7 +19,10 @@ enum { TASK_VARIABLES = 6, TASK_VARIABLE_SIZE = 32 };
 struct recipes {
 	const struct step *step;
 	struct strings node_variables;
-	char **overridden; /* by one of those, in the launch's environment; or NULL */
+	char **inherited; /* the launch's variables, less those that are set here */
+	size_t inherited_count;
+	struct bindings bindings;
+	char *binding_failure; /* or NULL */
 	const char *path;
 	struct spawn_limit limits[RLIM_NLIMITS + 1];
 	size_t limit_count;
@@ -42,9 +48,8 @@ static const char *find_path(const Yh__Launch *launch)
 static void add_libraries(struct recipes *recipes, const struct step *step)
 {
 	static const char start[] = "LD_LIBRARY_PATH=";
-
-	recipes->overridden = find_variable(step->launch, start);
-	const char *others = recipes->overridden ? *recipes->overridden + strlen(start) : "";
+	char **given = find_variable(step->launch, start);
+	const char *others = given ? *given + strlen(start) : "";
 
 	strings_add(&recipes->node_variables,
 		    xasprintf("%s%s" LAUNCH_LIBRARIES_SUFFIX "%s%s", start, step->program,
@@ -96,6 +101,52 @@ static void add_limits(struct recipes *recipes, const struct step *step)
 	}
 }
 
+static void add_bindings(struct recipes *recipes, const struct step *step)
+{
+	const struct binding_scene scene = {
+		.hardware = step->setup->hardware,
+		.inventory = step->setup->inventory,
+		.share = credential_share(step->credential, step->node),
+		.wish = step->launch->binding,
+		.task_count = step->task_count,
+		.cpus_per_task = step->launch->cpus_per_task ?: 1,
+		.hides_devices = step->hides_devices,
+	};
+	struct error error;
+
+	if (bindings_choose(&recipes->bindings, &scene, &error) < 0)
+		recipes->binding_failure = xstrdup(error.text);
+	else
+		bindings_add_node_variables(&recipes->bindings, &recipes->node_variables);
+}
+
+static bool is_set_among(const char *variable, const struct strings *others)
+{
+	for (size_t i = 0; i < others->count; i++) {
+		const char *other = others->items[i];
+
+		if (*other == *variable && !strncmp(other, variable, strcspn(other, "=") + 1))
+			return true;
+	}
+	return false;
+}
+
+static void inherit_variables(struct recipes *recipes, const Yh__Launch *launch)
+{
+	AUTO_STRINGS struct strings of_a_task = {0};
+
+	if (recipes->step->task_count)
+		bindings_add_task_variables(&recipes->bindings, 0, &of_a_task);
+	recipes->inherited = xcalloc(launch->n_environment + 1, sizeof(char *));
+	for (size_t i = 0; i < launch->n_environment; i++) {
+		char *variable = launch->environment[i];
+
+		if (!is_set_among(variable, &recipes->node_variables) &&
+		    !is_set_among(variable, &of_a_task))
+			recipes->inherited[recipes->inherited_count++] = variable;
+	}
+}
+
 struct recipes *recipes_create(const struct step *step)
 {
 	struct recipes *recipes = NEW(struct recipes);
@@ -106,23 +157,34 @@ struct recipes *recipes_create(const struct step *step)
 	if (step->program && step->launch->program->n_entries > 1)
 		add_libraries(recipes, step);
 	add_limits(recipes, step);
+	add_bindings(recipes, step);
+	inherit_variables(recipes, step->launch);
 	return recipes;
+}
+
+int recipes_check(const struct recipes *recipes, struct error *error)
+{
+	return recipes->binding_failure ? FAIL(error, EINVAL, "%s", recipes->binding_failure) : 0;
 }
 
 void recipes_destroy(struct recipes *recipes)
 {
-	if (recipes)
-		strings_release(&recipes->node_variables);
+	if (!recipes)
+		return;
+	strings_release(&recipes->node_variables);
+	bindings_release(&recipes->bindings);
+	free(recipes->binding_failure);
+	free(recipes->inherited);
 	free(recipes);
 }
 
 static void add_variables(struct recipe *recipe, const struct recipes *recipes, uint32_t task,
 			  int pmi_fd)
 {
-	const Yh__Launch *launch = recipes->step->launch;
-	const struct strings *node = &recipes->node_variables;
+	const struct strings *node = &recipes->node_variables, *gpu = &recipe->gpu_variables;
 	const struct strings *pmix = &recipes->step->pmix_variables;
-	size_t count = launch->n_environment + node->count + pmix->count + TASK_VARIABLES;
+	size_t count =
+		recipes->inherited_count + node->count + gpu->count + pmix->count + TASK_VARIABLES;
 	char **next =
 		xmalloc((count + 1) * sizeof(char *) + (size_t)TASK_VARIABLES * TASK_VARIABLE_SIZE);
 	char(*own)[TASK_VARIABLE_SIZE] = (void *)(next + count + 1);
@@ -134,10 +196,10 @@ static void add_variables(struct recipe *recipe, const struct recipes *recipes, 
 	snprintf(own[3], TASK_VARIABLE_SIZE, "PMI_RANK=%u", recipes->step->ranks[task]);
 	snprintf(own[4], TASK_VARIABLE_SIZE, "PMI_FD=%d", pmi_fd);
 	snprintf(own[5], TASK_VARIABLE_SIZE, "PMIX_RANK=%u", recipes->step->ranks[task]);
-	for (size_t i = 0; i < launch->n_environment; i++) {
-		if (&launch->environment[i] != recipes->overridden)
-			*next++ = launch->environment[i];
-	}
+	for (size_t i = 0; i < recipes->inherited_count; i++)
+		*next++ = recipes->inherited[i];
+	for (size_t i = 0; i < gpu->count; i++)
+		*next++ = gpu->items[i];
 	for (size_t i = 0; i < node->count; i++)
 		*next++ = node->items[i];
 	for (size_t i = 0; i < (pmi_fd < 0 ? TASK_VARIABLES - 3 : TASK_VARIABLES - 1); i++)
@@ -216,6 +278,32 @@ static void add_hooks(struct recipe *recipe, const char *kind, const char *first
 	strings_add(&recipe->programs, xstrdup(HOOKS_PROGRAM));
 }
 
+static struct spawn_mask make_mask(const struct rangeset *set)
+{
+	size_t count = set->count ? howmany(set->ranges[set->count - 1].end, LONG_BIT) : 0;
+	struct spawn_mask mask = {count ? xcalloc(count, sizeof(long)) : NULL,
+				  count * sizeof(long)};
+
+	RANGESET_FOR_EACH(number, set)
+		mask.words[number / LONG_BIT] |= 1UL << number % LONG_BIT;
+	return mask;
+}
+
+static void add_binding(struct recipe *recipe, const struct recipes *recipes, uint32_t task)
+{
+	const struct bindings *bindings = &recipes->bindings;
+	const struct step *step = recipes->step;
+	struct spawn *spawn = &recipe->spawn;
+
+	spawn->cpus = make_mask(&bindings->tasks[task].cpus);
+	spawn->memory = make_mask(&bindings->tasks[task].domains);
+	spawn->memory_may_spill = bindings->scene.wish->memory->prefers;
+	recipe->greeting = bindings_report(bindings, task, step->setup->node, step->ranks[task]);
+	if (recipe->greeting)
+		spawn->greeting =
+			(struct bytes){(uint8_t *)recipe->greeting, strlen(recipe->greeting)};
+}
+
 static struct recipe *begin_recipe(const struct recipes *recipes, uint32_t task,
 				   const struct task_fds *fds)
 {
@@ -232,6 +320,7 @@ static struct recipe *begin_recipe(const struct recipes *recipes, uint32_t task,
 	memcpy(spawn->stdio, fds->stdio, sizeof(fds->stdio));
 	spawn->takes_terminal = fds->is_terminal;
 	spawn->kept = fds->pmi;
+	bindings_add_task_variables(&recipes->bindings, task, &recipe->gpu_variables);
 	add_variables(recipe, recipes, task, fds->pmi);
 	return recipe;
 }
@@ -249,6 +338,7 @@ struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 	const struct step *step = recipes->step;
 	struct recipe *recipe = begin_recipe(recipes, task, fds);
 
+	add_binding(recipe, recipes, task);
 	if (step->setup->task_prolog || step->launch->task_prolog)
 		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
 			  step->launch->task_prolog);
@@ -277,6 +367,10 @@ void recipe_destroy(struct recipe *recipe)
 		return;
 	strings_release(&recipe->arguments);
 	strings_release(&recipe->programs);
+	strings_release(&recipe->gpu_variables);
+	free(recipe->spawn.cpus.words);
+	free(recipe->spawn.memory.words);
+	free(recipe->greeting);
 	free(recipe->variables);
 	free(recipe);
 }

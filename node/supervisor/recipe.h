@@ -1,4 +1,4 @@
-/* How each task is started: its program, arguments, variables, directory and limits. */
+/* How each task is started: its program, arguments, variables, directory, limits and binding. */
 #pragma once
 
 #include "base/text/strings.h"
@@ -15,12 +15,16 @@ struct task_fds {
 struct recipes;
 
 struct recipes *recipes_create(const struct step *step);
+/* Fails if the tasks cannot be bound as they ask. None may then be started. */
+int recipes_check(const struct recipes *recipes, struct error *error);
 void recipes_destroy(struct recipes *recipes);
 
 /* For one process. It owns all that `spawn` points to. */
 struct recipe {
 	struct strings arguments, programs;
 	char **variables;
+	struct strings gpu_variables;
+	char *greeting;
 	struct spawn spawn;
 };
 

@@ -17,6 +17,7 @@ struct step {
 	const Yh__Launch *launch;
 
 	const Yh__Parcel__Setup *setup;
+	bool hides_devices; /* as in Handover */
 
 	/* These come with the launch request. Tasks are numbered from 0 on the node. */
 	uint32_t node; /* its place in the step */

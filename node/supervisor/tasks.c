@@ -132,6 +132,10 @@ static char *describe_failure(const struct spawn *spawn)
 	case SPAWN_NO_DIRECTORY:
 		return xasprintf("cannot enter the working directory %s: %s", spawn->directory,
 				 cause);
+	case SPAWN_NO_CPUS:
+		return xasprintf("cannot bind the task to its CPUs: %s", cause);
+	case SPAWN_NO_MEMORY:
+		return xasprintf("cannot use the NUMA nodes that --mem-bind names: %s", cause);
 	case SPAWN_NO_SETUP:
 		return xasprintf("cannot set up the process: %s", cause);
 	default:
@@ -205,6 +209,8 @@ static void spawn_one(struct tasks *tasks, uint32_t index)
 	struct error error;
 	int result = tasks->handlers->connect(tasks->owner, index, &fds, &error);
 
+	if (result == 0)
+		result = recipes_check(tasks->recipes, &error);
 	if (result == 0) {
 		result = follow(tasks, &tasks->each[index],
 				recipe_for_task(tasks->recipes, index, &fds));

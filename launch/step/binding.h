@@ -1,0 +1,13 @@
+/* Settles a step's binding from its options, what they imply, and the configuration. */
+#pragma once
+
+#include "launch/launch.h"
+
+struct step_binding {
+	Yh__Binding message;
+	binding_rule cpus, memory, gpus;
+};
+
+/* Returns the message, which borrows from both arguments. */
+Yh__Binding *step_binding_settle(struct step_binding *binding,
+				 const struct launch_options *options);

@@ -1,0 +1,114 @@
+"""Binding, as the kernel reports it inside the tasks. test_guest_numa.py has larger machines."""
+
+import os
+import re
+
+import pytest
+
+CPUS = sorted(os.sched_getaffinity(0))
+FIRST, LAST = CPUS[0], CPUS[-1]
+ALLOWED = "$(sed -n 's/^Cpus_allowed_list:\\t//p' /proc/self/status)"
+POLICY = "$(awk '{ print $2; exit }' /proc/self/numa_maps)"
+
+pytestmark = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+needs_numa = pytest.mark.skipif(
+    not os.path.exists("/proc/self/numa_maps"), reason="needs a kernel with NUMA"
+)
+
+
+def expand(text):
+    ranges = re.findall(r"(\d+)(?:-(\d+))?", text)
+    return [cpu for first, last in ranges for cpu in range(int(first), int(last or first) + 1)]
+
+
+def by_rank(cluster, command, words, **more):
+    rows = cluster.run(command, f'echo "$SLURM_PROCID {words}"', **more).out.splitlines()
+    return [text for _, text in sorted((int(row.split()[0]), row.split(" ", 1)[1]) for row in rows)]
+
+
+def cpus_of(cluster, command, **more):
+    return [expand(text) for text in by_rank(cluster, command, ALLOWED, **more)]
+
+
+@pytest.fixture
+def host(new_cluster):
+    """Makes a cluster of one node that has this machine's CPUs."""
+    return lambda *lines, **keys: new_cluster(*lines, nodes=1, cpus=len(CPUS), **keys)
+
+
+def test_yhd_prints_a_line_that_the_controller_accepts(site):
+    line = site.run("yhd -C").out
+    assert f" CPUs={len(CPUS)} " in line
+    (site.work / "slurm.conf").write_text(
+        f"ClusterName=c\nSlurmctldHost=head\n{line}PartitionName=p Nodes=ALL Default=YES\n"
+    )
+    assert "1 node, 1 partition; 0 errors, 0 warnings" in site.run("yhctld --check -f slurm.conf").out
+
+
+def test_hwloc_stays_out_of_the_daemon_and_the_supervisor(host):
+    cluster = host()
+    cluster.launch("-n1")
+    for pid in cluster.pid("cn0"), cluster.supervisor("cn0"):
+        with open(f"/proc/{pid}/maps") as maps:
+            assert "hwloc" not in maps.read()
+
+
+def test_tasks_are_bound_as_they_ask(host):
+    cluster = host()
+    whole = f"yhrun -n{len(CPUS)}"
+    assert cpus_of(cluster, whole) == [CPUS] * len(CPUS)
+    for how in "--cpu-bind=threads", "--cpu_bind=rank", "-m block:cyclic", "--hint=multithread":
+        assert sorted(cpus_of(cluster, f"{whole} {how}")) == [[cpu] for cpu in CPUS]
+    two = "yhrun --exclusive -n2"
+    assert cpus_of(cluster, f"{two} --cpu-bind=map_cpu:{LAST},{FIRST}") == [[LAST], [FIRST]]
+    masks = {"SLURM_CPU_BIND": f"mask_cpu:{1 << LAST | 1 << FIRST:x},{1 << LAST:#x}"}
+    assert cpus_of(cluster, two, env=masks) == [[FIRST, LAST], [LAST]]
+
+
+def test_tasks_are_told_of_their_binding_and_a_nested_step_does_not_inherit_it(host):
+    cluster = host()
+    step = f"yhrun --exclusive -n1 --cpu-bind=verbose,map_cpu:{LAST}"
+    show = "echo $SLURM_CPU_BIND $SLURM_CPU_BIND_TYPE $SLURM_CPU_BIND_LIST"
+    done = cluster.attempt(step, f"{show}; yhrun -n1 bash -c '{show}; nproc'")
+    assert done.out == f"verbose,map_cpu:{LAST} map_cpu: {LAST}\n\n{len(CPUS)}\n"
+    assert done.err == f"cpu-bind=map_cpu - cn0, task 0 0: CPU {LAST}, mask {1 << LAST:#x}\n"
+    layout = "$SLURM_DISTRIBUTION $SLURM_DIST_LLLP"
+    assert by_rank(cluster, "yhrun -m cyclic:block", layout) == ["cyclic:block block"]
+
+
+def test_a_binding_that_cannot_be_had_starts_no_task(host):
+    cluster = host()
+    done = cluster.attempt(f"yhrun --exclusive -n2 --cpu-bind=map_cpu:{FIRST},60000 echo ran")
+    assert (done.code, done.out) == (1, "")
+    assert "--cpu-bind names CPU 60000, but on this node the step has CPU" in done.err
+    done = cluster.attempt("yhrun --cpu-bind=cors true")
+    assert done.code and "'cors' is no kind of binding" in done.err
+    assert "map_ldom:LIST" in cluster.run("yhrun --cpu-bind=help").out
+
+
+@needs_numa
+def test_memory_is_bound_as_the_step_or_its_job_asks(host):
+    cluster = host()
+    for command, policy in [
+        ("yhrun", "default"),
+        ("yhrun --mem-bind=local", "bind:"),
+        ("yhalloc -Q --mem-bind=prefer,rank yhrun", "prefer:"),
+    ]:
+        assert by_rank(cluster, command, POLICY)[0].startswith(policy)
+    done = cluster.attempt("yhrun --mem-bind=map_mem:999 echo ran")
+    assert done.code and not done.out
+    assert "cannot use the NUMA nodes that --mem-bind names" in done.err
+
+
+def test_task_affinity_pins_tasks_that_pair_off_with_cpus(host):
+    cluster = host(TaskPlugin="task/cgroup,task/affinity")
+    whole = f"yhrun -n{len(CPUS)}"
+    assert sorted(cpus_of(cluster, whole)) == [[cpu] for cpu in CPUS]
+    assert cpus_of(cluster, f"{whole} --cpu-bind=none") == [CPUS] * len(CPUS)
+
+
+def test_nodes_folded_onto_too_few_cpus_pin_only_on_request(new_cluster):
+    cluster = new_cluster(nodes=2, cpus=len(CPUS), TaskPlugin="task/affinity")
+    assert cpus_of(cluster, "yhrun -N2") == [CPUS, CPUS]
+    first, second = cpus_of(cluster, "yhrun -N2 --cpu-bind=threads")
+    assert len(first) == len(second) == 1
