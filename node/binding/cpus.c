@@ -64,11 +64,12 @@ static void confine(const struct binding_scene *scene, binding_kind kind,
 
 static uint32_t nth_of(const struct rangeset *set, uint32_t place)
 {
-	const struct range *range = set->ranges;
+	uint32_t before = place % rangeset_size(set);
 
-	for (place %= rangeset_size(set); place >= range->end - range->first; range++)
-		place -= range->end - range->first;
-	return range->first + place;
+	RANGESET_FOR_EACH(number, set)
+		if (before-- == 0)
+			return number;
+	return 0;
 }
 
 static void find_domains(const struct cpu_pool *pool, struct rangeset *domains)

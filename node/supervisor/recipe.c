@@ -280,9 +280,10 @@ static void add_hooks(struct recipe *recipe, const char *kind, const char *first
 
 static struct spawn_mask make_mask(const struct rangeset *set)
 {
-	size_t count = set->count ? howmany(set->ranges[set->count - 1].end, LONG_BIT) : 0;
-	struct spawn_mask mask = {count ? xcalloc(count, sizeof(long)) : NULL,
-				  count * sizeof(long)};
+	if (!set->count)
+		return (struct spawn_mask){0};
+	size_t count = howmany(set->ranges[set->count - 1].end, LONG_BIT);
+	struct spawn_mask mask = {xcalloc(count, sizeof(long)), count * sizeof(long)};
 
 	RANGESET_FOR_EACH(number, set)
 		mask.words[number / LONG_BIT] |= 1UL << number % LONG_BIT;

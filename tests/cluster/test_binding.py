@@ -42,7 +42,8 @@ def test_yhd_prints_a_line_that_the_controller_accepts(site):
     (site.work / "slurm.conf").write_text(
         f"ClusterName=c\nSlurmctldHost=head\n{line}PartitionName=p Nodes=ALL Default=YES\n"
     )
-    assert "1 node, 1 partition; 0 errors, 0 warnings" in site.run("yhctld --check -f slurm.conf").out
+    report = site.run("yhctld --check -f slurm.conf").out
+    assert "1 node, 1 partition; 0 errors, 0 warnings" in report
 
 
 def test_hwloc_stays_out_of_the_daemon_and_the_supervisor(host):
