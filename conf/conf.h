@@ -10,6 +10,7 @@
 #include "base/set/bitmap.h"
 #include "base/set/rangeset.h"
 #include "conf/cgroup.h"
+#include "conf/generics.h"
 #include "conf/syntax/listener.h"
 
 /* What a step offers its tasks, unless --mpi says otherwise. */
@@ -17,6 +18,15 @@ enum conf_mpi { CONF_MPI_ANY, CONF_MPI_PMI, CONF_MPI_PMIX };
 
 enum conf_transport { CONF_TRANSPORT_AUTO, CONF_TRANSPORT_TCP, CONF_TRANSPORT_VERBS };
 enum conf_codec { CONF_CODEC_NONE, CONF_CODEC_LZ4, CONF_CODEC_ZSTD };
+
+/* What jobs are given CPUs by. */
+enum conf_unit { CONF_UNIT_CPU, CONF_UNIT_CORE, CONF_UNIT_SOCKET };
+
+/* From a pair of keys such as DefMemPerCPU and DefMemPerNode. */
+struct conf_memory {
+	uint32_t amount; /* MB, or 0 if neither is set */
+	bool per_cpu;
+};
 
 enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
 enum { CONF_MAX_SWITCHES = 1 << 16, CONF_MAX_SWITCH_LEVELS = 16 };
@@ -35,7 +45,8 @@ struct conf_node {
 	char *name, *hostname, *address; /* each defaults to the one before */
 	uint32_t port;
 	uint32_t cpus, sockets, cores_per_socket, threads_per_core;
-	uint32_t memory; /* MB */
+	uint32_t memory;		 /* MB */
+	const struct generics *generics; /* Gres */
 	uint32_t weight;
 	bool down; /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
 	char *reason;
@@ -53,7 +64,8 @@ struct conf_partition {
 	bool exclusive;			 /* OverSubscribe=EXCLUSIVE */
 	uint32_t max_time, default_time; /* seconds; default_time is 0 if unset */
 	uint32_t min_nodes, max_nodes;
-	char *allow_groups; /* comma-separated, or NULL for all */
+	struct conf_memory default_memory, max_memory; /* its own, or else the cluster's */
+	char *allow_groups;			       /* comma-separated, or NULL for all */
 };
 
 /* BcastParameters and BcastExclude. The texts may be NULL. */
@@ -97,6 +109,9 @@ struct conf {
 	bool whole_nodes;	/* SelectType=select/linear */
 	bool consumable_memory; /* jobs on a node may not ask for more than it has between them */
 	bool disable_root_jobs; /* for partitions that do not say */
+	struct conf_memory default_memory, max_memory; /* likewise */
+	enum conf_unit allocation_unit;
+	char *generic_names; /* GresTypes, or NULL */
 
 	enum conf_transport transport;
 	struct conf_broadcast broadcast;

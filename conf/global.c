@@ -187,25 +187,57 @@ int global_parse_broadcast(const struct setting *setting, struct error *error)
 	return value_each_item(setting, parse_broadcast_item, error);
 }
 
+int global_parse_memory(const struct setting *setting, struct error *error)
+{
+	struct conf_memory *memory = setting->field;
+	uint64_t amount = 0;
+
+	if (strcasecmp(setting->value, "UNLIMITED") != 0 &&
+	    number_parse_megabytes(setting->value, &amount, error) < 0)
+		return -EINVAL;
+	/* Files often have a 0 for the key of the pair that they do not use. */
+	if (amount || memory->per_cpu == setting->key->least)
+		*memory = (struct conf_memory){MIN(amount, UINT32_MAX), setting->key->least};
+	return 0;
+}
+
 static int parse_select_item(const struct setting *item, struct error *error UNUSED)
 {
-	bool has_memory = strcasestr(item->value, "_Memory");
+	static const struct {
+		const char *name;
+		enum conf_unit unit;
+		bool has_memory;
+	} kinds[] = {
+		{"CR_CPU", CONF_UNIT_CPU, false},
+		{"CR_CPU_Memory", CONF_UNIT_CPU, true},
+		{"CR_Core", CONF_UNIT_CORE, false},
+		{"CR_Core_Memory", CONF_UNIT_CORE, true},
+		{"CR_Socket", CONF_UNIT_SOCKET, false},
+		{"CR_Socket_Memory", CONF_UNIT_SOCKET, true},
+	};
+	struct conf *conf = conf_of(item);
 
-	conf_of(item)->consumable_memory |= has_memory;
-	if (!strcasecmp(item->value, "CR_CPU") || !strcasecmp(item->value, "CR_CPU_Memory"))
-		return 0;
-	if (has_memory)
-		report_at(item->line->report, CONF_WARNING, item->line->place,
-			  "%s=%.64s is not implemented; it acts as CR_CPU_Memory", item->name,
-			  item->value);
-	else
+	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
+		if (strcasecmp(item->value, kinds[i].name) == 0) {
+			conf->allocation_unit = kinds[i].unit;
+			conf->consumable_memory |= kinds[i].has_memory;
+			return 0;
+		}
+	}
+	if (strcasecmp(item->value, "CR_Memory") != 0) {
 		setting_unimplemented(item, item->value);
+		return 0;
+	}
+	conf->consumable_memory = true;
+	report_at(item->line->report, CONF_WARNING, item->line->place,
+		  "%s=%.64s is not implemented; it acts as CR_CPU_Memory", item->name, item->value);
 	return 0;
 }
 
 int global_parse_select_parameters(const struct setting *setting, struct error *error)
 {
 	conf_of(setting)->consumable_memory = !*setting->value;
+	conf_of(setting)->allocation_unit = CONF_UNIT_CPU;
 	return value_each_item(setting, parse_select_item, error);
 }
 

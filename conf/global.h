@@ -14,8 +14,13 @@ int global_parse_limits(const struct setting *setting, struct error *error);
 int global_parse_auth_info(const struct setting *setting, struct error *error);
 int global_parse_communication(const struct setting *setting, struct error *error);
 int global_parse_broadcast(const struct setting *setting, struct error *error);
+int global_parse_memory(const struct setting *setting, struct error *error);
 int global_parse_select_parameters(const struct setting *setting, struct error *error);
 int global_refuse_midline(const struct setting *setting, struct error *error);
 
 /* Settles what depends on several keys, once all are read. */
 void global_finish(struct conf_private *private, struct report *report);
+
+/* For a table's row: one of a pair of keys, which partitions have too. The later of them counts. */
+#define MEMORY(member, per_cpu) \
+	.parse = global_parse_memory, FIELD(member, struct conf_memory), .least = (per_cpu)

@@ -41,6 +41,27 @@ const struct choice node_states[] = {
 	{0},
 };
 
+static int parse_generic(const struct setting *item, struct error *error)
+{
+	if (!strstr(item->value, ":no_consume"))
+		return generics_parse(item->value, item->field, error);
+	setting_unimplemented(item, item->value);
+	return 0;
+}
+
+static int parse_generics(const struct setting *setting, struct error *error)
+{
+	struct generics *list = NULL;
+	struct setting growing = *setting;
+
+	growing.field = &list;
+	int result = value_each_item(&growing, parse_generic, error);
+
+	*(const struct generics **)setting->field = list;
+	pool_adopt(setting->line->pool, (char *)list);
+	return result;
+}
+
 #define RECORD struct node_line
 static const struct key keys[] = {
 	{"NodeName", TEXT(names)},
@@ -53,6 +74,7 @@ static const struct key keys[] = {
 	{"CoresPerSocket", NUMBER(node.cores_per_socket, 1, MAX_CPUS), .initial = "1"},
 	{"ThreadsPerCore", NUMBER(node.threads_per_core, 1, MAX_CPUS), .initial = "1"},
 	{"RealMemory", MEGABYTES(node.memory), .initial = "1"},
+	{"Gres", .parse = parse_generics, FIELD(node.generics, const struct generics *)},
 	{"Weight", LIMIT(node.weight), .initial = "1"},
 	{"Features", "Feature", TEXT(node.features)},
 	{"State", CHOICE(node.down, bool, node_states)},
@@ -62,7 +84,6 @@ static const struct key keys[] = {
 	{"CoreSpecCount", UNIMPLEMENTED, .honoured = "0"},
 	{"CpuBind", UNIMPLEMENTED, .honoured = "none"},
 	{"CpuSpecList", UNIMPLEMENTED},
-	{"Gres", UNIMPLEMENTED},
 	{"MemSpecLimit", UNIMPLEMENTED, .honoured = "0"},
 	{"Parameters", UNIMPLEMENTED},
 	{"RestrictedCoresPerGPU", UNIMPLEMENTED},
@@ -233,6 +254,15 @@ static int read_port(const struct hostlist *ports, uint32_t index, uint32_t *por
 	return 0;
 }
 
+static void check_generics(const struct builder *builder, const struct node_line *item)
+{
+	GENERICS_FOR_EACH(generic, item->node.generics)
+		if (!generic_is_declared(builder->private->conf.generic_names, generic->name))
+			report_at(builder->report, CONF_WARNING, item->place,
+				  "Gres has %s, which no job can ask for until GresTypes lists it",
+				  generic->name);
+}
+
 static int define_nodes(struct builder *builder, const struct node_line *item, struct error *error)
 {
 	struct conf *conf = &builder->private->conf;
@@ -240,6 +270,7 @@ static int define_nodes(struct builder *builder, const struct node_line *item, s
 	AUTO(hostlist) addresses = parse_column(item, "NodeAddr", item->addresses, builder->report);
 	AUTO(hostlist) ports = parse_ports(item, builder->report);
 
+	check_generics(builder, item);
 	for (uint32_t i = 0; i < hostlist_count(item->name_list); i++) {
 		char *name = keep_entry(builder, item->name_list, i, NULL);
 		int index = conf_find_node(conf, name);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "conf/global.h"
 #include "conf/syntax/values.h"
 
 enum { AS_THE_CLUSTER = 2 }; /* neither YES nor NO */
@@ -68,6 +69,10 @@ static const struct key keys[] = {
 	{"MinNodes", NUMBER(partition.min_nodes, 0, CONF_MAX_NODES)},
 	{"MaxNodes", LIMIT(partition.max_nodes), .initial = "UNLIMITED"},
 	{"AllowGroups", .parse = parse_groups, FIELD(partition.allow_groups, char *)},
+	{"DefMemPerCPU", MEMORY(partition.default_memory, true)},
+	{"DefMemPerNode", MEMORY(partition.default_memory, false)},
+	{"MaxMemPerCPU", MEMORY(partition.max_memory, true)},
+	{"MaxMemPerNode", MEMORY(partition.max_memory, false)},
 
 	{"AllocNodes", UNIMPLEMENTED, .honoured = "ALL"},
 	{"AllowAccounts", UNIMPLEMENTED, .honoured = "ALL"},
@@ -75,9 +80,7 @@ static const struct key keys[] = {
 	{"Alternate", UNIMPLEMENTED},
 	{"CpuBind", UNIMPLEMENTED, .honoured = "none"},
 	{"DefCpuPerGPU", UNIMPLEMENTED},
-	{"DefMemPerCPU", UNIMPLEMENTED},
 	{"DefMemPerGPU", UNIMPLEMENTED},
-	{"DefMemPerNode", UNIMPLEMENTED},
 	{"DenyAccounts", UNIMPLEMENTED},
 	{"DenyQos", UNIMPLEMENTED},
 	{"Exclusive", UNIMPLEMENTED, .honoured = "NO"},
@@ -87,8 +90,6 @@ static const struct key keys[] = {
 	{"LLN", UNIMPLEMENTED, .honoured = "NO"},
 	{"MaxCPUsPerNode", UNIMPLEMENTED},
 	{"MaxCPUsPerSocket", UNIMPLEMENTED},
-	{"MaxMemPerCPU", UNIMPLEMENTED},
-	{"MaxMemPerNode", UNIMPLEMENTED},
 	{"OverTimeLimit", UNIMPLEMENTED},
 	{"PowerDownOnIdle", UNIMPLEMENTED, .honoured = "NO"},
 	{"PreemptMode", UNIMPLEMENTED, .honoured = "OFF"},
@@ -196,6 +197,10 @@ void partition_lines_finish(const struct partition_lines *lines, const struct no
 		partition.disable_root_jobs = item->disable_root_jobs == AS_THE_CLUSTER
 						      ? conf->disable_root_jobs
 						      : item->disable_root_jobs;
+		if (!partition.default_memory.amount)
+			partition.default_memory = conf->default_memory;
+		if (!partition.max_memory.amount)
+			partition.max_memory = conf->max_memory;
 		conf->partitions[conf->partition_count++] = partition;
 	}
 	if (conf_find_partition(conf, NULL) < 0)

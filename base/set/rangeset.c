@@ -94,6 +94,43 @@ void rangeset_subtract(struct rangeset *set, const struct rangeset *other)
 	*set = rest;
 }
 
+void rangeset_add_within(struct rangeset *set, const struct rangeset *other, struct range within)
+{
+	for (size_t i = first_reaching(other, within.first);
+	     i < other->count && other->ranges[i].first < within.end; i++)
+		rangeset_add_range(set, (struct range){MAX(other->ranges[i].first, within.first),
+						       MIN(other->ranges[i].end, within.end)});
+}
+
+uint32_t rangeset_add_lowest(struct rangeset *set, const struct rangeset *other, uint32_t count)
+{
+	for (size_t i = 0; i < other->count && count; i++) {
+		struct range range = other->ranges[i];
+		uint32_t length = MIN(range.end - range.first, count);
+
+		rangeset_add_range(set, (struct range){range.first, range.first + length});
+		count -= length;
+	}
+	return count;
+}
+
+bool rangeset_equals(const struct rangeset *a, const struct rangeset *b)
+{
+	return a->count == b->count &&
+	       (!a->count || memcmp(a->ranges, b->ranges, a->count * sizeof(*a->ranges)) == 0);
+}
+
+bool rangeset_overlaps(const struct rangeset *a, const struct rangeset *b)
+{
+	for (size_t i = 0; i < a->count; i++) {
+		size_t at = first_reaching(b, a->ranges[i].first + 1);
+
+		if (at < b->count && b->ranges[at].first < a->ranges[i].end)
+			return true;
+	}
+	return false;
+}
+
 uint32_t rangeset_size(const struct rangeset *set)
 {
 	uint32_t size = 0;

@@ -25,7 +25,13 @@ bool rangeset_add_range(struct rangeset *set, struct range range);
 bool rangeset_add_set(struct rangeset *set, const struct rangeset *other);
 
 void rangeset_subtract(struct rangeset *set, const struct rangeset *other);
+/* Adds those of `other` that lie within a range. */
+void rangeset_add_within(struct rangeset *set, const struct rangeset *other, struct range within);
+/* Adds the lowest `count` of `other`, and returns how many that is short of. */
+uint32_t rangeset_add_lowest(struct rangeset *set, const struct rangeset *other, uint32_t count);
 
+bool rangeset_equals(const struct rangeset *a, const struct rangeset *b);
+bool rangeset_overlaps(const struct rangeset *a, const struct rangeset *b);
 bool rangeset_contains(const struct rangeset *set, uint32_t number);
 bool rangeset_covers(const struct rangeset *set, struct range range);
 uint32_t rangeset_size(const struct rangeset *set);

@@ -3,18 +3,43 @@
 
 #include "base/set/hostlist.h"
 
-void claim_fill(struct claim *claim, const struct selection *selection, bool all_cpus)
+struct holding *claim_add_holding(struct claim *claim)
 {
+	RESERVE(claim->holdings, claim->holding_capacity, claim->holding_count + 1);
+	return claim->holdings[claim->holding_count++] = NEW(struct holding);
+}
+
+static bool get_the_same(const struct offer *a, const struct offer *b)
+{
+	return a->tasks == b->tasks && a->cpus == b->cpus && a->gpus == b->gpus;
+}
+
+void claim_fill(const struct core *core, struct claim *claim, struct selection *selection,
+		stock_finder *find_stock)
+{
+	struct stock before = {0};
+
+	selection_lay_out(selection);
 	claim->count = claim->unreleased = selection->chosen;
 	claim->shares = xcalloc(claim->count, sizeof(*claim->shares));
 	for (uint32_t i = 0; i < claim->count; i++) {
 		const struct offer *offer = &selection->offers[i];
+		struct stock stock = find_stock(core, claim, offer->node);
+		struct share *share = &claim->shares[i];
 
-		claim->shares[i] = (struct share){
-			.node = offer->node,
-			.tasks = offer->tasks,
-			.cpus = all_cpus ? offer->cpus : layout_cpus(&selection->need, offer),
-		};
+		/* Most nodes of a large job are like the one before, and cost no second choice. */
+		if (i && get_the_same(offer, offer - 1) && stock_equals(&stock, &before)) {
+			*share = share[-1];
+		} else {
+			struct holding *holding = claim_add_holding(claim);
+
+			share->memory = stock_take(&selection->need, &stock, offer, holding);
+			share->tasks = offer->tasks;
+			share->cpus = rangeset_size(&holding->cpus);
+			share->holding = holding;
+		}
+		share->node = offer->node;
+		before = stock;
 	}
 }
 
@@ -47,6 +72,17 @@ void claim_move(struct claim *claim, struct list *list)
 void claim_drop_shares(struct claim *claim)
 {
 	claim_move(claim, NULL);
+	for (uint32_t i = 0; claim->loans && i < claim->count; i++) {
+		holding_release(&claim->loans[i].reserved);
+		holding_release(&claim->loans[i].busy);
+	}
+	for (size_t i = 0; i < claim->holding_count; i++) {
+		holding_release(claim->holdings[i]);
+		free(claim->holdings[i]);
+	}
+	free(TAKE(claim->loans));
+	free(TAKE(claim->holdings));
 	free(TAKE(claim->shares));
+	claim->holding_count = claim->holding_capacity = 0;
 	claim->count = claim->unreleased = 0;
 }

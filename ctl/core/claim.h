@@ -3,9 +3,17 @@
 
 #include "ctl/core/model.h"
 #include "ctl/sched/selection.h"
+#include "ctl/sched/stock.h"
 
-/* Takes the chosen nodes, with the CPUs that their tasks can use, or with all that were offered. */
-void claim_fill(struct claim *claim, const struct selection *selection, bool all_cpus);
+/* How a claim's job or step finds a node now. */
+typedef struct stock stock_finder(const struct core *core, const struct claim *claim,
+				  uint32_t node);
+
+/* Lays out a selection, and takes from the chosen nodes what its tasks need. */
+void claim_fill(const struct core *core, struct claim *claim, struct selection *selection,
+		stock_finder *find_stock);
+/* An empty one, which lasts as long as the shares. */
+struct holding *claim_add_holding(struct claim *claim);
 /* The expression for its shares' nodes, for the caller to free. */
 char *claim_format(const struct core *core, const struct claim *claim);
 

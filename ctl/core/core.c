@@ -39,6 +39,7 @@ void core_destroy(struct core *core)
 		return;
 	destroy_jobs(core);
 	for (uint32_t i = 0; i < core->conf->node_count; i++) {
+		holding_release(&core->nodes[i].held);
 		free(core->nodes[i].down);
 		free(core->nodes[i].barred);
 		free(core->nodes[i].paths);

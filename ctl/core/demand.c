@@ -22,6 +22,26 @@ static int check_counts(const Yh__Demand *demand, struct error *error)
 		{"memory per CPU", demand->has_memory_per_cpu, demand->memory_per_cpu, UINT32_MAX},
 		{"number of CPUs per task", demand->has_cpus_per_task, demand->cpus_per_task,
 		 LIMIT_CPUS_PER_TASK},
+		{"number of sockets per node", demand->has_sockets_per_node,
+		 demand->sockets_per_node, UINT16_MAX},
+		{"number of cores per socket", demand->has_cores_per_socket,
+		 demand->cores_per_socket, UINT16_MAX},
+		{"number of threads per core", demand->has_threads_per_core,
+		 demand->threads_per_core, UINT16_MAX},
+		{"number of tasks per socket", demand->has_tasks_per_socket,
+		 demand->tasks_per_socket, UINT16_MAX},
+		{"number of tasks per core", demand->has_tasks_per_core, demand->tasks_per_core,
+		 UINT16_MAX},
+		{"number of GPUs per node", demand->has_gpus_per_node, demand->gpus_per_node,
+		 UINT16_MAX},
+		{"number of GPUs per task", demand->has_gpus_per_task, demand->gpus_per_task,
+		 UINT16_MAX},
+		{"number of tasks per GPU", demand->has_ntasks_per_gpu, demand->ntasks_per_gpu,
+		 UINT16_MAX},
+		{"number of CPUs per GPU", demand->has_cpus_per_gpu, demand->cpus_per_gpu,
+		 UINT16_MAX},
+		{"number of GPUs", demand->has_gpus, demand->gpus, LIMIT_TASKS},
+		{"memory per GPU", demand->has_memory_per_gpu, demand->memory_per_gpu, UINT32_MAX},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++)
@@ -35,6 +55,18 @@ static int check_counts(const Yh__Demand *demand, struct error *error)
 	return 0;
 }
 
+static int check_rivals(const Yh__Demand *demand, struct error *error)
+{
+	if (demand->has_memory_per_node + demand->has_memory_per_cpu + demand->has_memory_per_gpu >
+	    1)
+		return FAIL(error, EINVAL,
+			    "--mem, --mem-per-cpu and --mem-per-gpu are mutually exclusive");
+	if (demand->has_gpus_per_task && demand->has_ntasks_per_gpu)
+		return FAIL(error, EINVAL,
+			    "--gpus-per-task and --ntasks-per-gpu are mutually exclusive");
+	return 0;
+}
+
 int demand_check(const Yh__Demand *demand, struct error *error)
 {
 	if (text_check_length(demand->name, LIMIT_NAME, "The name", error) < 0 ||
@@ -42,10 +74,14 @@ int demand_check(const Yh__Demand *demand, struct error *error)
 			      error) < 0 ||
 	    text_check_length(demand->exclude_nodes, LIMIT_NODE_LIST, "The list of excluded nodes",
 			      error) < 0 ||
+	    text_check_length(demand->generics, LIMIT_NAME, "The list of generic resources",
+			      error) < 0 ||
+	    text_check_length(demand->gpu_type, GENERIC_WORD_SIZE - 1, "The type of GPU", error) <
+		    0 ||
 	    text_check_length(demand->placement, LIMIT_NODE_LIST, "The placement of tasks", error) <
 		    0)
 		return -E2BIG;
-	return check_counts(demand, error);
+	return check_counts(demand, error) ?: check_rivals(demand, error);
 }
 
 Yh__Demand demand_tidy(const Yh__Demand *demand)
@@ -67,16 +103,20 @@ uint32_t demand_memory(const Yh__Demand *demand, uint32_t all)
 	return demand->memory_per_node ? demand->memory_per_node : all;
 }
 
-uint32_t demand_share_memory(const Yh__Demand *demand, uint32_t all, uint32_t cpus)
+bool demand_names_memory(const Yh__Demand *demand)
 {
-	if (demand->has_memory_per_cpu)
-		return MIN((uint64_t)demand->memory_per_cpu * cpus, all);
-	return demand_memory(demand, all);
+	return demand->has_memory_per_node || demand->has_memory_per_cpu ||
+	       demand->has_memory_per_gpu;
 }
 
-uint32_t demand_cpus_within(const Yh__Demand *demand, uint32_t cpus, uint64_t memory)
+static bool counts_gpus(const Yh__Demand *demand)
 {
-	return demand->has_memory_per_cpu ? MIN(cpus, memory / demand->memory_per_cpu) : cpus;
+	return demand->has_gpus || demand->has_gpus_per_task || demand->has_ntasks_per_gpu;
+}
+
+bool demand_names_generics(const Yh__Demand *demand)
+{
+	return demand->generics || demand->has_gpus_per_node || counts_gpus(demand);
 }
 
 uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise)
@@ -138,9 +178,44 @@ static int count_placed(const struct conf *conf, const Yh__Demand *demand,
 	return 0;
 }
 
+static int check_declared(const struct conf *conf, const char *name, struct error *error)
+{
+	if (generic_is_declared(conf->generic_names, name))
+		return 0;
+	return FAIL(error, EINVAL, "%s is not among the cluster's GresTypes (%s)", name,
+		    conf->generic_names ?: "none");
+}
+
+static int parse_generics(const struct conf *conf, const Yh__Demand *demand, struct generics **list,
+			  struct error *error)
+{
+	const char *type = demand->gpu_type ?: "";
+
+	if (demand->generics && generics_parse(demand->generics, list, error) < 0)
+		return -EINVAL;
+	if (generics_total(*list, GENERIC_GPU, "") && (demand->has_gpus_per_node || *type))
+		return FAIL(error, EINVAL,
+			    "--gres has already said which GPUs each node is to have");
+	if (demand->has_gpus_per_node) {
+		AUTO_FREE char *item = xasprintf(GENERIC_GPU ":%s%s%u", type, *type ? ":" : "",
+						 demand->gpus_per_node);
+
+		if (generics_parse(item, list, error) < 0)
+			return -EINVAL;
+	}
+	GENERICS_FOR_EACH(item, *list)
+		if (generic_count(item) && check_declared(conf, item->name, error) < 0)
+			return -EINVAL;
+	return counts_gpus(demand) ? check_declared(conf, GENERIC_GPU, error) : 0;
+}
+
 int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_filter *filter,
 		 struct error *error)
 {
+	if (parse_generics(conf, demand, &filter->generics, error) < 0) {
+		error_prefix(error, NEED_INVALID_GENERICS);
+		return -EINVAL;
+	}
 	int result = parse_nodes(conf, demand->include_nodes, &filter->required, error);
 
 	if (result >= 0)
@@ -161,4 +236,14 @@ void filter_release(struct node_filter *filter)
 	bitmap_destroy(TAKE(filter->required));
 	bitmap_destroy(TAKE(filter->excluded));
 	free(TAKE(filter->placed));
+	free(TAKE(filter->generics));
+}
+
+struct need filter_complete(const struct node_filter *filter, const struct need *need)
+{
+	struct need complete = *need;
+
+	complete.placed = filter->placed;
+	complete.generics = filter->generics;
+	return complete;
 }

@@ -12,10 +12,9 @@ Yh__Demand demand_tidy(const Yh__Demand *demand);
 
 /* What it asks of a node that has `all` to give: 0 if it does not say. */
 uint32_t demand_memory(const Yh__Demand *demand, uint32_t all);
-/* The same for a share of so many CPUs, which counts where memory is asked for by the CPU. */
-uint32_t demand_share_memory(const Yh__Demand *demand, uint32_t all, uint32_t cpus);
-/* How many of `cpus` it can use with that much memory. */
-uint32_t demand_cpus_within(const Yh__Demand *demand, uint32_t cpus, uint64_t memory);
+/* Whether it says anything of memory; of generic resources, be it only that it wants none. */
+bool demand_names_memory(const Yh__Demand *demand);
+bool demand_names_generics(const Yh__Demand *demand);
 /* In seconds, or DURATION_UNLIMITED. */
 uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise);
 /* Sets an alarm for the end of a time limit that began to run at `started`, by the wall clock. */
@@ -25,6 +24,8 @@ void demand_set_alarm(struct core *core, struct alarm *alarm, int64_t started, u
 int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_filter *filter,
 		 struct error *error);
 void filter_release(struct node_filter *filter);
+/* A need with its lists, which it borrows. */
+struct need filter_complete(const struct node_filter *filter, const struct need *need);
 
 static inline uint32_t filter_required_count(const struct node_filter *filter)
 {

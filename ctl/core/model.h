@@ -8,6 +8,7 @@
 #include "conf/conf.h"
 #include "ctl/core/support/agenda.h"
 #include "ctl/core/support/index.h"
+#include "ctl/sched/holding.h"
 #include "ctl/sched/need.h"
 #include "ctl/store/records.pb-c.h"
 #include "wire/limits.h"
@@ -31,10 +32,11 @@ enum doubt { DOUBT_NONE, DOUBT_FAILED, DOUBT_RESTARTED, DOUBT_SLOW };
 struct node {
 	const struct conf_node *conf;
 	struct usage running, completing;
-	bool known;   /* it has answered or registered since the controller started */
-	bool silent;  /* NO_RESPOND */
-	char *down;   /* why the system has set it DOWN until it is next heard, or NULL */
-	char *barred; /* why it is DOWN whether it answers or not, or NULL */
+	struct holding held; /* by both */
+	bool known;	     /* it has answered or registered since the controller started */
+	bool silent;	     /* NO_RESPOND */
+	char *down;	     /* why the system has set it DOWN until it is next heard, or NULL */
+	char *barred;	     /* why it is DOWN whether it answers or not, or NULL */
 	int64_t down_since;
 
 	bool has_aes;
@@ -64,6 +66,13 @@ enum share_state {
 struct share {
 	uint32_t node, tasks, cpus, memory;
 	enum share_state state;
+	const struct holding *holding; /* one of its claim's, or of its job's */
+};
+
+/* What steps have of their job's share of a node, if they have less than all. */
+struct loan {
+	struct holding reserved; /* by exclusive steps */
+	struct holding busy;	 /* by any: a hint, so that they keep out of each other's way */
 };
 
 /* The nodes of a job or step, from its start until each has confirmed its end. */
@@ -73,7 +82,10 @@ struct claim {
 	char *nodes;	      /* outlives the shares */
 	struct share *shares; /* by node */
 	uint32_t count, unreleased;
-	struct list *list; /* once it has ended: core.releases_due or core.releases_awaited */
+	struct holding **holdings; /* neighbours that have the same point to one */
+	size_t holding_count, holding_capacity;
+	struct loan *loans; /* in a job's own: beside the shares, once a step has one */
+	struct list *list;  /* once it has ended: core.releases_due or core.releases_awaited */
 	struct list_item item;
 };
 
@@ -96,10 +108,11 @@ struct record {
 	struct list_item item;
 };
 
-/* From -w and -x. Each is NULL if it has no nodes. */
+/* A demand's lists, until it starts. Each is NULL if it is empty. */
 struct node_filter {
 	struct bitmap *required, *excluded;
 	uint32_t *placed; /* from a placement: the tasks of each required node, in order */
+	struct generics *generics;
 };
 
 struct step {

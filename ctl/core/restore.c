@@ -12,9 +12,32 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
+
+/* A record from before particular CPUs were allocated has only their count. */
+static void make_up_holding(const struct core *core, struct claim *claim, struct share *share)
+{
+	const struct share *whole =
+		claim->step ? claim_find(&claim->job->claim, share->node) : NULL;
+	const Yh__Demand *demand = claim->step ? claim->step->demand : claim->job->request->demand;
+	const struct node *node = &core->nodes[share->node];
+	struct holding *holding = claim_add_holding(claim);
+	AUTO_RANGESET struct rangeset free = {0};
+
+	if (whole) {
+		rangeset_add_set(&free, &whole->holding->cpus);
+	} else {
+		rangeset_add_range(&free, (struct range){0, UINT16_MAX});
+		rangeset_subtract(&free, &node->held.cpus);
+	}
+	rangeset_add_lowest(&holding->cpus, &free, share->cpus);
+	share->holding = holding;
+	share->memory =
+		demand_memory(demand, node->conf->memory) + demand->memory_per_cpu * share->cpus;
+}
 
 /* If a node has left the configuration, its share is left out and `missing` gets its name. */
 static int restore_claim(const struct core *core, const Yh__Store__Claim *stored,
@@ -23,6 +46,7 @@ static int restore_claim(const struct core *core, const Yh__Store__Claim *stored
 	AUTO(hostlist) names = NULL;
 	struct runs tasks, cpus;
 	struct rangeset released;
+	struct share_reader reader = {.items = stored->shares, .count = stored->n_shares};
 
 	claim->nodes = xstrdup(stored->nodes);
 	if (!stored->n_cpus_per_node)
@@ -40,19 +64,24 @@ static int restore_claim(const struct core *core, const Yh__Store__Claim *stored
 		char name[HOST_NAME_SIZE];
 		int node = conf_find_node(core->conf, hostlist_name(names, i, name));
 		bool is_free = rangeset_contains(&released, i);
+		struct share share = {
+			.node = node,
+			.tasks = runs_value(&tasks, i),
+			.cpus = runs_value(&cpus, i),
+			.state = is_free ? SHARE_FREE : SHARE_IN_USE,
+		};
 
+		if (stored->n_shares && shares_read(&reader, claim, &share) < 0)
+			return -EBADMSG;
 		if (node < 0) {
 			memcpy(missing, name, sizeof(name));
 			continue;
 		}
 		if (claim->count && (uint32_t)node <= claim->shares[claim->count - 1].node)
 			return -EBADMSG;
-		claim->shares[claim->count++] = (struct share){
-			.node = node,
-			.tasks = runs_value(&tasks, i),
-			.cpus = runs_value(&cpus, i),
-			.state = is_free ? SHARE_FREE : SHARE_IN_USE,
-		};
+		if (!stored->n_shares)
+			make_up_holding(core, claim, &share);
+		claim->shares[claim->count++] = share;
 		claim->unreleased += !is_free;
 	}
 	if (claim->count < count) {

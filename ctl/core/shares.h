@@ -12,5 +12,18 @@ struct share_list {
 void share_list_release(struct share_list *list);
 #define AUTO_SHARE_LIST __attribute__((cleanup(share_list_release)))
 
-/* Of a job's own claim, the step's part is the job's. */
+/* For a credential. Of a job's own claim, the step's part is the job's. */
 void shares_describe(const struct claim *claim, struct share_list *list);
+/* For the store: only the claim's own, in the job's fields even if it is a step's. */
+void shares_save(const struct claim *claim, struct share_list *list);
+
+/* Reads what shares_save wrote, a node at a time. Set the first two, and zero the rest. */
+struct share_reader {
+	Yh__Share *const *items;
+	size_t count;
+	uint32_t used; /* nodes of the first item */
+	const struct holding *holding;
+};
+
+/* Gives a share of `claim` the next node's memory and holding. */
+int shares_read(struct share_reader *reader, struct claim *claim, struct share *share);

@@ -4,23 +4,31 @@
 /* How many more tasks a node takes in one phase of dealing. */
 typedef uint32_t room_on(const struct need *need, const struct offer *offer);
 
-uint32_t layout_capacity(const struct need *need, uint32_t cpus)
+static uint32_t task_limit(const struct need *need, const struct offer *offer)
 {
-	uint32_t capacity = need->tasks_per_node;
+	return MIN(need->tasks_per_node, offer->most_tasks ?: UINT32_MAX);
+}
 
-	if (!need->overcommit || cpus == 0)
-		capacity = MIN(capacity, cpus / need->cpus_per_task);
+uint32_t layout_capacity(const struct need *need, const struct offer *offer)
+{
+	uint32_t capacity = task_limit(need, offer);
+
+	if (!need->overcommit || offer->cpus == 0)
+		capacity = MIN(capacity, offer->cpus / need->cpus_per_task);
+	if (need->bundle)
+		capacity -= capacity % need->bundle;
 	return need->tasks || capacity == need->tasks_per_node ? capacity : 0;
 }
 
 static uint32_t room_within_cpus(const struct need *need, const struct offer *offer)
 {
-	return MIN(MAX(offer->cpus / need->cpus_per_task, 1), need->tasks_per_node) - offer->tasks;
+	return MIN(MAX(offer->cpus / need->cpus_per_task, 1), task_limit(need, offer)) -
+	       offer->tasks;
 }
 
 static uint32_t room_within_limit(const struct need *need, const struct offer *offer)
 {
-	return need->tasks_per_node - offer->tasks;
+	return task_limit(need, offer) - offer->tasks;
 }
 
 static uint64_t dealt_in(uint32_t rounds, const struct need *need, const struct offer *offers,
@@ -82,8 +90,8 @@ void layout_planes(const struct need *need, struct offer *offers, size_t count)
 
 	for (uint64_t filled = need->plane_size; left; filled += need->plane_size) {
 		for (size_t i = 0; i < count; i++) {
-			uint32_t more =
-				MIN(left, MIN(filled, need->tasks_per_node) - offers[i].tasks);
+			uint32_t more = MIN(left, MIN(filled, task_limit(need, &offers[i])) -
+							  offers[i].tasks);
 
 			offers[i].tasks += more;
 			left -= more;
@@ -96,10 +104,56 @@ void layout_pack(const struct need *need, struct offer *offers, size_t count)
 	uint32_t left = deal_first(need, offers, count);
 
 	for (size_t i = 0; i < count && left; i++) {
-		uint32_t more = MIN(left, layout_capacity(need, offers[i].cpus) - 1);
+		uint32_t more = MIN(left, layout_capacity(need, &offers[i]) - 1);
 
 		offers[i].tasks += more;
 		left -= more;
+	}
+}
+
+static uint32_t gpus_for_tasks(const struct need *need, const struct offer *offer)
+{
+	uint32_t each = need->gpus.tasks_each;
+
+	return MAX(offer->least_gpus,
+		   each ? howmany(offer->tasks, each) : offer->tasks * need->gpus.per_task);
+}
+
+static uint32_t gpus_at_level(const struct need *need, const struct offer *offer, uint32_t level)
+{
+	return MAX(gpus_for_tasks(need, offer), MIN(offer->gpus, level));
+}
+
+static uint64_t sum_at_level(const struct need *need, const struct offer *offers, size_t count,
+			     uint32_t level)
+{
+	uint64_t sum = 0;
+
+	for (size_t i = 0; i < count; i++)
+		sum += gpus_at_level(need, &offers[i], level);
+	return sum;
+}
+
+void layout_gpus(const struct need *need, struct offer *offers, size_t count)
+{
+	uint32_t total = need->gpus.total, level = 0, most = total;
+
+	while (level < most) {
+		uint32_t middle = most - (most - level) / 2;
+
+		if (sum_at_level(need, offers, count, middle) <= total)
+			level = middle;
+		else
+			most = middle - 1;
+	}
+	uint64_t sum = sum_at_level(need, offers, count, level);
+
+	for (size_t i = 0; i < count; i++) {
+		uint32_t gpus = gpus_at_level(need, &offers[i], level);
+		bool extra = sum < total && gpus_at_level(need, &offers[i], level + 1) > gpus;
+
+		offers[i].gpus = gpus + extra;
+		sum += extra;
 	}
 }
 

@@ -6,12 +6,14 @@
 /* A node, as choosing and laying out see it. */
 struct offer {
 	uint32_t node;
-	uint32_t cpus;	/* that are to be had on it */
-	uint32_t tasks; /* the layout's answer */
+	uint32_t cpus;		   /* that are to be had on it */
+	uint32_t most_tasks;	   /* whatever its CPUs; or 0, for no such limit */
+	uint32_t least_gpus, gpus; /* the most; and after layout_gpus, the answer */
+	uint32_t tasks;		   /* the layout's answer */
 };
 
-/* The most tasks that a node with so many CPUs can take: 0 if it is of no use. */
-uint32_t layout_capacity(const struct need *need, uint32_t cpus);
+/* The most tasks that a node can take: 0 if it is of no use. */
+uint32_t layout_capacity(const struct need *need, const struct offer *offer);
 
 /*
  * Each of these gives every node at least one task. There must be no more nodes than tasks, and
@@ -24,6 +26,9 @@ void layout_balance(const struct need *need, struct offer *offers, size_t count)
 void layout_planes(const struct need *need, struct offer *offers, size_t count);
 /* Fills each node before the next. */
 void layout_pack(const struct need *need, struct offer *offers, size_t count);
+
+/* After those: gives each node the GPUs for its tasks, and spreads the rest of a total evenly. */
+void layout_gpus(const struct need *need, struct offer *offers, size_t count);
 
 /* The CPUs that a node's tasks have a use for. */
 uint32_t layout_cpus(const struct need *need, const struct offer *offer);

@@ -12,6 +12,44 @@ static void fit_to_tasks(struct need *need, const Yh__Demand *demand)
 	}
 }
 
+static void copy_resources(struct need *need, const Yh__Demand *demand)
+{
+	need->shape.sockets = demand->sockets_per_node;
+	need->shape.cores = demand->cores_per_socket;
+	need->shape.threads = demand->threads_per_core;
+	need->shape.tasks_per_socket = demand->tasks_per_socket;
+	need->shape.tasks_per_core = demand->tasks_per_core;
+	need->memory.per_node = demand->memory_per_node;
+	need->memory.per_cpu = demand->memory_per_cpu;
+	need->memory.per_gpu = demand->memory_per_gpu;
+	need->memory.all = demand->has_memory_per_node && !demand->memory_per_node;
+	need->gpus.type = demand->gpu_type ?: "";
+	need->gpus.total = demand->gpus;
+	need->gpus.per_task = demand->gpus_per_task;
+	need->gpus.tasks_each = demand->ntasks_per_gpu;
+	need->gpus.cpus_each = demand->cpus_per_gpu;
+}
+
+/* Every node gets a GPU; and tasks that share one stay together, where their counts allow. */
+static int fit_to_gpus(struct need *need, const Yh__Demand *demand, struct error *error)
+{
+	uint32_t total = need->gpus.total, each = need->gpus.tasks_each;
+
+	if (total && total < need->min_nodes)
+		return FAIL(error, EINVAL,
+			    NEED_INVALID_GENERICS
+			    ": each of %u nodes needs a GPU, and --gpus is %u",
+			    need->min_nodes, total);
+	if (total)
+		need->max_nodes = need->tasks || need->wide ? MIN(need->max_nodes, total) : total;
+	if (each > 1 && need->tasks % each == 0 && need->tasks / each >= need->min_nodes &&
+	    !need->plane_size && !demand->placement) {
+		need->bundle = each;
+		need->max_nodes = MIN(need->max_nodes, need->tasks / each);
+	}
+	return 0;
+}
+
 int need_of(const Yh__Demand *demand, uint32_t named, uint32_t max_tasks_per_node,
 	    struct need *need, struct error *error)
 {
@@ -45,7 +83,8 @@ int need_of(const Yh__Demand *demand, uint32_t named, uint32_t max_tasks_per_nod
 		need->max_nodes = need->tasks && !need->wide ? need->tasks : need->min_nodes;
 	if (need->tasks)
 		fit_to_tasks(need, demand);
-	return 0;
+	copy_resources(need, demand);
+	return fit_to_gpus(need, demand, error);
 }
 
 static void inherit_tasks(Yh__Demand *demand, const Yh__Demand *job, bool sized)
@@ -76,6 +115,7 @@ Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t 
 		demand.has_cpus_per_task = job->has_cpus_per_task;
 		demand.cpus_per_task = job->cpus_per_task;
 	}
+	demand.threads_per_core = step->threads_per_core ?: job->threads_per_core;
 	demand.has_overcommit = demand.overcommit = step->overcommit || job->overcommit;
 
 	/* An exclusive step stays narrow, to leave whole nodes for the steps beside it. */
@@ -83,7 +123,7 @@ Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t 
 		return demand;
 	demand.has_min_nodes = demand.has_max_nodes = true;
 	demand.max_nodes = MAX(nodes, 1);
-	demand.min_nodes = step->has_tasks ? 1 : demand.max_nodes;
+	demand.min_nodes = step->has_tasks || step->has_gpus ? 1 : demand.max_nodes;
 	return demand;
 }
 

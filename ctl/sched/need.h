@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/error.h"
+#include "conf/generics.h"
 #include "wire/proto/control.pb-c.h"
+
+#define NEED_INVALID_GENERICS "Invalid generic resource (gres) specification"
 
 struct need {
 	uint32_t min_nodes, max_nodes;
@@ -12,11 +15,33 @@ struct need {
 	uint32_t plane_size;	/* or 0 */
 	const uint32_t *placed; /* or NULL: the tasks of each required node, which are all */
 	bool overcommit;
-	bool wide;   /* take as many nodes as allowed, not as few as will do */
-	bool packed; /* fill each node before the next, rather than balance them */
+	bool wide;	 /* take as many nodes as allowed, not as few as will do */
+	bool packed;	 /* fill each node before the next, rather than balance them */
+	uint32_t bundle; /* a node's tasks are a multiple of this, unless it is 0 */
+
+	/* From here on, 0 is what was not asked for. */
+	struct {
+		uint32_t sockets, cores, threads;
+		uint32_t tasks_per_socket, tasks_per_core;
+	} shape;
+	struct {
+		uint32_t per_node, per_cpu, per_gpu;
+		bool all;
+	} memory;
+	const struct generics *generics; /* on each node */
+	struct {
+		const char *type; /* the demand's, or empty */
+		uint32_t total, per_task, tasks_each, cpus_each;
+	} gpus;
 };
 
-/* `named` counts the nodes that the demand requires by name. */
+/* Whether it has GPUs in all or by the task, so that their number on a node is yet to be found. */
+static inline bool need_counts_gpus(const struct need *need)
+{
+	return need->gpus.total || need->gpus.per_task || need->gpus.tasks_each;
+}
+
+/* `named` counts the nodes that the demand requires by name. It sets no list. */
 int need_of(const Yh__Demand *demand, uint32_t named, uint32_t max_tasks_per_node,
 	    struct need *need, struct error *error);
 

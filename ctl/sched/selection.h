@@ -12,19 +12,20 @@ struct selection {
 	struct offer *offers; /* the required, the other chosen, and then the spare */
 	size_t required, chosen, count, capacity;
 	uint64_t room; /* for tasks, on the chosen */
+	uint64_t gpus; /* likewise */
 	bool hopeless; /* a required node is of no use */
 };
 
 void selection_release(struct selection *selection);
 #define AUTO_SELECTION __attribute__((cleanup(selection_release)))
 
-/* `cpus` is 0 for a node that cannot be had. */
-void selection_require(struct selection *selection, uint32_t node, uint32_t cpus);
-void selection_offer(struct selection *selection, uint32_t node, uint32_t cpus);
+/* A node that cannot be had is offered with no CPUs. */
+void selection_require(struct selection *selection, struct offer offer);
+void selection_offer(struct selection *selection, struct offer offer);
 /* Whether further offers would change nothing. */
 bool selection_is_settled(const struct selection *selection);
 
 /* Whether the need can be met. If so, the first `chosen` offers meet it. */
 bool selection_finish(struct selection *selection);
-/* After that: gives the chosen their tasks, and sorts them by node. */
+/* After that: gives the chosen their tasks and GPUs, and sorts them by node. */
 void selection_lay_out(struct selection *selection);

@@ -1,6 +1,7 @@
 /* Turns what the journal lists into records. restore.c does the reverse. */
 #include "base/set/rangeset.h"
 #include "ctl/core/core.h"
+#include "ctl/core/shares.h"
 #include "wire/message.h"
 
 /* A claim's message, with the memory that it borrows. */
@@ -8,6 +9,7 @@ struct stored_claim {
 	Yh__Store__Claim message;
 	struct runs tasks, cpus;
 	struct rangeset released;
+	struct share_list shares;
 };
 
 static void stored_claim_release(struct stored_claim *stored)
@@ -15,6 +17,7 @@ static void stored_claim_release(struct stored_claim *stored)
 	runs_release(&stored->tasks);
 	runs_release(&stored->cpus);
 	rangeset_release(&stored->released);
+	share_list_release(&stored->shares);
 }
 #define AUTO_STORED_CLAIM __attribute__((cleanup(stored_claim_release)))
 
@@ -33,6 +36,9 @@ static Yh__Store__Claim *describe_claim(const struct claim *claim, struct stored
 	message->tasks_per_node = runs_words(&stored->tasks, &message->n_tasks_per_node);
 	message->cpus_per_node = runs_words(&stored->cpus, &message->n_cpus_per_node);
 	message->released = rangeset_words(&stored->released, &message->n_released);
+	shares_save(claim, &stored->shares);
+	message->shares = stored->shares.items;
+	message->n_shares = stored->shares.count;
 	return message;
 }
 

@@ -3,6 +3,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/support/text.h"
+#include "wire/message.h"
 
 static int check_required_nodes(const struct core *core, const struct job *job, struct error *error)
 {
@@ -60,6 +61,47 @@ static int apply_time_limit(struct job *job, struct error *error)
 	return 0;
 }
 
+/* The default is written into the demand, and so stays as it was when the job was submitted. */
+static void apply_default_memory(struct job *job)
+{
+	const struct conf_partition *partition = job->queue->partition;
+	struct conf_memory usual = partition->default_memory, most = partition->max_memory;
+	Yh__Demand *demand = job->request->demand;
+
+	if (demand_names_memory(demand) || (!usual.amount && !most.amount))
+		return;
+	/* With no default a job gets the most, or it could use more by asking for nothing. */
+	if (usual.amount ? usual.per_cpu : most.per_cpu)
+		MESSAGE_SET(demand, memory_per_cpu, usual.amount ?: most.amount);
+	else
+		MESSAGE_SET(demand, memory_per_node, usual.amount);
+}
+
+static int check_memory(const struct job *job, struct error *error)
+{
+	const struct conf_partition *partition = job->queue->partition;
+	const struct conf_memory *most = &partition->max_memory;
+	uint32_t asked = most->per_cpu ? job->need.memory.per_cpu : job->need.memory.per_node;
+
+	if (!most->amount || asked <= most->amount)
+		return 0;
+	return FAIL(error, EINVAL,
+		    "Memory specification can not be satisfied: %u MB per %s were asked for, and "
+		    "partition %s allows %u",
+		    asked, most->per_cpu ? "CPU" : "node", partition->name, most->amount);
+}
+
+static int check_gpus(const struct job *job, struct error *error)
+{
+	const struct need *need = &job->need;
+
+	if ((!need->gpus.cpus_each && !need->memory.per_gpu) || need_counts_gpus(need) ||
+	    generics_total(job->filter.generics, GENERIC_GPU, ""))
+		return 0;
+	return FAIL(error, EINVAL, NEED_INVALID_GENERICS ": --%s-per-gpu was given without any GPU",
+		    need->gpus.cpus_each ? "cpus" : "mem");
+}
+
 static int check_fit(const struct core *core, struct job *job, struct error *error)
 {
 	AUTO_SELECTION struct selection selection = {0};
@@ -76,6 +118,7 @@ int job_admit(const struct core *core, struct job *job, struct error *error)
 	const Yh__Demand *demand = job->request->demand;
 	int result = filter_parse(core->conf, demand, &job->filter, error);
 
+	apply_default_memory(job);
 	if (result >= 0)
 		result = check_required_nodes(core, job, error);
 	if (result >= 0)
@@ -85,6 +128,8 @@ int job_admit(const struct core *core, struct job *job, struct error *error)
 		result = apply_node_limits(job, error);
 	if (result >= 0)
 		result = apply_time_limit(job, error);
+	if (result >= 0)
+		result = check_memory(job, error) ?: check_gpus(job, error);
 	if (result < 0)
 		return result;
 	/* Packing saves CPUs for others, and whole nodes leave none to save. */

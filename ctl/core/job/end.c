@@ -78,6 +78,7 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 void job_leave_node(struct core *core, struct job *job, struct share *share)
 {
 	usage_subtract(&core->nodes[share->node].completing, share);
+	holding_subtract(&core->nodes[share->node].held, share->holding);
 	share->state = SHARE_FREE;
 	core->freed = true;
 	/* If this is lost the release is repeated. It is stored with whatever next gets the node.

@@ -5,12 +5,14 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/support/text.h"
+#include "ctl/sched/shortage.h"
 
 /* The nodes of its partition that a job has not excluded. */
 struct supply {
 	uint32_t nodes, most_cpus, most_memory;
 	uint32_t fit_nodes; /* those with the memory for it and the CPUs for its tasks */
 	uint64_t cpus;
+	struct shortage shortage;
 };
 
 /* The fewest CPUs that make a node of use. */
@@ -36,15 +38,18 @@ static bool is_large_enough(const struct job *job, const struct conf_node *node)
 	       node->cpus >= least_cpus_per_node(&job->need);
 }
 
-static struct supply survey(const struct core *core, const struct job *job)
+static struct supply survey(const struct core *core, const struct job *job, const struct need *need)
 {
-	struct supply supply = {0};
+	struct supply supply = {.shortage.need = need};
 
 	BITMAP_FOR_EACH(index, job->queue->partition->nodes) {
 		const struct conf_node *node = &core->conf->nodes[index];
 
 		if (filter_excludes(&job->filter, index))
 			continue;
+		struct stock stock = job_stock(core, job, index, OUTLOOK_IN_THEORY);
+
+		shortage_count(&supply.shortage, &stock);
 		supply.nodes++;
 		supply.fit_nodes += is_large_enough(job, node);
 		supply.cpus += node->cpus;
@@ -87,6 +92,37 @@ static bool explain_small_nodes(const struct core *core, const struct job *job,
 	return explain_small_node(job, largest, supply->most_cpus, supply->most_memory, error);
 }
 
+/* Returns whether it is memory that the nodes have, but cannot give in the way that it asks. */
+static bool explain_memory(const struct core *core, const struct job *job,
+			   const struct supply *supply, struct error *error)
+{
+	const struct conf_partition *partition = job->queue->partition;
+	const struct conf_memory *most = &partition->max_memory;
+	const struct need *need = &job->need;
+	uint32_t bound = most->amount && !most->per_cpu ? MIN(most->amount, supply->most_memory)
+							: supply->most_memory;
+	uint64_t cpus =
+		job_takes_whole_nodes(core, job)
+			? supply->most_cpus
+			: MIN(howmany(need_least_cpus(need), MIN(need->max_nodes, supply->nodes)),
+			      supply->most_cpus);
+
+	if (most->per_cpu && most->amount &&
+	    need->memory.per_node > (uint64_t)most->amount * supply->most_cpus)
+		error_set(error,
+			  "%u MB of memory per node were asked for, and partition %s allows %u for "
+			  "each of at most %u CPUs",
+			  need->memory.per_node, partition->name, most->amount, supply->most_cpus);
+	else if (need->memory.per_cpu * cpus > bound)
+		error_set(error,
+			  "%u MB of memory for each of a node's %" PRIu64
+			  " CPUs were asked for, and partition %s gives at most %u per node",
+			  need->memory.per_cpu, cpus, partition->name, bound);
+	else
+		return false;
+	return true;
+}
+
 static void explain_shortage(const struct job *job, const struct supply *supply, const char *aside,
 			     struct error *error)
 {
@@ -121,7 +157,9 @@ static void explain_shortage(const struct job *job, const struct supply *supply,
 
 int job_explain_impossible(const struct core *core, const struct job *job, struct error *error)
 {
-	struct supply supply = survey(core, job);
+	struct need need = filter_complete(&job->filter, &job->need);
+	struct supply supply = survey(core, job, &need);
+	AUTO_FREE char *holder = xasprintf("partition %s", job->request->partition);
 	uint32_t nodes = job->need.min_nodes;
 	const char *aside = supply.nodes < job->queue->node_count ? " besides those excluded" : "";
 
@@ -129,7 +167,11 @@ int job_explain_impossible(const struct core *core, const struct job *job, struc
 		error_set(error, "%u node%s %s asked for, and partition %s has %u%s", nodes,
 			  plural(nodes), was_or_were(nodes), job->request->partition, supply.nodes,
 			  aside);
-	else if (!explain_small_nodes(core, job, &supply, error))
+	else if (!explain_small_nodes(core, job, &supply, error) &&
+		 !explain_memory(core, job, &supply, error) &&
+		 !shortage_explain_generics(&supply.shortage, holder, error) &&
+		 !shortage_explain_shape(&supply.shortage, holder, error) &&
+		 !shortage_explain_mixture(&supply.shortage, holder, error))
 		explain_shortage(job, &supply, aside, error);
 	error_prefix(error, UNAVAILABLE);
 	return -EINVAL;

@@ -3,6 +3,7 @@
 
 #include "ctl/core/core.h"
 #include "ctl/sched/selection.h"
+#include "ctl/sched/stock.h"
 
 /* job.c */
 
@@ -29,6 +30,8 @@ enum outlook {
 };
 
 bool job_takes_whole_nodes(const struct core *core, const struct job *job);
+struct stock job_stock(const struct core *core, const struct job *job, uint32_t node,
+		       enum outlook outlook);
 /* Whether it fits. Either way the caller releases `selection`, which starts out zeroed. */
 bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,
 	     struct selection *selection);

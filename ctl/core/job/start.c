@@ -14,22 +14,26 @@ void job_occupy(struct core *core, struct job *job)
 		struct share *share = &claim->shares[i];
 		struct node *node = &core->nodes[share->node];
 
-		share->memory =
-			demand_share_memory(job->request->demand, node->conf->memory, share->cpus);
-		if (share->state == SHARE_IN_USE)
+		if (share->state == SHARE_IN_USE) {
 			usage_add(&node->running, share);
+			holding_add(&node->held, share->holding);
+		}
 	}
 	job->step_usage = xcalloc(claim->count, sizeof(*job->step_usage));
 	job_move(job, &core->running);
 	demand_set_alarm(core, &job->alarm, job->started, job->time_limit);
 }
 
+static struct stock find_stock(const struct core *core, const struct claim *claim, uint32_t node)
+{
+	return job_stock(core, claim->job, node, OUTLOOK_NOW);
+}
+
 void job_start(struct core *core, struct job *job, struct selection *selection)
 {
 	struct claim *claim = &job->claim;
 
-	selection_lay_out(selection);
-	claim_fill(claim, selection, job_takes_whole_nodes(core, job));
+	claim_fill(core, claim, selection, find_stock);
 	claim->nodes = claim_format(core, claim);
 	job->node_count = claim->count;
 	job->cpu_count = 0;

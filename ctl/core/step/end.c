@@ -5,27 +5,21 @@
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 
-static void give_back(const struct step *step, const struct share *share)
-{
-	struct usage *usage = step_usage_at(step, share);
-
-	usage->cpus -= share->cpus;
-	usage->memory -= share->memory;
-}
-
 void step_unreserve(struct step *step)
 {
 	for (uint32_t i = 0; step->reserves && i < step->claim.count; i++)
 		if (step->claim.shares[i].state != SHARE_FREE)
-			give_back(step, &step->claim.shares[i]);
+			step_give_back(step, &step->claim.shares[i]);
 	step->reserves = false;
 }
 
 void step_vacate(struct core *core, struct step *step)
 {
 	agenda_set(&core->agenda, &step->alarm, NEVER);
-	for (uint32_t i = 0; i < step->claim.count; i++)
+	for (uint32_t i = 0; i < step->claim.count; i++) {
 		step_usage_at(step, &step->claim.shares[i])->users--;
+		step_leave_idle(step, &step->claim.shares[i]);
+	}
 	claim_end(core, &step->claim);
 }
 
@@ -54,7 +48,7 @@ void step_leave_node(struct core *core, struct step *step, struct share *share)
 	bool reserved = step->reserves;
 
 	if (reserved)
-		give_back(step, share);
+		step_give_back(step, share);
 	share->state = SHARE_FREE;
 	if (--step->claim.unreleased)
 		journal_save(core, &step->record, CHANGES_LAZY);

@@ -4,27 +4,47 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
-
-uint32_t step_memory_bound(const struct core *core, const struct share *job_share)
-{
-	return job_share->memory ? job_share->memory : core->nodes[job_share->node].conf->memory;
-}
+#include "ctl/sched/shortage.h"
 
 /* `place` is in the job's claim. With `alone`, other steps do not count. */
-static uint32_t cpus_on_offer(const struct core *core, const struct step *step, uint32_t place,
-			      bool alone)
+static struct stock stock_at(const struct core *core, const struct step *step, uint32_t place,
+			     bool alone)
 {
-	static const struct usage nothing;
-	const struct share *share = &step->job->claim.shares[place];
-	const struct usage *taken =
-		step->demand->exclusive && !alone ? &step->job->step_usage[place] : &nothing;
-	uint32_t bound = step_memory_bound(core, share);
-	uint32_t memory = demand_memory(step->demand, bound);
+	const struct job *job = step->job;
+	const struct share *share = &job->claim.shares[place];
+	const struct conf_node *node = core->nodes[share->node].conf;
+	const struct loan *loan = job->claim.loans && !alone ? &job->claim.loans[place] : NULL;
+	bool takes_turns = step->demand->exclusive && loan;
+	struct stock stock = {
+		.node = node,
+		.whole = share->holding,
+		.taken = takes_turns ? &loan->reserved : &holding_of_nothing,
+		.shunned = loan ? &loan->busy : &holding_of_nothing,
+		.memory = share->memory ?: node->memory,
+		.gives_all_cpus = !step_is_narrow(step),
+		.gives_all_generics = !demand_names_generics(step->demand),
+	};
 
-	if (memory && taken->memory + memory > bound)
-		return 0;
-	return demand_cpus_within(step->demand, share->cpus - taken->cpus,
-				  bound - MIN(taken->memory, bound));
+	stock.free_memory =
+		stock.memory - MIN(takes_turns ? job->step_usage[place].memory : 0, stock.memory);
+	return stock;
+}
+
+struct stock step_stock(const struct core *core, const struct claim *claim, uint32_t node)
+{
+	const struct claim *whole = &claim->job->claim;
+
+	return stock_at(core, claim->step, claim_find(whole, node) - whole->shares, false);
+}
+
+static struct offer offer_at(const struct core *core, const struct step *step,
+			     const struct need *need, uint32_t place, bool alone)
+{
+	struct stock stock = stock_at(core, step, place, alone);
+	struct offer offer = stock_offer(need, &stock);
+
+	offer.node = step->job->claim.shares[place].node;
+	return offer;
 }
 
 static int least_busy_first(const void *left, const void *right, void *step_usage)
@@ -58,19 +78,17 @@ static bool fit(const struct core *core, const struct step *step, bool alone,
 	const struct claim *claim = &step->job->claim;
 	const struct node_filter *filter = &step->filter;
 	AUTO_FREE uint32_t *places = order_places(step, alone);
+	const struct need *need = &selection->need;
 
-	selection->need = step->need;
-	selection->need.placed = filter->placed;
+	selection->need = filter_complete(filter, &step->need);
 	for (uint32_t place = 0; filter->required && place < claim->count; place++)
 		if (filter_requires(filter, claim->shares[place].node))
-			selection_require(selection, claim->shares[place].node,
-					  cpus_on_offer(core, step, place, alone));
+			selection_require(selection, offer_at(core, step, need, place, alone));
 	for (uint32_t i = 0; i < claim->count && !selection_is_settled(selection); i++) {
 		uint32_t node = claim->shares[places[i]].node;
 
 		if (!filter_requires(filter, node) && !filter_excludes(filter, node))
-			selection_offer(selection, node,
-					cpus_on_offer(core, step, places[i], alone));
+			selection_offer(selection, offer_at(core, step, need, places[i], alone));
 	}
 	return selection_finish(selection);
 }
@@ -99,13 +117,38 @@ static struct supply survey(const struct core *core, const struct step *step)
 		supply.nodes++;
 		supply.cpus += share->cpus;
 		supply.most_cpus = MAX(supply.most_cpus, share->cpus);
-		supply.least_memory = MIN(supply.least_memory, step_memory_bound(core, share));
+		supply.least_memory =
+			MIN(supply.least_memory, stock_at(core, step, i, true).memory);
 	}
 	return supply;
 }
 
-static int explain_impossible(const struct step *step, const struct supply *supply,
-			      struct error *error)
+/* Returns whether the step's finer demands are, or may be, at fault. */
+static bool explain_shortage(const struct core *core, const struct step *step, struct error *error)
+{
+	const struct claim *claim = &step->job->claim;
+	struct need need = filter_complete(&step->filter, &step->need);
+	struct shortage shortage = {.need = &need};
+	AUTO_FREE char *holder = xasprintf("job %u", step->job->id);
+
+	for (uint32_t place = 0; place < claim->count; place++) {
+		struct stock stock = stock_at(core, step, place, true);
+
+		if (!filter_excludes(&step->filter, claim->shares[place].node))
+			shortage_count(&shortage, &stock);
+	}
+	if (shortage_explain_generics(&shortage, holder, error))
+		error_prefix(error, NEED_INVALID_GENERICS);
+	else if (shortage_explain_shape(&shortage, holder, error) ||
+		 shortage_explain_mixture(&shortage, holder, error))
+		error_prefix(error, UNAVAILABLE);
+	else
+		return false;
+	return true;
+}
+
+static int explain_impossible(const struct core *core, const struct step *step,
+			      const struct supply *supply, struct error *error)
 {
 	const struct need *need = &step->need;
 	uint32_t job = step->job->id, nodes = MIN(need->max_nodes, supply->nodes);
@@ -139,6 +182,8 @@ static int explain_impossible(const struct step *step, const struct supply *supp
 			    " CPUs were asked for, and job %u has %" PRIu64
 			    ". Use --overcommit to run more tasks than CPUs",
 			    cpus, job, supply->cpus);
+	if (explain_shortage(core, step, error))
+		return -EINVAL;
 	return FAIL(error, EINVAL,
 		    "More processors requested than permitted: %" PRIu64
 		    " CPUs, %u for each task, do not fit on %u node%s of job %u, which has at most "
@@ -194,5 +239,6 @@ int step_admit(const struct core *core, struct step *step, struct error *error)
 			 core->conf->max_tasks_per_node, &step->need, error);
 	if (result < 0)
 		return result;
-	return fit(core, step, true, &selection) ? 0 : explain_impossible(step, &supply, error);
+	return fit(core, step, true, &selection) ? 0
+						 : explain_impossible(core, step, &supply, error);
 }

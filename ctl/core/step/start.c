@@ -11,20 +11,9 @@ enum { STEPS_NAMED = 4 };
 
 void step_occupy(struct core *core, struct step *step)
 {
-	const struct claim *whole = &step->job->claim;
-
 	for (uint32_t i = 0; i < step->claim.count; i++) {
-		struct share *share = &step->claim.shares[i];
-		const struct share *job_share = claim_find(whole, share->node);
-		struct usage *usage = &step->job->step_usage[job_share - whole->shares];
-
-		share->memory = demand_share_memory(
-			step->demand, step_memory_bound(core, job_share), share->cpus);
-		usage->users++;
-		if (step->reserves && share->state != SHARE_FREE) {
-			usage->cpus += share->cpus;
-			usage->memory += share->memory;
-		}
+		step_usage_at(step, &step->claim.shares[i])->users++;
+		step_borrow(step, &step->claim.shares[i]);
 	}
 	demand_set_alarm(core, &step->alarm, step->started,
 			 demand_time_limit(step->demand, DURATION_UNLIMITED));
@@ -58,8 +47,7 @@ static bool try_to_start(struct core *core, struct step *step)
 
 	if (!step_fit(core, step, &selection))
 		return false;
-	selection_lay_out(&selection);
-	claim_fill(&step->claim, &selection, !step->demand->exclusive && !step_cpus_per_task(step));
+	claim_fill(core, &step->claim, &selection, step_stock);
 	begin(core, step);
 	return true;
 }
@@ -126,5 +114,7 @@ void step_start_with_job(struct core *core, struct job *job)
 	step_enrol(core, step);
 	step->claim.shares = xmemdup(whole->shares, whole->count * sizeof(*whole->shares));
 	step->claim.count = step->claim.unreleased = whole->count;
+	for (uint32_t i = 0; i < whole->count; i++)
+		step->claim.shares[i].memory = 0; /* it has no limit but its job's */
 	begin(core, step);
 }

@@ -3,6 +3,7 @@
 
 #include "ctl/core/core.h"
 #include "ctl/sched/selection.h"
+#include "ctl/sched/stock.h"
 
 /* step.c */
 
@@ -15,10 +16,21 @@ void step_enrol(struct core *core, struct step *step);
 /* Takes it from its job and from the store, and destroys it. */
 void step_forget(struct core *core, struct step *step, enum urgency urgency);
 
+/* loan.c */
+
+/* Whether it gets only the CPUs that its tasks need, and not all of its job's. */
+bool step_is_narrow(const struct step *step);
+/* Notes what one of its shares has, so that other steps shun it, or if it reserves cannot have it.
+ */
+void step_borrow(const struct step *step, const struct share *share);
+/* These undo that: the reservation; the hint. */
+void step_give_back(const struct step *step, const struct share *share);
+void step_leave_idle(const struct step *step, const struct share *share);
+
 /* fit.c */
 
-/* The memory that a job's steps may use on one of its nodes. */
-uint32_t step_memory_bound(const struct core *core, const struct share *job_share);
+/* How the step whose claim this is finds one of its job's nodes now. */
+struct stock step_stock(const struct core *core, const struct claim *claim, uint32_t node);
 /* Works out what a step needs, and refuses it if its job could never provide that. */
 int step_admit(const struct core *core, struct step *step, struct error *error);
 /* Whether it fits now. Either way the caller releases `selection`, which starts out zeroed. */
@@ -40,7 +52,7 @@ void step_occupy(struct core *core, struct step *step);
 void step_end(struct core *core, struct step *step, Yh__JobState state, const char *why);
 /* For a step that has run and ended: asks its nodes to release it. */
 void step_vacate(struct core *core, struct step *step);
-/* Lets other exclusive steps have its CPUs and memory. */
+/* Lets other exclusive steps have its CPUs, memory and generic resources. */
 void step_unreserve(struct step *step);
 /* A node has confirmed that nothing of the step is left on it. */
 void step_leave_node(struct core *core, struct step *step, struct share *share);

@@ -22,7 +22,7 @@ static void assert_layout(struct need need, const char *cpus, const char *expect
 	char tasks[16] = "";
 
 	for (uint32_t node = 0; cpus[node] && !selection_is_settled(&selection); node++)
-		selection_offer(&selection, node, cpus[node] - '0');
+		selection_offer(&selection, (struct offer){.node = node, .cpus = cpus[node] - '0'});
 	if (selection_finish(&selection)) {
 		selection_lay_out(&selection);
 		memset(tasks, '-', strlen(cpus));
