@@ -40,7 +40,7 @@ endif()
 include(cmake/libraries.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder base conf wire pmi fanout launch node ctl cli)
+foreach(folder base conf wire pmi ebpf fanout launch node ctl cli)
   add_subdirectory(${folder})
 endforeach()
 if(YH_TESTS)

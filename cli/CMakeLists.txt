@@ -1,5 +1,5 @@
 yh_library(cli
-  SOURCES *.c cluster/*.c control/*.c diag/*.c job/*.c options/*.c table/*.c view/*.c
+  SOURCES *.c cluster/*.c control/*.c diag/*.c job/*.c options/*.c stat/*.c table/*.c view/*.c
   USES launch conf wire base ${JANSSON_LIBRARY})
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])
@@ -24,12 +24,14 @@ yh_program(yhbcast SLURM sbcast)
 yh_program(yhinfo SLURM sinfo SHORT yhi)
 yh_program(yhqueue SLURM squeue SHORT yhq)
 yh_program(yhcancel SLURM scancel)
+yh_program(yhstat SLURM sstat)
 yh_program(yhcontrol SLURM scontrol)
 yh_program(yhdiag SLURM sdiag)
 yh_program(yhcluster)
 yh_program(yhctld SLURM slurmctld USES ctl)
 yh_program(yhd SLURM slurmd USES node)
 
+add_dependencies(yhd yhebpf)
 if(TARGET yhstepd)
   add_dependencies(yhd yhstepd)
 endif()

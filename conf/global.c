@@ -282,3 +282,23 @@ void global_finish(struct conf_private *private, struct report *report)
 			  "there is no ClusterName, so it is \"%s\"", conf->cluster_name);
 	}
 }
+
+/* SECONDS or KIND=SECONDS. Tasks are the only kind that is sampled. */
+static int parse_sampling_item(const struct setting *item, struct error *error)
+{
+	const char *equals = strchr(item->value, '=');
+	struct setting period = *item;
+
+	if (equals && strncasecmp(item->value, "task=", strlen("task=")) != 0) {
+		if (strcmp(equals, "=0") != 0)
+			setting_unimplemented(item, item->value);
+		return 0;
+	}
+	period.value = equals ? equals + 1 : item->value;
+	return value_number(&period, error);
+}
+
+int global_parse_sampling(const struct setting *setting, struct error *error)
+{
+	return value_each_item(setting, parse_sampling_item, error);
+}

@@ -10,6 +10,7 @@ extern const struct key_table global_keys;
 int global_parse_controller(const struct setting *setting, struct error *error);
 int global_parse_controller_port(const struct setting *setting, struct error *error);
 int global_parse_log_level(const struct setting *setting, struct error *error);
+int global_parse_sampling(const struct setting *setting, struct error *error);
 int global_parse_limits(const struct setting *setting, struct error *error);
 int global_parse_auth_info(const struct setting *setting, struct error *error);
 int global_parse_communication(const struct setting *setting, struct error *error);

@@ -1,5 +1,8 @@
 # What yhd and its supervisors share.
-yh_library(node_common SOURCES *.c binding/*.c PROTOS hardware.proto node.proto pmix.proto USES wire)
+yh_library(node_common
+  SOURCES *.c binding/*.c usage/*.c
+  PROTOS hardware.proto node.proto pmix.proto
+  USES wire ebpf)
 
 yh_library(node SOURCES daemon/*.c daemon/limits/*.c USES node_common conf fanout)
 

@@ -2,4 +2,5 @@ yh_library(wire
   SOURCES *.c rpc/*.c
   PROTOS proto/bcast.proto proto/binding.proto proto/control.proto proto/credential.proto
          proto/order.proto proto/shape.proto proto/step.proto proto/tree.proto proto/tuning.proto
+         proto/usage.proto
   USES base ${PROTOBUF_C_LIBRARY} ${SODIUM_LIBRARY} ${MUNGE_LIBRARY})

@@ -110,7 +110,14 @@ struct notice {
 
 bool core_next_notice(struct core *core, struct notice *notice);
 
-enum order_kind { ORDER_PING, ORDER_RELEASE, ORDER_SIGNAL, ORDER_RELOAD, ORDER_TIMED_PING };
+enum order_kind {
+	ORDER_PING,
+	ORDER_RELEASE,
+	ORDER_SIGNAL,
+	ORDER_SAMPLE,
+	ORDER_RELOAD,
+	ORDER_TIMED_PING
+};
 
 /* The driver reports on each of its nodes, and then destroys it. */
 struct order {
@@ -130,6 +137,9 @@ struct order *core_next_order(struct core *core);
 /* A signal changes nothing that is stored, so it may leave at once. NULL if no task is running. */
 int core_order_signal(struct core *core, const Yh__SignalTasks *request, const uint8_t *token,
 		      struct order **order, struct error *error);
+/* Likewise a sample. NULL if no node holds anything of what is asked about. */
+int core_order_sample(struct core *core, const Yh__Stat *request, struct order **order,
+		      struct error *error);
 /* These may leave at once too. A reload is for all that are not silent. NULL if it is for none. */
 struct order *core_order_reload(struct core *core);
 struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width);

@@ -101,10 +101,10 @@ struct lease {
 	struct index_entry entry;
 };
 
-/* A job's or step's place in the store. */
+/* A job's, step's or tally's place in the store. */
 struct record {
 	int64_t key;
-	bool is_step, dirty, stored;
+	bool is_step, is_tally, dirty, stored;
 	struct list_item item;
 };
 
@@ -153,6 +153,7 @@ struct job {
 	uint32_t wait_status;
 
 	struct list waiting_steps, started_steps;
+	struct list tallies;
 	struct usage
 		*step_usage; /* beside claim.shares. Only exclusive steps count CPUs and memory */
 	uint32_t next_step, step_count;

@@ -12,6 +12,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/job/tally.h"
 #include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
@@ -281,6 +282,8 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 		return 0;
 	if (record->body_case == YH__STORE__RECORD__BODY_NODES)
 		return restore_nodes(core, record->nodes);
+	if (record->body_case == YH__STORE__RECORD__BODY_TALLY)
+		return tally_restore(core, key, record->tally);
 	if (!is_step && record->body_case != YH__STORE__RECORD__BODY_JOB)
 		return -EBADMSG;
 	if (keep_jobs)

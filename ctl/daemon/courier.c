@@ -89,8 +89,10 @@ static void report_lost(struct errand *errand, struct core *core, const struct t
 			 order->job, names, (const char *)cause->key.data);
 	else
 		log_verbose("a %s did not reach %s: %s",
-			    order->kind == ORDER_RELOAD ? "reload" : "ping", names,
-			    (const char *)cause->key.data);
+			    order->kind == ORDER_RELOAD	  ? "reload"
+			    : order->kind == ORDER_SAMPLE ? "sample"
+							  : "ping",
+			    names, (const char *)cause->key.data);
 	RANGESET_FOR_EACH(place, &lost)
 		core_order_lost(core, order, place);
 }
@@ -106,6 +108,7 @@ static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 	if (done) {
 		AUTO_RANGESET struct rangeset obeyed = settle(errand, &done->finished);
 
+		receipt_take_usage(&errand->receipt, core, done);
 		RANGESET_FOR_EACH(place, &obeyed)
 			core_order_obeyed(core, errand->order, place);
 	}
@@ -153,6 +156,7 @@ static void pack_order(const struct controller *controller, const struct order *
 	message.epoch = store_epoch(controller->store);
 	message.addresses_version = controller->directory->version;
 	message.release = order->kind == ORDER_RELEASE ? &release : NULL;
+	message.sample = order->kind == ORDER_SAMPLE ? &release : NULL;
 	message.signal = order->kind == ORDER_SIGNAL ? &signal : NULL;
 	message.has_reload = message.reload = order->kind == ORDER_RELOAD;
 	message.reconfigured = controller->core->reconfigured;

@@ -1,6 +1,7 @@
 /* Reads the findings that come up an order's tree. */
 #include "ctl/daemon/receipt.h"
 
+#include "ctl/core/job/tally.h"
 #include "wire/message.h"
 #include "wire/proto/order.pb-c.h"
 
@@ -25,6 +26,9 @@ void receipt_release(struct receipt *receipt)
 	rangeset_release(&receipt->lost);
 	free(receipt->lost_names);
 	strings_release(&receipt->failures);
+	for (size_t i = 0; i < receipt->sample_count; i++)
+		message_free(receipt->samples[i].usage);
+	free(receipt->samples);
 }
 
 int64_t receipt_notable_delay(const struct order *order)
@@ -41,14 +45,42 @@ void receipt_note_delay(struct receipt *receipt, struct controller *controller, 
 		core_order_late(controller_core(controller), receipt->order, place);
 }
 
+static void take_usage(struct receipt *receipt, struct core *core, Yh__Finding__NodeUsage *found)
+{
+	const struct order *order = receipt->order;
+
+	if (found->place >= order->count || !usage_is_whole(found->usage))
+		return;
+	uint32_t node = order->nodes[found->place];
+
+	usage_name_node(found->usage, core->nodes[node].conf->name);
+	if (order->kind == ORDER_RELEASE) {
+		core_count_usage(core, order, found->place, found->usage);
+		return;
+	}
+	RESERVE(receipt->samples, receipt->sample_capacity, receipt->sample_count + 1);
+	receipt->samples[receipt->sample_count++] = (struct node_sample){node, TAKE(found->usage)};
+}
+
+void receipt_take_usage(struct receipt *receipt, struct core *core, const struct tree_gather *done)
+{
+	while (receipt->facts_seen < done->fact_count) {
+		const struct tree_fact *fact = &done->facts[receipt->facts_seen++];
+		AUTO_MESSAGE Yh__Finding *finding =
+			message_unpack(&yh__finding__descriptor, fact->key);
+
+		if (finding && finding->body_case == YH__FINDING__BODY_USAGE)
+			take_usage(receipt, core, finding->usage);
+	}
+}
+
 static void take_fact(struct receipt *receipt, struct controller *controller,
 		      const struct tree *tree, const struct tree_fact *fact)
 {
 	AUTO_MESSAGE Yh__Finding *finding = message_unpack(&yh__finding__descriptor, fact->key);
 	const struct rangeset *places = &fact->members;
 
-	if (!finding || !places->count ||
-	    places->ranges[places->count - 1].end > receipt->order->count)
+	if (!finding || places->ranges[places->count - 1].end > receipt->order->count)
 		return;
 	if (finding->body_case == YH__FINDING__BODY_DELAY) {
 		RANGESET_FOR_EACH(place, places)
@@ -68,8 +100,10 @@ void receipt_complete(struct receipt *receipt, struct controller *controller,
 {
 	const struct tree_gather *done = tree_gather(tree, YH__ORDER_GATHER__ORDER_DONE);
 
-	for (size_t i = 0; done && i < done->fact_count; i++)
-		take_fact(receipt, controller, tree, &done->facts[i]);
+	for (size_t i = 0; done && i < done->fact_count; i++) {
+		if (done->facts[i].members.count)
+			take_fact(receipt, controller, tree, &done->facts[i]);
+	}
 	if (receipt->lost.count)
 		receipt->lost_names = tree_format_nodes(tree, &receipt->lost);
 }

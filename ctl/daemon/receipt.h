@@ -4,6 +4,12 @@
 #include "base/text/strings.h"
 #include "ctl/daemon/context.h"
 #include "fanout/tree.h"
+#include "wire/usage.h"
+
+struct node_sample {
+	uint32_t node; /* as in the configuration */
+	Yh__Usage *usage;
+};
 
 /* It speaks of nodes by their places in the order. */
 struct receipt {
@@ -13,6 +19,9 @@ struct receipt {
 	struct rangeset lost;
 	char *lost_names;	 /* or NULL */
 	struct strings failures; /* of a reload: sentences that name the nodes */
+	struct node_sample *samples;
+	size_t sample_count, sample_capacity;
+	size_t facts_seen; /* by receipt_take_usage */
 };
 
 struct receipt receipt_open(const struct order *order);
@@ -23,6 +32,9 @@ int64_t receipt_notable_delay(const struct order *order);
 /* The core hears of it, if it is long. */
 void receipt_note_delay(struct receipt *receipt, struct controller *controller, uint32_t place,
 			int64_t delay);
+/* Takes in the usage that has come so far. The core gets a release's, before it hears who obeyed.
+ */
+void receipt_take_usage(struct receipt *receipt, struct core *core, const struct tree_gather *done);
 /* Takes in what the nodes have found, once each has answered or is lost. */
 void receipt_complete(struct receipt *receipt, struct controller *controller,
 		      const struct tree *tree);

@@ -44,8 +44,10 @@ static void finish(struct order *order)
 void orders_review(struct node *node)
 {
 	LIST_FOR_EACH(struct order, order, &node->orders, item) {
-		if (order->waiting && steps_are_clear(node, &order->released))
-			finish(order);
+		if (!order->waiting || !steps_are_clear(node, &order->released))
+			continue;
+		meter_report_final(node->meter, &order->released, order->tree);
+		finish(order);
 	}
 }
 
@@ -59,15 +61,29 @@ static void on_ended(void *owner)
 	free(order);
 }
 
-static void release(struct order *order, const Yh__Order__Release *release)
+static Yh__LedgerEntry scope_of(const struct node *node, const Yh__Order__Release *release)
 {
 	Yh__LedgerEntry scope = YH__LEDGER_ENTRY__INIT;
 
-	scope.issuer = gate_issuer(&order->node->gate);
+	scope.issuer = gate_issuer(&node->gate);
 	scope.job = release->job;
 	scope.run = release->run;
 	scope.has_step = release->has_step;
 	scope.step = release->step;
+	return scope;
+}
+
+static void sample(struct order *order, const Yh__Order__Release *subject)
+{
+	Yh__LedgerEntry scope = scope_of(order->node, subject);
+
+	meter_report_sample(order->node->meter, &scope, order->tree);
+}
+
+static void release(struct order *order, const Yh__Order__Release *release)
+{
+	Yh__LedgerEntry scope = scope_of(order->node, release);
+
 	order->released = scope;
 	order->waiting = true;
 	steps_revoke(order->node, &scope);
@@ -146,12 +162,15 @@ static void on_started(void *owner, struct bytes payload)
 		return;
 	}
 	node->gate.epoch = message->epoch;
+	meter_hear_controller(node->meter);
 	if (message->addresses_version != node->book_version)
 		registration_request(node);
 	order->notable_delay = message->has_notable_delay ? message->notable_delay : INT64_MAX;
 	reload_if_due(order, message);
 	if (message->signal)
 		pass_signal(node, message->signal);
+	if (message->sample)
+		sample(order, message->sample);
 	if (message->release)
 		release(order, message->release);
 	else if (!message->reload)

@@ -128,9 +128,11 @@ static void choose_paths(struct run *run)
 
 	if (verbs < 0 && verbs != -ENODEV) /* having no device is no fault */
 		log_warning("using TCP alone: %s", cause.text);
-	node->paths = xasprintf("io=%s,cgroup=%s,limits=%s,verbs=%s", loop_backend_name(node->loop),
-				run->cgroup ? "v2" : "none", hierarchy_name(memory),
-				verbs == 0 ? "yes" : "no");
+	node->meter = meter_create(node, run->cgroup);
+	node->paths = xasprintf("io=%s,cgroup=%s,limits=%s,verbs=%s,usage=%s",
+				loop_backend_name(node->loop), run->cgroup ? "v2" : "none",
+				hierarchy_name(memory), verbs == 0 ? "yes" : "no",
+				meter_source(node->meter));
 	node->slot_context = (struct slot_context){
 		.loop = node->loop,
 		.program = run->program,
@@ -179,6 +181,7 @@ static void release(struct run *run)
 		reload_release(node);
 		registration_release(node);
 		steps_release(node);
+		meter_destroy(node->meter);
 		loop_timer_stop(node->loop, &run->stop_timer);
 		signals_destroy(run->signals);
 		loop_destroy(node->loop);

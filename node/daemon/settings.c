@@ -76,6 +76,7 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 		.message_timeout = conf->message_timeout * SECOND,
 		.node_timeout = conf->node_timeout * SECOND,
 		.kill_wait = conf->kill_wait * SECOND,
+		.sampling_period = conf->sampling_period * SECOND,
 		.credential_lifetime = conf->credential_lifetime * SECOND,
 		.file_limit = files.rlim_cur,
 	};

@@ -45,6 +45,7 @@ static void clear_up(void *owner)
 {
 	struct slot *slot = owner;
 
+	slot->context->closing(slot->context->owner, slot);
 	count_kills(slot);
 	if (slot->cgroup && cgroup_remove(slot->cgroup) < 0) {
 		cgroup_kill_step(slot->cgroup);

@@ -23,12 +23,15 @@ struct slot_context {
 	const char *controllers; /* as in cgroup_create_job */
 	/* A slot's `settled`, `clear` or `gone` has become true. Destroy it once it is gone. */
 	void (*changed)(void *owner, struct slot *slot);
+	/* Its supervisor is dead, and its cgroup is about to be removed. This may come again. */
+	void (*closing)(void *owner, struct slot *slot);
 	void *owner;
 };
 
 struct slot {
 	struct list_item item; /* for the owner */
 	Yh__LedgerEntry step;  /* for the owner */
+	bool is_metered;       /* for the owner: its final figures have been taken */
 	uint32_t number;
 	uint32_t group; /* its job's cgroup: its own number, unless an earlier slot has made that */
 	struct strings v1_groups; /* the owner sets these three, for the first handover */

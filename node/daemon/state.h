@@ -6,6 +6,7 @@
 #include "base/io/socket.h"
 #include "node/daemon/admit.h"
 #include "node/daemon/limits/confine.h"
+#include "node/daemon/meter.h"
 #include "node/daemon/slot.h"
 #include "node/hardware.h"
 #include "wire/addresses.h"
@@ -28,7 +29,8 @@ struct node_settings {
 	Yh__Inventory *inventory;
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
-	uint64_t file_limit; /* as it was before yhd raised its own */
+	int64_t sampling_period; /* or 0 */
+	uint64_t file_limit;	 /* as it was before yhd raised its own */
 };
 
 struct node {
@@ -39,6 +41,7 @@ struct node {
 	char *paths; /* as in Register */
 	struct gate gate;
 	struct ledger *ledger;
+	struct meter *meter;
 	struct hierarchies hierarchies;
 	bool stopping;
 

@@ -43,6 +43,7 @@ static int create_slot(struct node *node, uint32_t group, struct slot **slot, st
 	setup.hardware = node->hardware;
 	setup.inventory = settings->inventory;
 	setup.file_limit = settings->file_limit;
+	meter_brief(node->meter, node->next_slot, &setup);
 	int result =
 		slot_create(&node->slot_context, node->next_slot++, group, &setup, slot, error);
 
@@ -93,10 +94,18 @@ void steps_reap_strays(struct node *node)
 	node->has_strays = reaper_kill_children(is_supervisor, node);
 }
 
+static void on_slot_closing(void *owner, struct slot *slot)
+{
+	struct node *node = owner;
+
+	meter_finish(node->meter, slot);
+}
+
 static void on_slot_changed(void *owner, struct slot *slot)
 {
 	struct node *node = owner;
 
+	meter_review(node->meter, slot);
 	/* Not sooner: preparing would compete with the launch. Nor for a spare, which may be
 	 * broken. */
 	if (has_step(slot) && (slot->settled || slot->gone))
@@ -123,6 +132,7 @@ int steps_recover(struct node *node, struct error *error)
 	if (!directory)
 		return result < 0 ? result : FAIL_ERRNO(error, "cannot read " SLOT_DIRECTORY);
 	node->slot_context.changed = on_slot_changed;
+	node->slot_context.closing = on_slot_closing;
 	node->slot_context.owner = node;
 	node->next_slot = ledger_next_slot(node->ledger);
 	for (const struct dirent *file; (file = readdir(directory));) {
@@ -189,6 +199,7 @@ static int start_step(struct node *node, const Yh__Credential *credential, struc
 	MESSAGE_SET(&entry, group, slot->group);
 	MESSAGE_SET(&entry, pid, slot->pid);
 	slot->step = entry;
+	meter_start(node->meter, slot);
 	log_verbose("starting step %u.%u for %s", entry.job, entry.step,
 		    credential->identity->user);
 	result = enclosure_confine(node, slot, credential, error)

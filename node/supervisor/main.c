@@ -13,12 +13,14 @@
 #include "base/io/socket.h"
 #include "base/log.h"
 #include "base/text/number.h"
+#include "ebpf/probes.h"
 #include "fanout/opening.h"
 #include "node/parcel.h"
 #include "node/reaper.h"
 #include "node/supervisor/hooks.h"
 #include "node/supervisor/identity.h"
 #include "node/supervisor/member.h"
+#include "node/usage/roll.h"
 
 struct supervisor {
 	struct loop *loop;
@@ -31,6 +33,7 @@ struct supervisor {
 	struct addresses *addresses;
 	struct task_cgroup cgroup;
 	struct pmix_door door;
+	int roll;
 	struct oom *oom;
 	struct member *member;
 	struct member_status told;
@@ -107,6 +110,7 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 		.addresses = self->addresses,
 		.cgroup = &self->cgroup,
 		.door = &self->door,
+		.roll = self->roll,
 		.changed = on_member_changed,
 		.owner = self,
 	};
@@ -191,6 +195,8 @@ static int prepare(struct supervisor *self, struct error *error)
 	result = task_cgroup_open(&self->cgroup, self->setup->setup->cgroup, error);
 	if (result < 0 || (result = loop_create(&self->loop, error)) < 0)
 		return result;
+	self->roll = roll_create(self->setup->setup->roll);
+	probes_keep(self->setup->setup->probe_links, self->setup->setup->n_probe_links);
 	pmix_door_open(&self->door);
 	seal_init();
 	reaper_become();
@@ -215,6 +221,7 @@ static void release(struct supervisor *self)
 	acceptor_destroy(self->successors);
 	signals_destroy(self->signals);
 	loop_destroy(self->loop);
+	close_fd(&self->roll);
 	pmix_door_close(&self->door);
 	task_cgroup_close(&self->cgroup);
 	addresses_destroy(self->addresses);
@@ -234,7 +241,8 @@ int __lsan_is_turned_off(void)
 /* The arguments are the node's name, for whoever reads a process list, and the channel. */
 int main(int argc, char **argv)
 {
-	struct supervisor self = {.cgroup = {-1, -1, -1}, .door = {.listener = -1, .program = -1}};
+	struct supervisor self = {
+		.cgroup = {-1, -1, -1}, .roll = -1, .door = {.listener = -1, .program = -1}};
 	struct error error;
 	uint64_t channel;
 

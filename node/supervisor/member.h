@@ -15,6 +15,7 @@ struct member_context {
 	const struct addresses *addresses;
 	const struct task_cgroup *cgroup;
 	struct pmix_door *door;
+	int roll;
 	struct oom *oom;
 	/* What member_status says has changed. */
 	loop_callback *changed;

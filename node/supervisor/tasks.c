@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "node/reaper.h"
+#include "node/usage/roll.h"
 #include "wire/message.h"
 
 /* Between slices, the loop serves the tree. */
@@ -21,6 +22,7 @@ enum { SPAWNS_PER_SLICE = 16 };
 struct task {
 	pid_t pid; /* its own or its epilog's, while that runs */
 	struct recipe *recipe;
+	struct roll_line line;
 	bool in_epilog;
 	bool warned;
 };
@@ -104,6 +106,14 @@ static pid_t follow(struct tasks *tasks, struct task *task, struct recipe *recip
 	return task->pid;
 }
 
+static void update_roll(struct tasks *tasks, uint32_t index)
+{
+	struct roll_line *line = &tasks->each[index].line;
+
+	line->rank = tasks->step->ranks[index];
+	roll_write_task(tasks->step->roll, index, line);
+}
+
 /* A task counts as gone when its epilog is. */
 static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, char *not_started)
 {
@@ -113,6 +123,8 @@ static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, ch
 
 	warn_of_directory(tasks, index);
 	task->in_epilog = true;
+	task->line.has_exited = true;
+	update_roll(tasks, index);
 	if (follow(tasks, task, wants_epilog ? recipe_for_epilog(tasks->recipes, index) : NULL) <=
 	    0)
 		tasks->exited++;
@@ -163,21 +175,26 @@ static void note_cleared(struct tasks *tasks)
 	tasks->handlers->cleared(tasks->owner);
 }
 
-static void reap_one(struct tasks *tasks, pid_t pid, int wait_status)
+static void reap_one(struct tasks *tasks, pid_t pid, int wait_status, const struct rusage *usage)
 {
 	uint32_t index = 0;
 
 	while (index < tasks->spawned && tasks->each[index].pid != pid)
 		index++;
-	if (index == tasks->spawned)
+	if (index == tasks->spawned) { /* an orphan, which counts with the first task */
+		roll_add_reaped(&tasks->each[0].line, usage);
+		update_roll(tasks, 0);
 		return;
+	}
 	struct task *task = &tasks->each[index];
 	AUTO_FREE char *not_started = describe_failure(&task->recipe->spawn);
 
+	roll_add_reaped(&task->line, usage);
 	if (!task->in_epilog) {
 		record_exit(tasks, index, wait_status, not_started);
 		return;
 	}
+	update_roll(tasks, index);
 	if (wait_status && !tasks->ending)
 		step_warn(tasks->step, index, "its task epilog failed");
 	follow(tasks, task, NULL);
@@ -188,10 +205,11 @@ static void reap_one(struct tasks *tasks, pid_t pid, int wait_status)
 void tasks_reap(struct tasks *tasks)
 {
 	int wait_status;
+	struct rusage usage;
 	pid_t pid;
 
-	while ((pid = waitpid(-1, &wait_status, WNOHANG | __WALL)) > 0)
-		reap_one(tasks, pid, wait_status);
+	while ((pid = wait4(-1, &wait_status, WNOHANG | __WALL, &usage)) > 0)
+		reap_one(tasks, pid, wait_status, &usage);
 	bool all_exited = tasks->exited == tasks->step->task_count;
 
 	if (pid < 0 && all_exited && !tasks->cleared)
@@ -220,8 +238,12 @@ static void spawn_one(struct tasks *tasks, uint32_t index)
 	for (size_t i = 0; i < ARRAY_SIZE(fds.stdio); i++)
 		close_fd(&fds.stdio[i]);
 	close_fd(&fds.pmi);
-	if (result < 0)
+	if (result < 0) {
 		record_exit(tasks, index, W_EXITCODE(EXIT_FAILURE, 0), error.text);
+		return;
+	}
+	tasks->each[index].line.pid = tasks->each[index].pid;
+	update_roll(tasks, index);
 }
 
 static void spawn_slice(void *owner)

@@ -12,7 +12,7 @@ from harness import REPOSITORY
 # Each part's output follows a line with its name.
 SCRIPT = r"""
 iowait() { awk '$1 == "cpu" { print $6 }' /proc/stat; }
-echo '== paths'; yhinfo -h -O paths:40
+echo '== paths'; yhinfo -h -O paths:80
 echo '== cgroups'; yhrun -N3 cat /proc/self/cgroup
 echo '== stdin'; seq 100000 | yhrun -N3 wc -l
 echo '== user'; setpriv --reuid=nobody --regid=nogroup --clear-groups yhrun -N3 id -un
@@ -43,7 +43,7 @@ def guest(programs):
 
 
 def test_debians_kernel_takes_the_fast_paths(guest):
-    assert guest["paths"] == ["io=io_uring,cgroup=v2,limits=v2,verbs=yes"]
+    assert guest["paths"] == ["io=io_uring,cgroup=v2,limits=v2,verbs=yes,usage=ebpf"]
     assert guest["stdin"] == ["100000"] * 3
     assert guest["user"] == ["nobody"] * 3
 

@@ -144,6 +144,43 @@ int core_order_signal(struct core *core, const Yh__SignalTasks *request, const u
 	return 0;
 }
 
+static struct order *issue_sample(struct core *core, const struct claim *claim,
+				  const Yh__Stat *request)
+{
+	struct order *order = order_create(ORDER_SAMPLE, claim->count);
+
+	order->job = claim->job->id;
+	order->run = claim->job->run;
+	order->has_step = request->has_step;
+	order->step = request->step;
+	for (uint32_t i = 0; i < claim->count; i++)
+		if (claim->shares[i].state != SHARE_FREE)
+			order->nodes[order->count++] = claim->shares[i].node;
+	return issue(core, order);
+}
+
+int core_order_sample(struct core *core, const Yh__Stat *request, struct order **order,
+		      struct error *error)
+{
+	struct job *job = NULL;
+	int result = job_lookup(core, request->job, &job, error);
+
+	*order = NULL;
+	if (result < 0)
+		return result;
+	if (request->has_step && request->step >= job->next_step)
+		return FAIL(error, ENOENT, "Invalid job id specified: job %u has no step %u",
+			    job->id, request->step);
+	const struct step *step = core_find_step(core, job->id, request->step);
+
+	/* An ended job has forgotten its steps, whose figures come with its own release. */
+	if (!request->has_step || state_has_ended(job->state))
+		*order = issue_sample(core, &job->claim, request);
+	else if (step)
+		*order = issue_sample(core, &step->claim, request);
+	return 0;
+}
+
 struct order *core_order_reload(struct core *core)
 {
 	struct order *order = order_create(ORDER_RELOAD, core->conf->node_count);

@@ -1,6 +1,7 @@
 /* Turns what the journal lists into records. restore.c does the reverse. */
 #include "base/set/rangeset.h"
 #include "ctl/core/core.h"
+#include "ctl/core/job/tally.h"
 #include "ctl/core/shares.h"
 #include "wire/message.h"
 
@@ -157,6 +158,8 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 	LIST_FOR_EACH(struct record, record, &journal->dirty, item) {
 		if (record->is_step)
 			save_step(CONTAINER_OF(record, struct step, record), sink, owner);
+		else if (record->is_tally)
+			tally_save(CONTAINER_OF(record, struct tally, record), sink, owner);
 		else
 			save_job(CONTAINER_OF(record, struct job, record), sink, owner);
 		list_remove(&journal->dirty, &record->item);

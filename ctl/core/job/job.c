@@ -5,6 +5,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/job/tally.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -31,6 +32,7 @@ void job_destroy(struct job *job)
 		return;
 	claim_drop_shares(&job->claim);
 	filter_release(&job->filter);
+	tallies_release(&job->tallies);
 	message_free(job->request);
 	message_free(job->identity);
 	free(job->claim.nodes);
@@ -85,6 +87,7 @@ void job_purge(struct core *core, struct job *job)
 	index_remove(&core->job_index, &job->entry);
 	agenda_set(&core->agenda, &job->alarm, NEVER);
 	lease_close(core, &job->lease);
+	tallies_delete(core, &job->tallies);
 	journal_delete(core, &job->record, CHANGES_LAZY);
 	job_destroy(job);
 }

@@ -45,6 +45,11 @@ static uint32_t job_of_signal(const Yh__Request *request)
 	return request->signal->job;
 }
 
+static uint32_t job_of_stat(const Yh__Request *request)
+{
+	return request->stat->job;
+}
+
 static const struct route {
 	request_handler *handle;
 	enum role role;
@@ -66,6 +71,7 @@ static const struct route {
 	[YH__REQUEST__BODY_RECONFIGURE] = {handle_reconfigure, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_TIME_FANOUT] = {handle_time_fanout, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_PLAN_TREE] = {handle_plan_tree, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_STAT] = {handle_stat, ROLE_JOB_OWNER, job_of_stat},
 };
 
 static int dispatch(struct call *call, const Yh__Request *request, struct error *error)

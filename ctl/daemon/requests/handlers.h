@@ -14,6 +14,8 @@ request_handler handle_allocate, handle_create_step, handle_finish, handle_cance
 request_handler handle_attach, handle_broadcast;
 /* signal.c */
 request_handler handle_signal;
+/* stat.c */
+request_handler handle_stat;
 /* nodes.c */
 request_handler handle_register, handle_locate;
 /* tuning.c */

@@ -1,0 +1,138 @@
+/* yhstat: shows what steps have used, sampled now if they are running. */
+#include "base/log.h"
+#include "cli/command.h"
+#include "cli/stat/query.h"
+#include "cli/stat/sheet.h"
+#include "cli/stat/watch.h"
+
+struct stat_options {
+	struct strings ids;
+	const char *format;
+	struct sheet_style style;
+	bool all_steps, json, list_fields, in_kilobytes;
+	uint32_t watch; /* seconds, or 0 */
+};
+
+static int set_watch(void *field, const char *value, struct error *error)
+{
+	return option_set_count(field, value ?: "1", error);
+}
+
+static const struct option_spec stat_specs[] = {
+	{"jobs", 'j', "LIST", "the jobs or steps to show, as JOB[.STEP],...",
+	 SETS(option_add_list, struct stat_options, ids)},
+	{"allsteps", 'a', NULL, "show every step of a job, also those that have ended",
+	 SETS(option_set_flag, struct stat_options, all_steps)},
+	{"format", 'o', "FIELDS", "choose fields by name: NAME[%[-]WIDTH],...",
+	 SETS(option_set_text, struct stat_options, format), .aliases = {"fields"}},
+	{"noheader", 'n', NULL, "leave out the header",
+	 SETS(option_set_flag, struct stat_options, style.no_header)},
+	{"parsable", 'p', NULL, "put '|' after each field",
+	 SETS(option_set_flag, struct stat_options, style.parsable)},
+	{"parsable2", 'P', NULL, "put '|' between fields",
+	 SETS(option_set_flag, struct stat_options, style.parsable_bare)},
+	{"noconvert", 0, NULL, "keep sizes in K, as they always are",
+	 SETS(option_set_flag, struct stat_options, in_kilobytes)},
+	{"json", 0, NULL, "print JSON, in bytes and microseconds",
+	 SETS(option_set_flag, struct stat_options, json)},
+	{"helpformat", 'e', NULL, "list the fields",
+	 SETS(option_set_flag, struct stat_options, list_fields)},
+	{"watch", 0, "[SECONDS]", "follow one step on a live screen, every second by default",
+	 SETS(set_watch, struct stat_options, watch)},
+	{0},
+};
+
+static const struct option_spec refused_specs[] = {{.name = "pidformat", .letter = 'i'}, {0}};
+
+static const struct option_group stat_group = {"Usage", stat_specs, OPTIONS_OBEYED};
+static const struct option_group refused_group = {NULL, refused_specs, OPTIONS_REFUSED};
+
+static int watch(const struct stat_options *options, struct error *error)
+{
+	const struct sheet_style *style = &options->style;
+	AUTO_CONTACT struct contact contact = {0};
+	struct job_id id = {0};
+
+	if (options->ids.count > 1 || options->all_steps || options->format || options->json ||
+	    style->no_header || style->parsable || style->parsable_bare)
+		return FAIL(error, EINVAL, "--watch takes one step, and no option for tables");
+	int result = job_id_parse_with_step(options->ids.items[0], &id, error);
+
+	if (result == 0)
+		result = contact_open(&contact, error);
+	return result < 0 ? result : watch_step(&contact, id, options->watch, error);
+}
+
+static int ask_about(const char *text, enum query_extent extent, struct contact *contact,
+		     struct query *query, struct error *error)
+{
+	struct job_id id = {0};
+	int result = job_id_parse_with_step(text, &id, error);
+
+	if (result < 0)
+		return result;
+	result = query_ask(query, contact, id, extent, error);
+	if (result < 0)
+		error_prefix(error, "%s", text);
+	else if (query->lost)
+		log_warning("%s: no answer from %s, whose usage is left out", text, query->lost);
+	return result;
+}
+
+/* One job that cannot be shown does not hide the others. */
+static int show(const struct stat_options *options, struct error *error)
+{
+	enum query_extent extent = options->all_steps ? QUERY_ALL_STEPS : QUERY_ONE_STEP;
+	AUTO_CONTACT struct contact contact = {0};
+	AUTO_SHEET struct sheet sheet = {0};
+	AUTO_QUERY struct query query = {0};
+	int result = sheet_choose(&sheet, options->format ?: options->json ? "all" : NULL, error);
+
+	if (result < 0 || (result = contact_open(&contact, error)) < 0)
+		return result;
+	for (size_t i = 0; i < options->ids.count; i++) {
+		struct error failure;
+		int outcome = ask_about(options->ids.items[i], extent, &contact, &query, &failure);
+
+		if (outcome == 0)
+			continue;
+		if (result < 0)
+			log_error("%s", error->text);
+		result = outcome;
+		*error = failure;
+	}
+	if (options->json)
+		sheet_print_json(&sheet, query.rows, query.count);
+	else if (query.count)
+		sheet_print(&sheet, options->style, query.rows, query.count);
+	return result;
+}
+
+static int run(struct stat_options *options, char **operands, struct error *error)
+{
+	for (; *operands; operands++)
+		words_split(&options->ids, *operands);
+	if (options->list_fields) {
+		sheet_list_fields();
+		return 0;
+	}
+	if (!options->ids.count)
+		return FAIL(error, EINVAL, "name a job or step, as -j JOB[.STEP]");
+	return options->watch ? watch(options, error) : show(options, error);
+}
+
+int main(int argc UNUSED, char **argv)
+{
+	struct stat_options options = {0};
+	const struct command command = {
+		.operands = "[JOB[.STEP]]...",
+		.description = "Show what a step's tasks have used. Of a job, show the first step\n"
+			       "that is running, or else the last that ran.\n",
+		.groups = {{&stat_group, &options}, {&refused_group, NULL}},
+	};
+	struct error error;
+	int result = run(&options, command_start(&command, argv).operands, &error);
+
+	strings_release(&options.ids);
+	return command_finish(result, &error);
+}

@@ -1,0 +1,59 @@
+/* From a job's id to rows. */
+#include "cli/stat/query.h"
+
+void query_release(struct query *query)
+{
+	replies_release(&query->replies);
+	free(query->rows);
+}
+
+static void take_page(struct query *query, uint32_t job, const Yh__UsageList *page)
+{
+	RESERVE(query->rows, query->capacity, query->count + page->n_usages);
+	for (size_t i = 0; i < page->n_usages; i++) {
+		if (usage_is_whole(page->usages[i]))
+			query->rows[query->count++] = (struct stat_row){job, page->usages[i]};
+	}
+	query->lost = page->lost;
+}
+
+static void keep_one_step(struct query *query, size_t first)
+{
+	size_t chosen = first;
+
+	while (chosen + 1 < query->count && !query->rows[chosen].usage->running_tasks)
+		chosen++;
+	query->rows[first] = query->rows[chosen];
+	query->count = first + 1;
+}
+
+int query_ask(struct query *query, struct contact *contact, struct job_id id,
+	      enum query_extent extent, struct error *error)
+{
+	size_t first_reply = query->replies.count, first_row = query->count;
+	Yh__Request request = YH__REQUEST__INIT;
+	Yh__Stat stat = YH__STAT__INIT;
+
+	stat.job = id.job;
+	stat.has_step = id.has_step;
+	stat.step = id.step;
+	MESSAGE_SET(&stat, by_node, extent == QUERY_BY_NODE);
+	request.body_case = YH__REQUEST__BODY_STAT;
+	request.stat = &stat;
+	query->lost = NULL;
+	int result =
+		contact_fetch(contact, &request, YH__REPLY__BODY_USAGES, &query->replies, error);
+
+	if (result < 0)
+		return result;
+	for (size_t i = first_reply; i < query->replies.count; i++)
+		take_page(query, id.job, query->replies.items[i]->usages);
+	if (query->count == first_row && query->lost)
+		return FAIL(error, EHOSTUNREACH, "no answer from %s", query->lost);
+	if (query->count == first_row)
+		return FAIL(error, ENODATA, "no task of %s has started",
+			    id.has_step ? "that step" : "that job");
+	if (extent == QUERY_ONE_STEP)
+		keep_one_step(query, first_row);
+	return 0;
+}
