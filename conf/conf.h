@@ -47,6 +47,7 @@ struct conf_node {
 	uint32_t cpus, sockets, cores_per_socket, threads_per_core;
 	uint32_t memory;		 /* MB */
 	const struct generics *generics; /* Gres */
+	uint32_t temporary_disk;	 /* MB */
 	uint32_t weight;
 	bool down; /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
 	char *reason;
@@ -84,6 +85,26 @@ struct conf_binding {
 	bool kind_is_fallback; /* for steps that automatic binding does not fit */
 };
 
+enum { RETURN_NEVER, RETURN_IF_SILENT, RETURN_ALWAYS };
+enum { TRUST_CPUS = 1, TRUST_STORAGE = 2 };
+enum {
+	HEALTH_IDLE = 1,
+	HEALTH_DRAINED_IDLE = 2,
+	HEALTH_MIXED = 4,
+	HEALTH_ALLOCATED = 8,
+	HEALTH_COMPLETING = 16,
+	HEALTH_ANY = 31,
+};
+
+/* The site's programs, each of which may be NULL, and what becomes of ailing nodes. */
+struct conf_life {
+	char *prolog, *epilog, *health_program, *unkillable_program;
+	uint32_t hook_timeout, health_interval, unkillable_timeout; /* seconds */
+	uint32_t health_states;
+	uint32_t return_to_service;
+	uint32_t trust; /* in what nodes are said to have, whatever they find */
+};
+
 struct conf {
 	char *path;  /* absolute */
 	uid_t owner; /* of the file */
@@ -116,6 +137,7 @@ struct conf {
 
 	enum conf_transport transport;
 	struct conf_broadcast broadcast;
+	struct conf_life life;
 	struct conf_cgroup cgroup; /* not for commands */
 
 	/* Defaults for steps. The texts may be NULL. */

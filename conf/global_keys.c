@@ -1,6 +1,7 @@
 /* Every cluster-wide key of slurm.conf, from Slurm 2.2 on, and what becomes of it here. */
 #include "conf/global.h"
 
+#include "conf/life.h"
 #include "conf/syntax/values.h"
 #include "conf/task_plugin.h"
 #include "conf/topology.h"
@@ -8,6 +9,7 @@
 #define RECORD struct conf_private
 #define SHORT(member, from) NUMBER(member, from, UINT16_MAX)
 #define LOG_LEVEL(member) .parse = global_parse_log_level, FIELD(member, uint32_t)
+#define PROGRAM(member) .parse = life_parse_program, FIELD(member, char *)
 #define LIMITS(member) .parse = global_parse_limits, FIELD(member, uint32_t)
 #define PORTS(member)                                                               \
 	.parse = global_parse_controller_port, FIELD(member, uint32_t), .least = 1, \
@@ -128,6 +130,18 @@ static const struct key keys[] = {
 	{"TaskProlog", TEXT(conf.task_prolog)},
 	{"TaskEpilog", TEXT(conf.task_epilog)},
 
+	{"Prolog", PROGRAM(conf.life.prolog)},
+	{"Epilog", PROGRAM(conf.life.epilog)},
+	{"PrologEpilogTimeout", SHORT(conf.life.hook_timeout, 0), .initial = "600"},
+	{"HealthCheckProgram", PROGRAM(conf.life.health_program)},
+	{"HealthCheckInterval", SHORT(conf.life.health_interval, 0)},
+	{"HealthCheckNodeState", .parse = life_parse_health_states,
+	 FIELD(conf.life.health_states, uint32_t), .initial = "ANY"},
+	{"UnkillableStepProgram", PROGRAM(conf.life.unkillable_program)},
+	{"UnkillableStepTimeout", SHORT(conf.life.unkillable_timeout, 1), .initial = "60"},
+	{"ReturnToService", NUMBER(conf.life.return_to_service, 0, RETURN_ALWAYS), .initial = "1"},
+	{"SlurmdParameters", .parse = life_parse_node_parameters, FIELD(conf.life.trust, uint32_t)},
+
 	/* These start lines of other kinds. They are here to be offered for a misspelling. */
 	{"NodeName", .parse = global_refuse_midline, .repeats = true},
 	{"NodeSet", .parse = global_refuse_midline, .repeats = true},
@@ -206,7 +220,6 @@ static const struct key keys[] = {
 	{"DependencyParameters", UNIMPLEMENTED},
 	{"EioTimeout", UNIMPLEMENTED},
 	{"EnforcePartLimits", UNIMPLEMENTED},
-	{"Epilog", UNIMPLEMENTED},
 	{"EpilogSlurmctld", UNIMPLEMENTED},
 	{"EpilogTimeout", UNIMPLEMENTED},
 	{"ExtSensorsFreq", UNIMPLEMENTED},
@@ -217,9 +230,6 @@ static const struct key keys[] = {
 	{"GpuFreqDef", UNIMPLEMENTED},
 	{"GroupUpdateForce", UNIMPLEMENTED},
 	{"GroupUpdateTime", UNIMPLEMENTED},
-	{"HealthCheckInterval", UNIMPLEMENTED, .honoured = "0"},
-	{"HealthCheckNodeState", UNIMPLEMENTED},
-	{"HealthCheckProgram", UNIMPLEMENTED},
 	{"HttpParserType", UNIMPLEMENTED},
 	{"InactiveLimit", UNIMPLEMENTED, .honoured = "0"},
 	{"InteractiveStepOptions", UNIMPLEMENTED},
@@ -285,8 +295,6 @@ static const struct key keys[] = {
 	{"PriorityWeightQOS", UNIMPLEMENTED},
 	{"PriorityWeightTRES", UNIMPLEMENTED},
 	{"PrivateData", UNIMPLEMENTED},
-	{"Prolog", UNIMPLEMENTED},
-	{"PrologEpilogTimeout", UNIMPLEMENTED},
 	{"PrologFlags", UNIMPLEMENTED},
 	{"PrologSlurmctld", UNIMPLEMENTED},
 	{"PrologTimeout", UNIMPLEMENTED},
@@ -301,7 +309,6 @@ static const struct key keys[] = {
 	{"ResvEpilog", UNIMPLEMENTED},
 	{"ResvOverRun", UNIMPLEMENTED},
 	{"ResvProlog", UNIMPLEMENTED},
-	{"ReturnToService", UNIMPLEMENTED},
 	{"SchedulerParameters", UNIMPLEMENTED},
 	{"SchedulerTimeSlice", UNIMPLEMENTED},
 	{"SchedulerType", UNIMPLEMENTED, .honoured = "sched/builtin"},
@@ -310,7 +317,6 @@ static const struct key keys[] = {
 	{"SlurmctldPrimaryOffProg", UNIMPLEMENTED},
 	{"SlurmctldPrimaryOnProg", UNIMPLEMENTED},
 	{"SlurmctldSyslogDebug", UNIMPLEMENTED},
-	{"SlurmdParameters", UNIMPLEMENTED},
 	{"SlurmdSyslogDebug", UNIMPLEMENTED},
 	{"SlurmSchedLogFile", UNIMPLEMENTED},
 	{"SlurmSchedLogLevel", UNIMPLEMENTED, .honoured = "0"},
@@ -328,8 +334,6 @@ static const struct key keys[] = {
 	{"TLSType", UNIMPLEMENTED},
 	{"TopologyParam", UNIMPLEMENTED, .honoured = "RouteTree"},
 	{"TrackWCKey", UNIMPLEMENTED, .honoured = "NO"},
-	{"UnkillableStepProgram", UNIMPLEMENTED},
-	{"UnkillableStepTimeout", UNIMPLEMENTED},
 	{"UrlParserType", UNIMPLEMENTED},
 	{"UsePAM", UNIMPLEMENTED, .honoured = "0|NO"},
 	{"VSizeFactor", UNIMPLEMENTED, .honoured = "0"},

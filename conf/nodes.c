@@ -75,6 +75,7 @@ static const struct key keys[] = {
 	{"ThreadsPerCore", NUMBER(node.threads_per_core, 1, MAX_CPUS), .initial = "1"},
 	{"RealMemory", MEGABYTES(node.memory), .initial = "1"},
 	{"Gres", .parse = parse_generics, FIELD(node.generics, const struct generics *)},
+	{"TmpDisk", NUMBER(node.temporary_disk, 0, UINT32_MAX)},
 	{"Weight", LIMIT(node.weight), .initial = "1"},
 	{"Features", "Feature", TEXT(node.features)},
 	{"State", CHOICE(node.down, bool, node_states)},
@@ -87,7 +88,6 @@ static const struct key keys[] = {
 	{"MemSpecLimit", UNIMPLEMENTED, .honoured = "0"},
 	{"Parameters", UNIMPLEMENTED},
 	{"RestrictedCoresPerGPU", UNIMPLEMENTED},
-	{"TmpDisk", UNIMPLEMENTED, .honoured = "0"},
 	{"Topology", UNIMPLEMENTED},
 };
 static const struct key_table table = {keys, ARRAY_SIZE(keys)};

@@ -4,7 +4,7 @@ yh_library(node_common
   PROTOS hardware.proto node.proto pmix.proto
   USES wire ebpf)
 
-yh_library(node SOURCES daemon/*.c daemon/limits/*.c USES node_common conf fanout)
+yh_library(node SOURCES daemon/*.c daemon/*/*.c USES node_common conf fanout)
 
 # A program of its own, so that it starts with none of yhd's memory and none of its keys.
 file(GLOB supervisor_sources CONFIGURE_DEPENDS supervisor/*.c supervisor/*/*.c)
@@ -21,3 +21,8 @@ add_dependencies(yhstepd yhpmixd)
 add_executable(yhprobe probe/main.c)
 target_link_libraries(yhprobe node_common ${HWLOC_LIBRARY})
 add_dependencies(yhstepd yhprobe)
+
+# Runs the site's programs for either daemon, and outlives it.
+add_executable(yhhook hook/main.c)
+target_link_libraries(yhhook base)
+add_dependencies(yhstepd yhhook)

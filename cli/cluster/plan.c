@@ -103,6 +103,7 @@ void plan_draft(const struct plan *plan, const char *directory, const char *user
 	strings_add(lines, xstrdup("CommunicationParameters=NoInAddrAny,NoCtldInAddrAny"));
 	strings_add(lines, xasprintf("SlurmUser=%s", user));
 	strings_add(lines, xasprintf("SlurmdUser=%s", user));
+	strings_add(lines, xstrdup("SlurmdParameters=cpu_overrides"));
 	draft_paths(directory, lines);
 	strings_add(lines, xasprintf(NODE_KEY "%s CPUs=%u RealMemory=%u", nodes,
 				     plan->cpus ?: DEFAULT_CPUS, plan->memory ?: DEFAULT_MEMORY));

@@ -14,3 +14,6 @@ control_action control_ping, control_reconfigure;
 control_action control_show_nodes, control_show_steps;
 /* These need no configuration. */
 control_action control_show_hostnames, control_show_hostlist, control_show_sorted;
+
+/* This one gets all the words that follow. */
+int control_update(char **arguments, struct error *error);

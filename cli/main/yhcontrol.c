@@ -21,6 +21,7 @@ static const struct option_group group = {"Output", options, OPTIONS_OBEYED};
 struct keyword {
 	const char *name; /* NULL ends a table */
 	control_action *run;
+	int (*run_with_all)(char **arguments, struct error *error);
 	const struct keyword *next;
 };
 
@@ -41,12 +42,13 @@ static const struct keyword verbs[] = {
 	{"ping", .run = control_ping},
 	{"reconfigure", .run = control_reconfigure},
 	{"show", .next = entities},
+	{"update", .run_with_all = control_update},
 	{.name = "abort"}, {.name = "checkpoint"}, {.name = "completing"}, {.name = "create"},
 	{.name = "delete"}, {.name = "hold"}, {.name = "listpids"}, {.name = "notify"},
 	{.name = "pidinfo"}, {.name = "reboot"}, {.name = "release"},
 	{.name = "requeue"}, {.name = "requeuehold"}, {.name = "resume"}, {.name = "schedloglevel"},
 	{.name = "setdebug"}, {.name = "shutdown"}, {.name = "suspend"}, {.name = "takeover"},
-	{.name = "top"}, {.name = "uhold"}, {.name = "update"}, {.name = "write"},
+	{.name = "top"}, {.name = "uhold"}, {.name = "write"},
 	{0},
 };
 /* clang-format on */
@@ -89,6 +91,8 @@ static int follow(const struct keyword *table, char **words,
 		return result;
 	if (keyword->next)
 		return follow(keyword->next, words + 1, settings, error);
+	if (keyword->run_with_all)
+		return keyword->run_with_all(words + 1, error);
 	if (!keyword->run)
 		return FAIL(error, ENOTSUP, "'%s' is not supported", keyword->name);
 	if (words[1] && words[2])
@@ -111,7 +115,9 @@ int main(int argc UNUSED, char **argv)
 			"  show steps [JOB[.STEP]]     print a record for each running step\n"
 			"  show hostnames [NODES]      expand a host list, by default the job's\n"
 			"  show hostlist [NODES]       make a host list compact\n"
-			"  show hostlistsorted [NODES] the same, sorted and without repeats\n",
+			"  show hostlistsorted [NODES] the same, sorted and without repeats\n"
+			"  update NodeName=NODES State=RESUME|DOWN|DRAIN|UNDRAIN [Reason=TEXT]\n"
+			"                              take nodes out of service, or back\n",
 		.groups = {{&group, &settings}, {&control_ignored, NULL}, {&control_refused, NULL}},
 	};
 	char **words = command_start(&command, argv).operands;

@@ -20,8 +20,9 @@ static const struct {
 	{"unk", "unknown", 1u << NODE_UNKNOWN},
 	{"no_respond", "not_responding", NOT_RESPONDING},
 	{"all", "all", UINT32_MAX},
-	{"drain", "drained", NEVER},
-	{"drng", "draining", NEVER},
+	{"drain", "drain", 1u << NODE_DRAINED | 1u << NODE_DRAINING},
+	{"drained", "drained", 1u << NODE_DRAINED},
+	{"drng", "draining", 1u << NODE_DRAINING},
 	{"fail", "failing", NEVER},
 	{"resv", "reserved", NEVER},
 	{"plnd", "planned", NEVER},
@@ -38,9 +39,10 @@ static int add_state(uint32_t *states, const char *word, struct error *error)
 			return 0;
 		}
 	}
-	return FAIL(error, EINVAL,
-		    "unknown state '%s'; try idle, alloc, mix, comp, down, unk or no_respond",
-		    word);
+	return FAIL(
+		error, EINVAL,
+		"unknown state '%s'; try idle, alloc, mix, comp, drain, down, unk or no_respond",
+		word);
 }
 
 static int add_states(void *field, const char *value, struct error *error)

@@ -39,10 +39,13 @@ static void get_state(const void *row, struct cell *cell)
 	const Yh__NodeList__Group *group = node_of(row)->group;
 	enum node_state state = node_state(group);
 
-	if (state == NODE_ALLOCATED_COMPLETING && group->allocated_cpus < group->cpus)
+	if (state == NODE_DRAINING && !group->allocated_cpus)
+		state = NODE_IDLE;
+	if ((state == NODE_ALLOCATED_COMPLETING || state == NODE_DRAINING) &&
+	    group->allocated_cpus < group->cpus)
 		state = NODE_MIXED;
-	buffer_printf(&cell->text, "%s%s%s", node_state_names(state)->record,
-		      group->completing ? "+COMPLETING" : "",
+	buffer_printf(&cell->text, "%s%s%s%s", node_state_names(state)->record,
+		      group->completing ? "+COMPLETING" : "", group->drain ? "+DRAIN" : "",
 		      group->not_responding ? "+NOT_RESPONDING" : "");
 }
 

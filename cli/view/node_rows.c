@@ -77,7 +77,10 @@ static void add_node(struct node_row *row, uint32_t index)
 	if (!rangeset_add(&row->nodes, index))
 		return;
 	row->cpu_tally.allocated += group->allocated_cpus;
-	if (state == NODE_DOWN || state == NODE_UNKNOWN) {
+	if (state == NODE_DRAINING) {
+		row->node_tally.allocated++;
+		row->cpu_tally.other += spare_cpus;
+	} else if (state == NODE_DOWN || state == NODE_DRAINED || state == NODE_UNKNOWN) {
 		row->node_tally.other++;
 		row->cpu_tally.other += spare_cpus;
 	} else {

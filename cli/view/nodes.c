@@ -127,6 +127,8 @@ enum node_state node_state(const Yh__NodeList__Group *group)
 {
 	if (group->state == YH__NODE_LIST__STATE__DOWN)
 		return NODE_DOWN;
+	if (group->drain)
+		return group->allocated_cpus || group->completing ? NODE_DRAINING : NODE_DRAINED;
 	if (group->completing)
 		return group->allocated_cpus ? NODE_ALLOCATED_COMPLETING : NODE_COMPLETING;
 	if (group->state == YH__NODE_LIST__STATE__ALLOCATED)
@@ -142,6 +144,8 @@ const struct node_state_names *node_state_names(enum node_state state)
 		[NODE_MIXED] = {"mix", "mixed", "MIXED"},
 		[NODE_ALLOCATED] = {"alloc", "allocated", "ALLOCATED"},
 		[NODE_IDLE] = {"idle", "idle", "IDLE"},
+		[NODE_DRAINING] = {"drng", "draining", "ALLOCATED"},
+		[NODE_DRAINED] = {"drain", "drained", "IDLE"},
 		[NODE_DOWN] = {"down", "down", "DOWN"},
 		[NODE_UNKNOWN] = {"unk", "unknown", "UNKNOWN"},
 	};

@@ -56,11 +56,15 @@ static void nodes_alarm(struct core *core, struct alarm *alarm UNUSED)
 	node_watch(core);
 }
 
+static void health_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	core->health_check_wanted = true;
+	node_plan_health_check(core);
+}
+
 static void (*const rings[])(struct core *core, struct alarm *alarm) = {
-	[ALARM_JOB] = job_alarm,
-	[ALARM_STEP] = step_alarm,
-	[ALARM_LEASE] = lease_alarm,
-	[ALARM_NODES] = nodes_alarm,
+	[ALARM_JOB] = job_alarm,     [ALARM_STEP] = step_alarm,	    [ALARM_LEASE] = lease_alarm,
+	[ALARM_NODES] = nodes_alarm, [ALARM_HEALTH] = health_alarm,
 };
 
 void core_set_time(struct core *core, struct instant now)

@@ -4,6 +4,7 @@
  */
 #include "ctl/core/configure.h"
 
+#include "conf/digest.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
 
@@ -31,6 +32,8 @@ static void queue_init(struct queue *queue, const struct conf *conf,
 void configure_core(struct core *core, const struct conf *conf)
 {
 	core->conf = conf;
+	core->conf_digest = conf_digest(conf);
+	node_plan_health_check(core);
 	core->next_job = MAX(core->next_job, conf->first_job_id);
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		node_configure(core, &core->nodes[i], &conf->nodes[i]);

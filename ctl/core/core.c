@@ -42,6 +42,8 @@ void core_destroy(struct core *core)
 		holding_release(&core->nodes[i].held);
 		free(core->nodes[i].down);
 		free(core->nodes[i].barred);
+		free(core->nodes[i].boot_id);
+		marks_release(core->nodes[i].marks);
 		free(core->nodes[i].paths);
 		free(core->nodes[i].refusal);
 	}

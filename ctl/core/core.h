@@ -72,6 +72,8 @@ int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, st
 /* Nodes */
 
 int core_register(struct core *core, const Yh__Register *request, struct error *error);
+int core_update_nodes(struct core *core, const Yh__UpdateNodes *request, const char *by,
+		      struct error *error);
 /* Whether a node may go on running a step. */
 bool core_knows_step(const struct core *core, const Yh__StepId *id);
 /* munge refused someone who claimed to be that node. */
@@ -116,7 +118,8 @@ enum order_kind {
 	ORDER_SIGNAL,
 	ORDER_SAMPLE,
 	ORDER_RELOAD,
-	ORDER_TIMED_PING
+	ORDER_TIMED_PING,
+	ORDER_HEALTH_CHECK
 };
 
 /* The driver reports on each of its nodes, and then destroys it. */
@@ -147,6 +150,10 @@ void core_order_obeyed(struct core *core, const struct order *order, uint32_t pl
 /* Before it has obeyed a job's release, a node says that the kernel has killed there for memory. */
 void core_order_ran_out(struct core *core, const struct order *order);
 void core_order_lost(struct core *core, const struct order *order, uint32_t place);
+/* In a release, before it is obeyed: the job's prolog or epilog has failed, or is running. */
+void core_order_failed(struct core *core, const struct order *order, uint32_t place,
+		       const char *reason);
+void core_order_in_hook(struct core *core, const struct order *order, uint32_t place);
 /* The node kept its parent waiting for long. */
 void core_order_late(struct core *core, const struct order *order, uint32_t place);
 void order_destroy(struct order *order);

@@ -76,7 +76,7 @@ void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *c
 bool share_is_completing(const struct core *core, const struct share *share)
 {
 	return (share->state == SHARE_OWED || share->state == SHARE_ASKED) &&
-	       !core->nodes[share->node].down;
+	       !core->nodes[share->node].down && !core->nodes[share->node].stuck;
 }
 
 const char *reason_name(Yh__Store__Reason reason)

@@ -6,6 +6,7 @@
 #include "base/list.h"
 #include "base/set/runs.h"
 #include "conf/conf.h"
+#include "ctl/core/node/marks.h"
 #include "ctl/core/support/agenda.h"
 #include "ctl/core/support/index.h"
 #include "ctl/sched/holding.h"
@@ -38,6 +39,9 @@ struct node {
 	char *down;	     /* why the system has set it DOWN until it is next heard, or NULL */
 	char *barred;	     /* why it is DOWN whether it answers or not, or NULL */
 	int64_t down_since;
+	struct mark marks[MARK_KINDS];
+	bool stuck;    /* it has processes that cannot be killed */
+	char *boot_id; /* or NULL */
 
 	bool has_aes;
 	char *paths; /* NULL if it has never registered */
@@ -66,6 +70,7 @@ enum share_state {
 struct share {
 	uint32_t node, tasks, cpus, memory;
 	enum share_state state;
+	bool in_hook;		       /* its release waits for the job's prolog or epilog */
 	const struct holding *holding; /* one of its claim's, or of its job's */
 };
 
@@ -184,17 +189,19 @@ struct journal {
 	int64_t *deleted;
 	size_t deleted_count, deleted_capacity;
 	int64_t next_key;
-	bool counters_dirty, nodes_dirty, urgent;
+	bool counters_dirty, nodes_dirty, states_dirty, urgent;
 };
 
 struct core {
 	const struct conf *conf;
+	uint64_t conf_digest;
 	int64_t reconfigured; /* on the wall's clock, or 0 */
 	struct instant now;
 	struct agenda agenda;
 
 	struct node *nodes; /* as in the configuration */
 	struct alarm node_alarm;
+	struct alarm health_alarm;
 	int64_t next_round;	  /* of pings */
 	struct rangeset suspects; /* the nodes that are in doubt */
 
@@ -211,6 +218,7 @@ struct core {
 	struct list news; /* holders who are due a notice */
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;
+	bool health_check_wanted;
 	bool revived; /* a node is back, and may be owed releases */
 	uint64_t order_count;
 	struct buffer remarks;
@@ -231,16 +239,21 @@ static inline bool state_has_ended(Yh__JobState state)
 	return state != YH__JOB_STATE__JOB_PENDING && state != YH__JOB_STATE__JOB_RUNNING;
 }
 
-/* Whether it is neither DOWN nor silent. One that is not yet known may be about to answer. */
-static inline bool node_is_expected(const struct node *node)
-{
-	return !node->silent && !node->down && !node->barred;
-}
-
 /* Why it is DOWN, or NULL. */
 static inline const char *node_down_reason(const struct node *node)
 {
-	return node->barred ? node->barred : node->down;
+	return node->barred ?: node->marks[MARK_DOWN].reason ?: node->down;
+}
+
+static inline bool node_is_drained(const struct node *node)
+{
+	return node->marks[MARK_DRAIN].reason || node->marks[MARK_AILMENT].reason;
+}
+
+/* Whether it is not DOWN, drained or silent. One that is not yet known may be about to answer. */
+static inline bool node_is_expected(const struct node *node)
+{
+	return !node->silent && !node_down_reason(node) && !node_is_drained(node);
 }
 
 /* The end of the run of nodes from `first` on that are `alike`, and those nodes' names. */
@@ -257,8 +270,8 @@ uint32_t step_memory_limit(const struct step *step);
 void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus);
 
 /*
- * Whether an ended job is waited for on that share's node. A node that is DOWN is still owed the
- * release, but the job is not kept COMPLETING for it.
+ * Whether an ended job is waited for on that share's node. One that is lost or stuck is still owed
+ * the release, but the job is not kept COMPLETING for it.
  */
 bool share_is_completing(const struct core *core, const struct share *share);
 

@@ -13,6 +13,7 @@
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/job/tally.h"
+#include "ctl/core/node/node.h"
 #include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
@@ -284,6 +285,8 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 		return restore_nodes(core, record->nodes);
 	if (record->body_case == YH__STORE__RECORD__BODY_TALLY)
 		return tally_restore(core, key, record->tally);
+	if (record->body_case == YH__STORE__RECORD__BODY_NODE_STATES)
+		return node_restore_states(core, record->node_states);
 	if (!is_step && record->body_case != YH__STORE__RECORD__BODY_JOB)
 		return -EBADMSG;
 	if (keep_jobs)

@@ -97,6 +97,25 @@ static void report_lost(struct errand *errand, struct core *core, const struct t
 		core_order_lost(core, order, place);
 }
 
+/* A node's fault must be known before its answer frees it for the next job. */
+static void report_hooks(const struct errand *errand, struct core *core,
+			 const struct tree_fact *fact)
+{
+	AUTO_MESSAGE Yh__Finding *finding = message_unpack(&yh__finding__descriptor, fact->key);
+	AUTO_RANGESET struct rangeset places = {0};
+
+	rangeset_add_set(&places, &fact->members);
+	rangeset_subtract(&places, &errand->settled);
+	if (!finding || !places.count || places.ranges[places.count - 1].end > errand->order->count)
+		return;
+	RANGESET_FOR_EACH(place, &places) {
+		if (finding->body_case == YH__FINDING__BODY_FAULT)
+			core_order_failed(core, errand->order, place, finding->fault);
+		else if (finding->body_case == YH__FINDING__BODY_IN_HOOK)
+			core_order_in_hook(core, errand->order, place);
+	}
+}
+
 static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 {
 	struct errand *errand = owner;
@@ -105,6 +124,8 @@ static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 	const struct tree_gather *done = tree_gather(errand->tree, YH__ORDER_GATHER__ORDER_DONE);
 	const struct tree_gather *lost = tree_gather(errand->tree, TREE_LOST);
 
+	for (size_t i = 0; done && i < done->fact_count; i++)
+		report_hooks(errand, core, &done->facts[i]);
 	if (done) {
 		AUTO_RANGESET struct rangeset obeyed = settle(errand, &done->finished);
 
@@ -140,17 +161,33 @@ static int dial(void *owner, const char *node, struct stream **stream)
 	return tcp_dial(controller->loop, controller->directory->addresses, node, stream);
 }
 
+/* For the epilog, which also runs where no credential of the job has come. */
+static Yh__Identity *describe_owner(const struct core *core, const struct order *order,
+				    Yh__Identity *owner)
+{
+	const struct job *job = order->has_step ? NULL : core_find_job(core, order->job);
+
+	if (!job)
+		return NULL;
+	owner->uid = job->identity->uid;
+	owner->gid = job->identity->gid;
+	owner->user = job->identity->user;
+	return owner;
+}
+
 static void pack_order(const struct controller *controller, const struct order *order,
 		       struct buffer *packed)
 {
 	Yh__Order__Release release = YH__ORDER__RELEASE__INIT;
 	Yh__SignalOrder signal = YH__SIGNAL_ORDER__INIT;
+	Yh__Identity owner = YH__IDENTITY__INIT;
 	Yh__Order message = YH__ORDER__INIT;
 
 	release.job = signal.job = order->job;
 	release.run = signal.run = order->run;
 	release.has_step = signal.has_step = order->has_step;
 	release.step = signal.step = order->step;
+	release.owner = describe_owner(controller->core, order, &owner);
 	signal.number = order->signal;
 	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);
@@ -162,6 +199,9 @@ static void pack_order(const struct controller *controller, const struct order *
 	message.reconfigured = controller->core->reconfigured;
 	message.has_reconfigured =
 		message.reconfigured && (message.reload || order->kind == ORDER_PING);
+	message.conf_digest = controller->core->conf_digest;
+	message.has_conf_digest = message.reload || order->kind == ORDER_PING;
+	message.has_check_health = message.check_health = order->kind == ORDER_HEALTH_CHECK;
 	MESSAGE_SET(&message, notable_delay, receipt_notable_delay(order));
 	message_pack(&message, packed);
 }

@@ -5,17 +5,21 @@
 #include "base/log.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
-#include "node/daemon/state.h"
+#include "node/daemon/life/health.h"
+#include "node/daemon/life/jobs.h"
+#include "node/daemon/life/stuck.h"
 #include "wire/proto/order.pb-c.h"
 
 struct order {
 	struct list_item item;
 	struct node *node;
 	struct tree *tree;
+	Yh__Order *message;
 	Yh__LedgerEntry released;
 	bool waiting;	       /* for that to be clear */
 	struct reload *reload; /* that it waits for, or NULL */
 	int64_t notable_delay;
+	bool job_is_over;
 };
 
 static void report(struct order *order, uint32_t node, const Yh__Finding *finding)
@@ -41,10 +45,32 @@ static void finish(struct order *order)
 	tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);
 }
 
+/* Returns whether the job's prolog and epilog are over. */
+static bool wind_up_job(struct order *order)
+{
+	Yh__Finding finding = YH__FINDING__INIT;
+	const char *fault;
+
+	order->job_is_over =
+		jobs_wind_up(order->node, &order->released, order->message->release->owner, &fault);
+	if (!order->job_is_over) {
+		finding.body_case = YH__FINDING__BODY_IN_HOOK;
+		finding.in_hook = true;
+	} else if (fault) {
+		finding.body_case = YH__FINDING__BODY_FAULT;
+		finding.fault = (char *)fault;
+	}
+	if (finding.body_case)
+		report(order, tree_own_node(order->tree), &finding);
+	return order->job_is_over;
+}
+
 void orders_review(struct node *node)
 {
 	LIST_FOR_EACH(struct order, order, &node->orders, item) {
 		if (!order->waiting || !steps_are_clear(node, &order->released))
+			continue;
+		if (!order->released.has_step && !wind_up_job(order))
 			continue;
 		meter_report_final(node->meter, &order->released, order->tree);
 		finish(order);
@@ -57,6 +83,9 @@ static void on_ended(void *owner)
 
 	list_remove(&order->node->orders, &order->item);
 	reload_disown(order->reload);
+	if (order->job_is_over)
+		jobs_forget(order->node, &order->released);
+	message_free(order->message);
 	tree_destroy(order->tree);
 	free(order);
 }
@@ -87,6 +116,7 @@ static void release(struct order *order, const Yh__Order__Release *release)
 	order->released = scope;
 	order->waiting = true;
 	steps_revoke(order->node, &scope);
+	stuck_watch(order->node, &scope);
 	orders_review(order->node);
 }
 
@@ -124,12 +154,22 @@ static void on_answered(void *owner, uint32_t child, int64_t delay)
 	report(order, child, &finding);
 }
 
+/* So that the controller holds the node against the configuration that it has now. */
+static void register_if_outdated(const struct order *order)
+{
+	const Yh__Order *message = order->message;
+
+	if (message->has_conf_digest && message->conf_digest != order->node->judged_under)
+		registration_report(order->node);
+}
+
 static void on_reloaded(void *owner, const char *failure)
 {
 	struct order *order = owner;
 	Yh__Finding finding = YH__FINDING__INIT;
 
 	order->reload = NULL;
+	register_if_outdated(order);
 	finding.body_case = YH__FINDING__BODY_REFUSAL;
 	finding.refusal = (char *)failure;
 	if (failure)
@@ -153,7 +193,7 @@ static void on_started(void *owner, struct bytes payload)
 {
 	struct order *order = owner;
 	struct node *node = order->node;
-	AUTO_MESSAGE Yh__Order *message = message_unpack(&yh__order__descriptor, payload);
+	const Yh__Order *message = order->message = message_unpack(&yh__order__descriptor, payload);
 
 	if (!message || message->epoch < node->gate.epoch) {
 		log_error("refused an order that is %s",
@@ -167,6 +207,10 @@ static void on_started(void *owner, struct bytes payload)
 		registration_request(node);
 	order->notable_delay = message->has_notable_delay ? message->notable_delay : INT64_MAX;
 	reload_if_due(order, message);
+	if (!message->reload)
+		register_if_outdated(order);
+	if (message->check_health)
+		health_check(node);
 	if (message->signal)
 		pass_signal(node, message->signal);
 	if (message->sample)

@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "node/daemon/state.h"
+#include "node/daemon/life/health.h"
+#include "node/daemon/life/jobs.h"
+#include "node/daemon/life/stuck.h"
 
 #define FIRST_PAUSE (500 * MILLISECOND)
 #define LONGEST_PAUSE (15 * SECOND)
@@ -49,6 +51,7 @@ static void end_unknown_steps(struct node *node, const Yh__Registered *registere
 			 scope.step);
 		scope.has_slot = scope.has_pid = false;
 		steps_revoke(node, &scope);
+		stuck_watch(node, &scope);
 	}
 }
 
@@ -85,7 +88,11 @@ static void on_answer(void *owner, const Yh__Reply *reply)
 	node->registration_pause = 0;
 	node->registration_failure.text[0] = '\0';
 	node->registration_refused = false;
+	node->judged_under = reply->registered->conf_digest;
 	end_unknown_steps(node, reply->registered);
+	health_acknowledged(node);
+	if (node->has_news)
+		registration_report(node);
 }
 
 static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
@@ -100,6 +107,8 @@ static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
 		.node = settings->name,
 	};
 	Yh__Register body = YH__REGISTER__INIT;
+	Yh__Register__Found found = YH__REGISTER__FOUND__INIT;
+	Yh__Register__Fault fault = YH__REGISTER__FAULT__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
 	body.node = settings->name;
@@ -109,6 +118,11 @@ static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
 	MESSAGE_SET(&body, started, node->started);
 	body.steps = steps;
 	body.n_steps = step_count;
+	MESSAGE_SET(&body, is_first, !node->book);
+	health_describe(node, &body, &found);
+	body.unkillable = stuck_reason(node);
+	body.fault = jobs_find_fault(node, &fault) ? &fault : NULL;
+	node->has_news = false;
 	request.body_case = YH__REQUEST__BODY_REGISTER_NODE;
 	request.register_node = &body;
 	node->controller = rpc_client_create(node->loop, &target);
@@ -145,6 +159,13 @@ void registration_request(struct node *node)
 	if (!node->controller && !loop_timer_is_active(&node->registration_timer))
 		loop_timer_start(node->loop, &node->registration_timer,
 				 soonest - loop_now(node->loop), register_now, node);
+}
+
+void registration_report(struct node *node)
+{
+	node->has_news = true;
+	if (!node->controller && !node->registration_pause)
+		loop_timer_start(node->loop, &node->registration_timer, 0, register_now, node);
 }
 
 void registration_release(struct node *node)

@@ -46,6 +46,8 @@ static int apply(struct node *node, struct node_settings *fresh, struct error *e
 
 	if (result < 0)
 		return result;
+	if (settings->life.digest != fresh->life.digest)
+		registration_report(node);
 	settings_exchange(settings, fresh);
 	log_set_level(settings->log_level + node->options->verbosity);
 	settings_keep_alive(settings, node->listener);

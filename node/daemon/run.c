@@ -10,7 +10,9 @@
 #include "base/log.h"
 #include "fanout/verbs/device.h"
 #include "node/cgroup.h"
-#include "node/daemon/state.h"
+#include "node/daemon/life/health.h"
+#include "node/daemon/life/jobs.h"
+#include "node/daemon/life/stuck.h"
 #include "node/node.h"
 #include "node/reaper.h"
 #include "wire/message.h"
@@ -32,6 +34,7 @@ struct run {
 
 static void on_steps_changed(struct node *node)
 {
+	stuck_review(node);
 	orders_review(node);
 	if (node->stopping && !steps_are_ending(node))
 		loop_stop(node->loop);
@@ -57,6 +60,8 @@ static void on_signal(void *owner, int number)
 		node->stopping = true;
 		door_close(node);
 		steps_kill(node, number == SIGQUIT);
+		if (number == SIGQUIT)
+			jobs_kill_hooks(node);
 		loop_timer_start(node->loop, &run->stop_timer, STOP_TIMEOUT, on_stop_timeout,
 				 node->loop);
 	}
@@ -158,7 +163,8 @@ static int serve(struct run *run, struct error *error)
 	node->gate.node = node->settings.name;
 	node->gate.ledger = node->ledger;
 	node->steps_changed = on_steps_changed;
-	result = steps_recover(node, error);
+	health_start(node);
+	result = steps_recover(node, error) ?: jobs_recover(node, error);
 	if (result < 0)
 		return result;
 	door_open(node, take_fd(&listener));
@@ -178,6 +184,9 @@ static void release(struct run *run)
 	if (node->loop) {
 		door_close(node);
 		orders_release(node);
+		jobs_release(node);
+		stuck_release(node);
+		health_release(node);
 		reload_release(node);
 		registration_release(node);
 		steps_release(node);

@@ -95,6 +95,7 @@ int settings_load(struct node_settings *settings, const char *conf_path, const c
 	if (result < 0)
 		return result;
 	copy_settings(settings, conf, &conf->nodes[result]);
+	life_settings_load(&settings->life, conf, settings->temporary_directory);
 	return inventory_take(conf, &conf->nodes[result], &settings->inventory, error)
 		       ?: conf_controller_uid(conf, &settings->controller_uid, error);
 }
@@ -166,6 +167,7 @@ void settings_exchange(struct node_settings *settings, struct node_settings *fre
 
 void settings_release(struct node_settings *settings)
 {
+	life_settings_release(&settings->life);
 	message_free(settings->inventory);
 	free(settings->name);
 	free(settings->conf_path);

@@ -5,6 +5,7 @@
 #include "base/io/signals.h"
 #include "base/io/socket.h"
 #include "node/daemon/admit.h"
+#include "node/daemon/life/settings.h"
 #include "node/daemon/limits/confine.h"
 #include "node/daemon/meter.h"
 #include "node/daemon/slot.h"
@@ -27,6 +28,7 @@ struct node_settings {
 	struct conf_cgroup cgroup;
 	uint32_t real_memory; /* MB, as configured */
 	Yh__Inventory *inventory;
+	struct life_settings life;
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
 	int64_t sampling_period; /* or 0 */
@@ -52,6 +54,8 @@ struct node {
 	int64_t started; /* as in Register */
 	struct error registration_failure;
 	bool registration_refused;
+	bool has_news;	       /* that the registration under way lacks */
+	uint64_t judged_under; /* as in Registered.conf_digest */
 	Yh__AddressBook *book; /* NULL until the first registration, as are the gate's keys */
 	uint64_t book_version;
 	struct addresses *addresses;
@@ -68,6 +72,19 @@ struct node {
 	/* orders.c */
 	struct list orders;
 	int64_t reconfigured; /* as in the latest Order that it was reloaded for */
+
+	/* jobs.c */
+	struct list jobs;
+	int64_t next_record_sweep;
+
+	/* stuck.c */
+	struct list watches;
+
+	/* health.c */
+	char *boot_id;
+	bool rebooted;		       /* and the controller is yet to hear of it */
+	struct loop_timer spool_timer; /* runs while the spool is full */
+	struct hook *health_check;
 
 	/* reload.c */
 	struct worker *reader; /* NULL until the first */
@@ -110,6 +127,8 @@ void orders_release(struct node *node);
 
 /* registration.c. Registers, unless that is under way or has only just been done. */
 void registration_request(struct node *node);
+/* The same for news of the node's condition, which is sent at once. */
+void registration_report(struct node *node);
 void registration_release(struct node *node);
 
 /* limits/allowance.c. The caller releases it. */

@@ -4,10 +4,13 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
+#include "base/io/hook.h"
 #include "base/log.h"
 #include "base/text/number.h"
 #include "fanout/tree.h"
-#include "node/daemon/state.h"
+#include "node/daemon/life/health.h"
+#include "node/daemon/life/jobs.h"
+#include "node/daemon/life/stuck.h"
 #include "node/reaper.h"
 
 /* How long running tasks have the node to themselves before the next supervisor is prepared. */
@@ -74,7 +77,8 @@ void steps_renew_spare(struct node *node)
 	want_spare(node, 0);
 }
 
-static bool is_supervisor(void *owner, pid_t child)
+/* A supervisor or a hook, which something else is there to reap. */
+static bool is_watched(void *owner, pid_t child)
 {
 	const struct node *node = owner;
 
@@ -82,16 +86,17 @@ static bool is_supervisor(void *owner, pid_t child)
 		if (slot->pid == child)
 			return true;
 	}
-	return false;
+	return jobs_have_hook(node, child) || stuck_has_hook(node, child) ||
+	       hook_is_process(node->health_check, child);
 }
 
 void steps_reap_strays(struct node *node)
 {
 	/* A dead supervisor is for its slot to reap, and we come here again when it has. */
 	for (siginfo_t info = {0}; waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
-				   info.si_pid && !is_supervisor(node, info.si_pid);)
+				   info.si_pid && !is_watched(node, info.si_pid);)
 		waitpid(info.si_pid, NULL, 0);
-	node->has_strays = reaper_kill_children(is_supervisor, node);
+	node->has_strays = reaper_kill_children(is_watched, node);
 }
 
 static void on_slot_closing(void *owner, struct slot *slot)
@@ -189,7 +194,8 @@ static int start_step(struct node *node, const Yh__Credential *credential, struc
 	entry.expires = credential->expires;
 	MESSAGE_SET(&entry, step, credential->id->step);
 	node->gate.booted = now - clock_read(CLOCK_BOOTTIME); /* afresh: the clock may be reset */
-	int result = admit_start(&node->gate, credential, now, error);
+	int result = admit_start(&node->gate, credential, now, error)
+			     ?: jobs_admit(node, credential, error);
 
 	if (result < 0 || (result = take_slot(node, &entry, started, error)) < 0)
 		return result;
@@ -209,8 +215,8 @@ static int start_step(struct node *node, const Yh__Credential *credential, struc
 	return result;
 }
 
-static int hand_over(struct slot *slot, Yh__Credential *credential, struct key *key,
-		     const Yh__Opening *opening, struct stream *stream)
+static int hand_over(const struct node *node, struct slot *slot, Yh__Credential *credential,
+		     struct key *key, const Yh__Opening *opening, struct stream *stream)
 {
 	Yh__Parcel__Handover handover = YH__PARCEL__HANDOVER__INIT;
 
@@ -218,6 +224,7 @@ static int hand_over(struct slot *slot, Yh__Credential *credential, struct key *
 	handover.key = (ProtobufCBinaryData){KEY_SIZE, key->bytes};
 	handover.opening = (Yh__Opening *)opening;
 	handover.unread = bytes_field(buffer_bytes(&stream->input));
+	handover.has_awaits_leave = handover.awaits_leave = jobs_in_prolog(node, &slot->step);
 	return slot_hand_over(slot, &handover, socket_of(stream));
 }
 
@@ -234,7 +241,7 @@ static int admit(struct node *node, const Yh__Opening *opening, struct stream *s
 
 	if (!slot)
 		result = start_step(node, credential, &slot, error);
-	if (result == 0 && (result = hand_over(slot, credential, &key, opening, stream)) < 0)
+	if (result == 0 && (result = hand_over(node, slot, credential, &key, opening, stream)) < 0)
 		error_set(error, "cannot reach the step's supervisor: %s", strerror(-result));
 	return result;
 }
@@ -242,11 +249,13 @@ static int admit(struct node *node, const Yh__Opening *opening, struct stream *s
 void steps_accept(struct node *node, const Yh__Opening *opening, struct stream *stream)
 {
 	struct error error;
+	int result = admit(node, opening, stream, &error);
 
-	if (admit(node, opening, stream, &error) == 0) {
+	if (result == 0) {
 		stream_close(stream); /* our copy of its socket */
 		return;
 	}
+	health_note_write(node, result);
 	log_error("refused a launch: %s", error.text);
 	opening_refuse(stream, error.text, false);
 }

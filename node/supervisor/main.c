@@ -155,6 +155,8 @@ static void on_heard(void *owner, int readable UNUSED)
 		return;
 	if (parcel->body_case == YH__PARCEL__BODY_HANDOVER && passed >= 0)
 		take_link(self, &parcel, take_fd(&passed));
+	else if (parcel->body_case == YH__PARCEL__BODY_LEAVE && self->member)
+		member_take_leave(self->member, parcel->leave);
 	else if (parcel->body_case == YH__PARCEL__BODY_SIGNAL && self->member)
 		member_signal(self->member, parcel->signal);
 	else if (parcel->body_case == YH__PARCEL__BODY_KILL && self->member)

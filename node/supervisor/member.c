@@ -35,6 +35,8 @@ struct member {
 	struct loop_timer relaxing;
 	struct tokens signals; /* that the controller has ordered */
 	bool settled, cleared, terminated;
+	bool awaits_leave; /* yhd's, after the job's prolog */
+	char *refusal;	   /* that came in its place, or NULL */
 };
 
 struct member_status member_status(const struct member *member)
@@ -187,15 +189,39 @@ static void receive(struct member *member, const Yh__Offer *offer)
 	});
 }
 
+static void refuse(struct member *member)
+{
+	if (member->receiver)
+		receiver_give_up(member->receiver, member->tasks ? NULL : member->refusal);
+	for (uint32_t task = 0; member->tasks && task < member->step.task_count; task++)
+		step_abort(&member->step, task, W_EXITCODE(EXIT_FAILURE, 0), member->refusal);
+	end_tasks(member, SIGKILL, 0);
+}
+
+/* It takes both the request and yhd's leave, which come in either order. */
+static void proceed(struct member *member)
+{
+	if (member->awaits_leave || !member->step.tree || (!member->receiver && !member->tasks))
+		return;
+	if (member->refusal)
+		refuse(member);
+	else if (member->receiver)
+		receiver_start(member->receiver);
+	else
+		tasks_start(member->tasks);
+}
+
 static void on_offer(void *owner, struct bytes payload)
 {
 	struct member *member = owner;
 
 	member->offer = message_unpack(&yh__offer__descriptor, payload);
-	if (member->terminated)
+	if (member->terminated) {
 		on_tree_ended(member);
-	else
-		receive(member, member->offer);
+		return;
+	}
+	receive(member, member->offer);
+	proceed(member);
 }
 
 static void on_broadcast_record(void *owner, uint32_t tag, struct bytes bytes)
@@ -232,8 +258,7 @@ static void on_launch(void *owner, struct bytes payload)
 	member->tasks = tasks_create(step, member->context.cgroup, &handlers, member);
 	if (step->launch->program)
 		receive(member, step->launch->program);
-	else
-		tasks_start(member->tasks);
+	proceed(member);
 }
 
 static void obey(struct member *member, struct bytes bytes)
@@ -322,6 +347,7 @@ struct member *member_create(const struct member_context *context,
 	};
 	key_from_field(&member->setup.key, handover->key);
 	member->context = *context;
+	member->awaits_leave = handover->awaits_leave;
 	member->step = (struct step){
 		.loop = context->loop,
 		.credential = handover->credential,
@@ -346,6 +372,7 @@ void member_destroy(struct member *member)
 	step_release(&member->step);
 	message_free(member->offer);
 	tokens_release(&member->signals);
+	free(member->refusal);
 	free(member);
 }
 
@@ -360,6 +387,15 @@ void member_offer_link(struct member *member, const Yh__Parcel__Handover *handov
 		tree_offer_parent(member->step.tree, handover->opening, parent);
 	else
 		stream_close(parent);
+}
+
+void member_take_leave(struct member *member, const Yh__Parcel__Leave *leave)
+{
+	if (!member->awaits_leave)
+		return;
+	member->awaits_leave = false;
+	member->refusal = xstrdup(leave->refusal);
+	proceed(member);
 }
 
 void member_terminate(struct member *member)

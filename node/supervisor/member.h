@@ -38,6 +38,8 @@ void member_destroy(struct member *member);
 /* A further link: an ancestor's who would adopt us, or yhattach's. */
 void member_offer_link(struct member *member, const Yh__Parcel__Handover *handover,
 		       struct stream *parent);
+/* The job's prolog has ended. */
+void member_take_leave(struct member *member, const Yh__Parcel__Leave *leave);
 /* The job or step has ended: SIGTERM, then SIGKILL after KillWait. */
 void member_terminate(struct member *member);
 /* Signals the tasks that have started, unless this order has come before. */

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "processes")
+pytest.register_assert_rewrite("harness", "processes", "site_programs")
 
 from harness import REPOSITORY, Cluster, Site  # noqa: E402
+from site_programs import Program  # noqa: E402
 
 
 def pytest_runtest_setup(item):
@@ -104,3 +105,16 @@ def tree(lend_cluster, io):
     """
     with lend_cluster(nodes=8, io=io, TreeWidth=2) as lent:
         yield lent
+
+
+@pytest.fixture
+def program(site):
+    """Makes scripts for the daemons to run. See Program for the arguments."""
+    with contextlib.ExitStack() as stack:
+
+        def make(*arguments):
+            made = Program(site.work, *arguments)
+            stack.callback(made.open_gate)
+            return made
+
+        yield make

@@ -41,7 +41,7 @@ enum urgency core_changes(const struct core *core)
 	const struct journal *journal = &core->journal;
 
 	if (list_is_empty(&journal->dirty) && !journal->deleted_count && !journal->counters_dirty &&
-	    !journal->nodes_dirty)
+	    !journal->nodes_dirty && !journal->states_dirty)
 		return CHANGES_NONE;
 	return journal->urgent ? CHANGES_URGENT : CHANGES_LAZY;
 }

@@ -59,6 +59,17 @@ static struct order *issue_ping(struct core *core)
 	return issue(core, order);
 }
 
+static struct order *issue_health_check(struct core *core)
+{
+	struct order *order = order_create(ORDER_HEALTH_CHECK, core->conf->node_count);
+
+	core->health_check_wanted = false;
+	for (uint32_t i = 0; i < core->conf->node_count; i++)
+		if (node_wants_health_check(core, &core->nodes[i]))
+			order->nodes[order->count++] = i;
+	return issue(core, order);
+}
+
 /* Silent nodes are left out, and get a release of their own when they are next heard. */
 static struct order *issue_release(struct core *core, struct claim *claim)
 {
@@ -95,7 +106,9 @@ struct order *core_next_order(struct core *core)
 		if (order)
 			return order;
 	}
-	return core->pings_wanted ? issue_ping(core) : NULL;
+	struct order *check = core->health_check_wanted ? issue_health_check(core) : NULL;
+
+	return check ?: core->pings_wanted ? issue_ping(core) : NULL;
 }
 
 static struct order *issue_signal(struct core *core, const struct claim *claim, uint32_t number,
@@ -238,6 +251,21 @@ void core_order_obeyed(struct core *core, const struct order *order, uint32_t pl
 		step_leave_node(core, claim->step, share);
 	else if (share)
 		job_leave_node(core, claim->job, share);
+}
+
+void core_order_failed(struct core *core, const struct order *order, uint32_t place,
+		       const char *reason)
+{
+	node_take_down(core, &core->nodes[order->nodes[place]], reason, NULL);
+}
+
+void core_order_in_hook(struct core *core, const struct order *order, uint32_t place)
+{
+	struct claim *claim = NULL;
+	struct share *share = find_asked(core, order, place, &claim);
+
+	if (share)
+		share->in_hook = true;
 }
 
 void core_order_lost(struct core *core, const struct order *order, uint32_t place)

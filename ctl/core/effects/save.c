@@ -1,7 +1,7 @@
 /* Turns what the journal lists into records. restore.c does the reverse. */
 #include "base/set/rangeset.h"
-#include "ctl/core/core.h"
 #include "ctl/core/job/tally.h"
+#include "ctl/core/node/node.h"
 #include "ctl/core/shares.h"
 #include "wire/message.h"
 
@@ -170,6 +170,9 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 		save_counters(core, sink, owner);
 	if (journal->nodes_dirty)
 		save_nodes(core, sink, owner);
+	if (journal->states_dirty)
+		node_save_states(core, sink, owner);
 	journal->deleted_count = 0;
-	journal->counters_dirty = journal->nodes_dirty = journal->urgent = false;
+	journal->counters_dirty = journal->nodes_dirty = journal->states_dirty = journal->urgent =
+		false;
 }

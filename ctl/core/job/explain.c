@@ -195,6 +195,9 @@ static char *describe_missing(const struct core *core, const struct job *job,
 		else if (node_down_reason(node))
 			buffer_printf(&text, "%s is down: %s", node->conf->name,
 				      node_down_reason(node));
+		else if (node_is_drained(node))
+			buffer_printf(&text, "%s is drained: %s", node->conf->name,
+				      node_foremost_mark(node).reason);
 		else
 			buffer_printf(&text, "%s is not responding", node->conf->name);
 	}

@@ -1,4 +1,4 @@
-/* Keeping track of which nodes are alive. */
+/* Keeping track of which nodes are alive, and which of those are fit for jobs. */
 #pragma once
 
 #include "ctl/core/core.h"
@@ -17,3 +17,22 @@ void node_ping_over(struct core *core, struct node *node);
 
 /* For core.node_alarm: pings the nodes that are due, and sets DOWN those silent for too long. */
 void node_watch(struct core *core);
+
+/* Its state has changed: that is to be stored, and jobs may fare differently. */
+void node_note_change(struct core *core);
+void node_fail_jobs(struct core *core, const struct node *node, const char *reason);
+/* Gives it MARK_DOWN, and ends its jobs. `user` is NULL for the system. */
+void node_take_down(struct core *core, struct node *node, const char *reason, const char *user);
+/* One that is DOWN for its silence gets another SlurmdTimeout. */
+void node_forgive_silence(struct core *core, struct node *node);
+
+/* examine.c. Call it before node_heard. */
+void node_examine(struct core *core, struct node *node, const Yh__Register *report);
+
+/* health.c */
+void node_plan_health_check(struct core *core);
+bool node_wants_health_check(const struct core *core, const struct node *node);
+
+/* states.c */
+void node_save_states(const struct core *core, record_sink *sink, void *owner);
+int node_restore_states(struct core *core, const Yh__Store__NodeStates *stored);

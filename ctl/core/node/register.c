@@ -25,6 +25,7 @@ int core_register(struct core *core, const Yh__Register *request, struct error *
 	if (text_replace(&node->paths, request->paths) || has_aes != node->has_aes)
 		journal_save_nodes(core, node->has_aes && !has_aes ? CHANGES_URGENT : CHANGES_LAZY);
 	node->has_aes = has_aes;
+	node_examine(core, node, request);
 	node_heard(core, node);
 	if (node->started && node->started != request->started)
 		doubt_raise(core, node, DOUBT_RESTARTED);

@@ -3,7 +3,6 @@
  * a silent one sooner, with pauses that double. One alarm serves them all.
  */
 #include "ctl/core/effects/journal.h"
-#include "ctl/core/job/job.h"
 #include "ctl/core/node/doubt.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
@@ -41,27 +40,39 @@ static void reconsider(struct core *core, const struct node *node)
 		agenda_set(&core->agenda, &core->node_alarm, deadline);
 }
 
-static void fail_jobs(struct core *core, const struct node *node)
-{
-	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, node->down);
-
-	LIST_FOR_EACH(struct job, job, &core->running, item)
-		if (claim_find(&job->claim, node - core->nodes))
-			job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL,
-				YH__STORE__REASON__NODE_DOWN, why);
-}
-
 static void set_down(struct core *core, struct node *node, const char *reason)
 {
 	if (!text_replace(&node->down, reason))
 		return;
-	core->nodes_changed = true;
+	node_note_change(core);
 	if (!node->barred) {
 		node->down_since = core->now.wall;
 		journal_remark(core, "node %s is down: %s", node->conf->name, reason);
 	}
-	if (node->running.users)
-		fail_jobs(core, node);
+	node_fail_jobs(core, node, reason);
+}
+
+/* With ReturnToService=0 it stays DOWN, for the same reason and since the same time. */
+static void lift_down(struct core *core, struct node *node)
+{
+	struct mark *mark = &node->marks[MARK_DOWN];
+
+	if (!node->down)
+		return;
+	if (core->conf->life.return_to_service == RETURN_NEVER && !mark->reason)
+		*mark = (struct mark){.reason = TAKE(node->down), .since = node->down_since};
+	free(TAKE(node->down));
+	node_note_change(core);
+}
+
+void node_forgive_silence(struct core *core, struct node *node)
+{
+	if (!node->down)
+		return;
+	free(TAKE(node->down));
+	node->silent_since = core->now.steady;
+	node_note_change(core);
+	reconsider(core, node);
 }
 
 void node_heard(struct core *core, struct node *node)
@@ -81,7 +92,7 @@ void node_heard(struct core *core, struct node *node)
 	node->heard_order = core->order_count;
 	node->next_ping = node->missed_reload ? roundup(core->now.steady, TICK) : NEVER;
 	node->backoff = 0;
-	free(TAKE(node->down));
+	lift_down(core, node);
 	free(TAKE(node->refusal));
 	if (has_failed)
 		doubt_raise(core, node, DOUBT_FAILED);

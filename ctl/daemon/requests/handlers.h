@@ -17,7 +17,7 @@ request_handler handle_signal;
 /* stat.c */
 request_handler handle_stat;
 /* nodes.c */
-request_handler handle_register, handle_locate;
+request_handler handle_register, handle_update_nodes, handle_locate;
 /* tuning.c */
 request_handler handle_reconfigure, handle_time_fanout;
 /* plan_tree.c */

@@ -25,6 +25,24 @@ static char *name_held_nodes(const struct core *core, const struct job *job, uin
 	return *count ? hostlist_format(names) : NULL;
 }
 
+/* What a completing job waits for, on the node that is furthest behind. */
+static char *name_hindrance(const struct core *core, const struct job *job)
+{
+	char *name = "Epilog";
+
+	for (uint32_t i = 0; i < job->claim.count; i++) {
+		const struct share *share = &job->claim.shares[i];
+
+		if (!share_is_completing(core, share))
+			continue;
+		if (core->nodes[share->node].silent)
+			return "NodeNotResponding";
+		if (!share->in_hook)
+			name = "TasksExiting";
+	}
+	return name;
+}
+
 static void describe(const struct job *job, Yh__JobList__Job *row)
 {
 	const Yh__Demand *demand = job->request->demand;
@@ -63,6 +81,7 @@ static void add_job(struct page *page, const struct core *core, const struct job
 	describe(job, row);
 	if (held) {
 		row->completing = true;
+		row->reason = name_hindrance(core, job);
 		row->nodes = held;
 		row->node_count = held_count;
 	}

@@ -16,23 +16,25 @@ static Yh__NodeList__State state_of(const struct node *node)
 
 static bool is_completing(const struct node *node)
 {
-	return node->completing.users && !node->down;
+	return node->completing.users && !node->down && !node->stuck;
 }
 
 static bool look_the_same(const struct node *a, const struct node *b)
 {
+	struct mark first = node_foremost_mark(a), second = node_foremost_mark(b);
+
 	return state_of(a) == state_of(b) && is_completing(a) == is_completing(b) &&
 	       a->silent == b->silent && a->conf->cpus == b->conf->cpus &&
 	       a->conf->memory == b->conf->memory && a->running.cpus == b->running.cpus &&
 	       a->running.memory == b->running.memory && text_equals(a->paths, b->paths) &&
-	       text_equals(node_down_reason(a), node_down_reason(b)) &&
-	       (!node_down_reason(a) || a->down_since / SECOND == b->down_since / SECOND);
+	       node_is_drained(a) == node_is_drained(b) && marks_are_alike(&first, &second);
 }
 
 static Yh__NodeList__Group *describe_node(const struct controller *controller,
 					  const struct node *node)
 {
 	Yh__NodeList__Group *group = NEW(Yh__NodeList__Group);
+	struct mark mark = node_foremost_mark(node);
 
 	yh__node_list__group__init(group);
 	group->state = state_of(node);
@@ -43,10 +45,11 @@ static Yh__NodeList__Group *describe_node(const struct controller *controller,
 	group->memory = node->conf->memory;
 	group->allocated_memory = MIN(node->running.memory, node->conf->memory);
 	group->paths = node->paths;
-	if (node_down_reason(node)) {
-		group->reason = (char *)node_down_reason(node);
-		group->reason_user = controller->user;
-		MESSAGE_SET(group, reason_time, node->down_since);
+	group->has_drain = group->drain = node_is_drained(node);
+	if (mark.reason) {
+		group->reason = mark.reason;
+		group->reason_user = mark.user ?: controller->user;
+		MESSAGE_SET(group, reason_time, mark.since);
 	}
 	return group;
 }

@@ -225,17 +225,22 @@ void receiver_join(struct receiver *receiver, const Yh__Opening *opening, struct
 						  receiver->context.node->patience);
 }
 
-/* It begins after a round of I/O, so the offer is forwarded first. */
 struct receiver *receiver_create(const struct receiver_context *context)
 {
 	struct receiver *receiver = NEW(struct receiver);
 
 	receiver->context = *context;
-	if (context->offer && context->offer->n_entries)
-		loop_timer_start(context->setup.loop, &receiver->slicing, 0, begin, receiver);
-	else
+	if (!context->offer || !context->offer->n_entries)
 		receiver_give_up(receiver, "the offer is malformed");
 	return receiver;
+}
+
+/* It begins after a round of I/O, so the offer is forwarded first. */
+void receiver_start(struct receiver *receiver)
+{
+	if (receiver->phase == PREPARING)
+		loop_timer_start(receiver->context.setup.loop, &receiver->slicing, 0, begin,
+				 receiver);
 }
 
 void receiver_destroy(struct receiver *receiver)

@@ -25,6 +25,8 @@ struct receiver_context {
 struct receiver;
 
 struct receiver *receiver_create(const struct receiver_context *context);
+/* Until this it touches no file, and the root sends no chunk. */
+void receiver_start(struct receiver *receiver);
 /* Before its tree. */
 void receiver_destroy(struct receiver *receiver);
 

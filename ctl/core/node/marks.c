@@ -1,0 +1,87 @@
+/* Setting and lifting marks, and what that means for jobs. */
+#include "ctl/core/node/marks.h"
+
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/node/node.h"
+#include "ctl/core/support/text.h"
+
+void node_note_change(struct core *core)
+{
+	core->nodes_changed = true;
+	core->journal.states_dirty = core->journal.urgent = true;
+}
+
+void mark_set(struct core *core, struct node *node, enum mark_kind kind, const char *reason,
+	      const char *user)
+{
+	static const char *const verbs[][2] = {
+		[MARK_DOWN] = {"is down", "is no longer down"},
+		[MARK_DRAIN] = {"is drained", "is no longer drained"},
+		[MARK_AILMENT] = {"is drained", "has recovered"},
+		[MARK_NOTE] = {"needs attention", "no longer needs attention"},
+	};
+	struct mark *mark = &node->marks[kind];
+	AUTO_FREE char *printable = xstrdup(reason);
+
+	if (printable)
+		text_make_printable(printable);
+	if (text_equals(mark->reason, printable))
+		return;
+	journal_remark(core, "node %s %s: %s", node->conf->name, verbs[kind][!reason],
+		       printable ?: mark->reason);
+	text_replace(&mark->reason, printable);
+	text_replace(&mark->user, reason ? user : NULL);
+	mark->since = reason ? core->now.wall : 0;
+	node_note_change(core);
+}
+
+void node_fail_jobs(struct core *core, const struct node *node, const char *reason)
+{
+	if (!node->running.users)
+		return;
+	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, reason);
+
+	LIST_FOR_EACH(struct job, job, &core->running, item)
+		if (claim_find(&job->claim, node - core->nodes))
+			job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL,
+				YH__STORE__REASON__NODE_DOWN, why);
+}
+
+void node_take_down(struct core *core, struct node *node, const char *reason, const char *user)
+{
+	mark_set(core, node, MARK_DOWN, reason, user);
+	node_fail_jobs(core, node, node->marks[MARK_DOWN].reason);
+}
+
+bool marks_are_alike(const struct mark *a, const struct mark *b)
+{
+	return text_equals(a->reason, b->reason) && text_equals(a->user, b->user) &&
+	       (!a->reason || a->since / SECOND == b->since / SECOND);
+}
+
+void marks_release(struct mark *marks)
+{
+	for (size_t kind = 0; kind < MARK_KINDS; kind++) {
+		free(marks[kind].reason);
+		free(marks[kind].user);
+	}
+}
+
+/* Silence comes after what an administrator has said, which probably explains it. */
+struct mark node_foremost_mark(const struct node *node)
+{
+	const struct mark candidates[] = {
+		{node->barred, NULL, node->down_since},
+		node->marks[MARK_DOWN],
+		node->marks[MARK_DRAIN],
+		{node->down, NULL, node->down_since},
+		node->marks[MARK_AILMENT],
+		node->marks[MARK_NOTE],
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++)
+		if (candidates[i].reason)
+			return candidates[i];
+	return (struct mark){0};
+}

@@ -1,0 +1,118 @@
+/*
+ * yhhook TIMEOUT RECORD PROGRAM runs one of the site's programs for a daemon, and says on stdout
+ * why it failed. The record is locked during the run and then holds the verdict, so a second
+ * yhhook with the same record waits for the first and repeats what that found.
+ */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/text/number.h"
+
+/* A record is empty, or has one of these and then, for a failure, the cause. */
+#define BEGUN "?"
+#define SUCCEEDED "+"
+#define FAILED "-"
+
+/* In a group of its own, so that a timeout takes its children too. */
+static void become(char *program, const sigset_t *mask)
+{
+	setpgid(0, 0);
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (chdir("/") == 0)
+		execv(program, (char *[]){program, NULL});
+	_exit(errno == ENOENT ? 127 : 126);
+}
+
+static int judge(const char *program, int status, struct error *error)
+{
+	if (WIFSIGNALED(status))
+		return FAIL(error, ECANCELED, "%s: %s", program, strsignal(WTERMSIG(status)));
+	if (status && access(program, X_OK) < 0)
+		return FAIL_ERRNO(error, "cannot run %s", program);
+	return status ? FAIL(error, ECANCELED, "%s exited with %d", program, WEXITSTATUS(status))
+		      : 0;
+}
+
+static int run(char *program, uint32_t timeout, struct error *error)
+{
+	sigset_t awaited, before;
+	int number = 0, status = 0;
+
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGCHLD);
+	sigaddset(&awaited, SIGALRM);
+	sigaddset(&awaited, SIGTERM);
+	sigprocmask(SIG_BLOCK, &awaited, &before);
+	pid_t pid = fork();
+
+	if (pid < 0)
+		return FAIL_ERRNO(error, "cannot run %s", program);
+	if (pid == 0)
+		become(program, &before);
+	setpgid(pid, pid);
+	alarm(timeout);
+	while (sigwait(&awaited, &number) == 0 && number == SIGCHLD)
+		if (waitpid(pid, &status, WNOHANG) == pid)
+			return judge(program, status, error);
+	/* It is not waited for: it may hang where no signal reaches. */
+	kill(-pid, SIGKILL);
+	return number == SIGALRM
+		       ? FAIL(error, ETIMEDOUT, "%s did not end within %u s", program, timeout)
+		       : FAIL(error, EINTR, "%s was interrupted", program);
+}
+
+static int repeat_verdict(const char *record, struct error *error)
+{
+	if (*record == *SUCCEEDED)
+		return 0;
+	return FAIL(error, ECANCELED, "%s", *record == *FAILED ? record + 1 : "it was interrupted");
+}
+
+static int note(int record, const char *mark, const char *cause)
+{
+	AUTO_FREE char *text = xasprintf("%s%s", mark, cause);
+
+	return file_write_at(record, 0, (struct bytes){(const uint8_t *)text, strlen(text)});
+}
+
+/* A full spool must not keep an epilog from clearing up, so it then runs unrecorded. */
+static int run_once(const char *path, char *program, uint32_t timeout, struct error *error)
+{
+	AUTO_CLOSE int record = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+	AUTO_BUFFER struct buffer earlier = {0};
+
+	if (record >= 0 && flock(record, LOCK_EX) == 0)
+		file_read_all(record, 2 * sizeof(*error), &earlier);
+	if (buffer_size(&earlier) || !*program)
+		return repeat_verdict(buffer_text(&earlier), error);
+	note(record, BEGUN, "");
+	int result = run(program, timeout, error);
+
+	note(record, result < 0 ? FAILED : SUCCEEDED, result < 0 ? error->text : "");
+	return result;
+}
+
+int main(int argc, char **argv)
+{
+	struct error error;
+	uint64_t timeout;
+
+	if (argc != 4 || number_parse(argv[1], 0, UINT32_MAX, &timeout, NULL) < 0) {
+		log_error("this program is for yhd and yhctld to start");
+		return EXIT_FAILURE;
+	}
+	setsid();
+	if ((*argv[2] ? run_once(argv[2], argv[3], timeout, &error)
+		      : run(argv[3], timeout, &error)) == 0)
+		return EXIT_SUCCESS;
+	fputs(error.text, stdout);
+	return EXIT_FAILURE;
+}
