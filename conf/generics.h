@@ -6,6 +6,7 @@
 
 enum { GENERICS_MOST = 32, GENERIC_WORD_SIZE = 64 };
 #define GENERIC_GPU "gpu"
+#define GENERICS_INVALID "Invalid generic resource (gres) specification"
 
 struct generic {
 	char name[GENERIC_WORD_SIZE];

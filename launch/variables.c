@@ -125,6 +125,39 @@ static void describe_origin(struct strings *variables, const struct place *place
 	set(variables, "SLURM_SUBMIT_HOST", place->host);
 }
 
+/* What was not asked for stays as the enclosing job has it. A new job clears it. */
+static void describe_resources(struct strings *variables, const Yh__Demand *demand, bool is_new_job)
+{
+	const struct {
+		const char *name;
+		uint32_t value;
+		const char *type;
+	} counts[] = {
+		{"SLURM_GPUS", demand->gpus, demand->gpu_type},
+		{"SLURM_GPUS_PER_NODE", demand->gpus_per_node, demand->gpu_type},
+		{"SLURM_GPUS_PER_TASK", demand->gpus_per_task, demand->gpu_type},
+		{"SLURM_NTASKS_PER_GPU", demand->ntasks_per_gpu, NULL},
+		{"SLURM_CPUS_PER_GPU", demand->cpus_per_gpu, NULL},
+		{"SLURM_MEM_PER_GPU", demand->memory_per_gpu, NULL},
+		{"SLURM_NTASKS_PER_SOCKET", demand->tasks_per_socket, NULL},
+		{"SLURM_NTASKS_PER_CORE", demand->tasks_per_core, NULL},
+		{"SLURM_THREADS_PER_CORE", demand->threads_per_core, NULL},
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
+		const char *type = counts[i].type;
+
+		if (counts[i].value) {
+			AUTO_FREE char *text =
+				xasprintf("%s%s%u", type ?: "", type ? ":" : "", counts[i].value);
+
+			set(variables, counts[i].name, text);
+		} else if (is_new_job) {
+			unset(variables, counts[i].name);
+		}
+	}
+}
+
 static void describe_tasks(struct strings *variables, const struct launch_options *options,
 			   const struct place *place, const struct runs *tasks, bool count_them)
 {
@@ -136,6 +169,7 @@ static void describe_tasks(struct strings *variables, const struct launch_option
 		set_number(variables, "SLURM_NTASKS_PER_NODE", options->demand.tasks_per_node);
 	if (options->demand.has_memory_per_cpu)
 		set_number(variables, "SLURM_MEM_PER_CPU", options->demand.memory_per_cpu);
+	describe_resources(variables, &options->demand, !options->step.job);
 	if (options->demand.overcommit)
 		set(variables, "SLURM_OVERCOMMIT", "1");
 	if (options->directory)

@@ -8,6 +8,7 @@
 #include "base/text/number.h"
 #include "cli/job/binding.h"
 #include "cli/job/hosts.h"
+#include "cli/job/resources.h"
 #include "cli/options/values.h"
 #include "wire/message.h"
 
@@ -16,6 +17,7 @@ void job_request_release(struct job_request *request)
 	free(request->launch.demand.include_nodes);
 	free(request->launch.demand.exclude_nodes);
 	free(request->launch.demand.placement);
+	resources_release(&request->launch.demand);
 	binding_options_release(&request->launch.binding);
 	multi_program_destroy(request->launch.step.programs);
 	contact_release(&request->contact);
@@ -281,6 +283,7 @@ int job_request_complete(struct job_request *request, char **arguments, struct e
 		return FAIL(error, EINVAL, "--mem and --mem-per-cpu are mutually exclusive");
 	if (result == 0)
 		result = contact_configure(&request->contact, NULL, error);
+	resources_imply_tasks(&launch->demand);
 	warn_of_spare_nodes(&launch->demand);
 	binding_apply_hint(launch);
 	launch->conf = request->contact.conf;

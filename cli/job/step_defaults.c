@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "cli/job/id.h"
+#include "cli/job/resources.h"
 #include "cli/job/step.h"
 #include "cli/options/variables.h"
 #include "wire/message.h"
@@ -134,6 +135,9 @@ int step_request_complete(struct step_request *step, struct job_request *job, ch
 	result = check_bcast(step, error) ?: settle_sharing(step, launch, error);
 	if (result == 0 && step->multi_program)
 		result = read_programs(launch, arguments, error);
+	resources_imply_tasks(&launch->demand);
+	if (result == 0 && enclosing && options->job == enclosing)
+		result = resources_inherit(&launch->demand, error);
 	if (result == 0 && options->job == enclosing)
 		result = inherit_size(launch, error);
 	if (result == 0)

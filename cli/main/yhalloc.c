@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/job/binding.h"
 #include "cli/job/request.h"
+#include "cli/job/resources.h"
 #include "cli/lacking.h"
 
 static const struct option_spec shell_options[] = {
@@ -33,6 +34,8 @@ static const struct option_group command_group = {NULL, command_options, OPTIONS
 static const struct option_variable variables[] = {
 	{"SALLOC_EXCLUSIVE", "exclusive", true},
 	{"SALLOC_GPU_BIND", "gpu-bind", false},
+	{"SALLOC_GPUS", "gpus", false},
+	{"SALLOC_GRES", "gres", false},
 	{"SALLOC_HINT", "hint", false},
 	{"SALLOC_IMMEDIATE", "immediate", false},
 	{"SALLOC_KILL_CMD", "kill-command", false},
@@ -54,6 +57,7 @@ int main(int argc UNUSED, char **argv)
 			"Allocate nodes, and run a command (by default $SHELL) on this host.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
+			   {&resource_group, &request.launch.demand},
 			   {&job_binding_group, &request.launch.binding},
 			   {&shell_group, &no_shell},
 			   {&command_group, &request.launch},

@@ -3,6 +3,7 @@
 
 #include "cli/command.h"
 #include "cli/job/binding.h"
+#include "cli/job/resources.h"
 #include "cli/job/step.h"
 #include "cli/lacking.h"
 
@@ -55,6 +56,7 @@ int main(int argc UNUSED, char **argv)
 		.description = "Run a program's tasks on the cluster's nodes.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
+			   {&resource_group, &request.launch.demand},
 			   {&step_group, &step},
 			   {&binding_group, &request.launch.binding},
 			   {&tree_group, &request.launch},

@@ -1,6 +1,7 @@
 /* The table of a job's columns, and their getters. */
 #include "cli/view/job_columns.h"
 
+#include <string.h>
 #include <sys/wait.h>
 
 #include "base/set/hostlist.h"
@@ -155,6 +156,21 @@ static void get_memory(const void *row, struct cell *cell)
 	buffer_printf(&cell->text, "%u%.*s", amount, amount ? 1 : 0, unit);
 }
 
+static void get_generics(const void *row, struct cell *cell)
+{
+	const Yh__JobList__Job *job = job_of(row);
+	AUTO_FREE char *copy = xstrdup(job->generics);
+	const char *comma = "";
+
+	for (char *rest = copy; rest && strcmp(rest, "none") != 0; comma = ",")
+		buffer_printf(&cell->text, "%sgres/%s", comma, strsep(&rest, ","));
+	if (job->has_gpus_per_node)
+		buffer_printf(&cell->text, "%sgres/gpu:%s%s%u", comma, job->gpu_type ?: "",
+			      job->gpu_type ? ":" : "", job->gpus_per_node);
+	else if (!*comma)
+		cell_absent(cell, "N/A");
+}
+
 static void get_exit_code(const void *row, struct cell *cell)
 {
 	int status = job_of(row)->wait_status;
@@ -178,6 +194,8 @@ static const struct column columns[] = {
 	{"NumCPUs", 'C', "CPUS", "how many CPUs it has or needs", get_cpu_count, "cpus", 0},
 	{"MinMemory", 'm', "MIN_MEMORY", "the memory per node that it asked for", get_memory,
 	 "memory_per_node", 0},
+	{"tres-per-node", 'b', "TRES_PER_NODE", "the generic resources per node that it asked for",
+	 get_generics, "tres_per_node", 0},
 	{"NodeList", 'N', "NODELIST", "its nodes", get_nodes, "nodes", 0},
 	{"ReasonList", 'R', "NODELIST(REASON)", "its nodes, or why it waits or failed",
 	 get_nodes_or_reason, NULL, 0},
@@ -205,5 +223,5 @@ const struct column_set job_columns = {
 		   "MinTmpDisk Nice Nodes NTPerNode NumTasks OverSubscribe PendingTime Priority "
 		   "PriorityLong QOS ReqNodes Requeue Reservation RestartCnt SchedNodes SCT "
 		   "Sockets STDERR STDIN STDOUT StepID StepName StepState Threads tres-alloc "
-		   "tres-per-job tres-per-node tres-per-task WCKey ",
+		   "tres-per-job tres-per-task WCKey ",
 };

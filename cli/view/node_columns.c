@@ -131,6 +131,16 @@ static void get_allocated_memory(const void *row, struct cell *cell)
 	cell_number(cell, group_of(row)->allocated_memory);
 }
 
+static void get_generics(const void *row, struct cell *cell)
+{
+	text_or(cell, group_of(row)->generics, "(null)");
+}
+
+static void get_used_generics(const void *row, struct cell *cell)
+{
+	text_or(cell, group_of(row)->used_generics, "(null)");
+}
+
 static void get_reason(const void *row, struct cell *cell)
 {
 	text_or(cell, group_of(row)->reason, "none");
@@ -176,6 +186,8 @@ static const struct column columns[] = {
 	{"Memory", 'm', "MEMORY", "MB per node", get_memory, "memory", 0},
 	{"AllocMem", 0, "ALLOCMEM", "allocated MB per node", get_allocated_memory,
 	 "allocated_memory", 0},
+	{"Gres", 'G', "GRES", "generic resources per node", get_generics, "gres", 0},
+	{"GresUsed", 0, "GRES_USED", "those that jobs hold", get_used_generics, "gres_used", 0},
 	{"Reason", 'E', "REASON", "why the nodes are unavailable", get_reason, "reason", 0},
 	{"User", 'u', "USER", "who set the reason", get_reason_user, "reason_user", 0},
 	{"TimeStamp", 'H', "TIMESTAMP", "when the reason was set", get_reason_time, "reason_time",
@@ -188,7 +200,7 @@ const struct column_set node_columns = {
 	.noun = "nodes",
 	.columns = columns,
 	.lacking = " AllocNodes Cluster Comment Cores CPUsLoad DefaultTime Disk Extra Features "
-		   "features_act FreeMem Gres GresUsed Groups MaxCPUsPerNode NodeAddr NodeHost "
+		   "features_act FreeMem Groups MaxCPUsPerNode NodeAddr NodeHost "
 		   "OverSubscribe Port PreemptMode PriorityJobFactor PriorityTier Root Size "
 		   "SocketCoreThread Sockets StateComplete Threads UserLong Version Weight ",
 };

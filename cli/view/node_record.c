@@ -64,14 +64,27 @@ static void get_partitions(const void *row, struct cell *cell)
 		cell_absent(cell, "");
 }
 
-static void get_paths(const void *row, struct cell *cell)
+static void text_or_null(struct cell *cell, const char *text)
 {
-	const char *paths = node_of(row)->group->paths;
-
-	if (paths)
-		cell_text(cell, paths);
+	if (text)
+		cell_text(cell, text);
 	else
 		cell_absent(cell, "(null)");
+}
+
+static void get_generics(const void *row, struct cell *cell)
+{
+	text_or_null(cell, node_of(row)->group->generics);
+}
+
+static void get_used_generics(const void *row, struct cell *cell)
+{
+	text_or_null(cell, node_of(row)->group->used_generics);
+}
+
+static void get_paths(const void *row, struct cell *cell)
+{
+	text_or_null(cell, node_of(row)->group->paths);
 }
 
 static void get_reason(const void *row, struct cell *cell)
@@ -93,6 +106,8 @@ static const struct column columns[] = {
 	{"NodeName", .get = get_name, .key = "name"},
 	{"CPUAlloc", .get = get_allocated_cpus, .key = "allocated_cpus", .traits = RECORD_NEW_LINE},
 	{"CPUTot", .get = get_cpus, .key = "cpus"},
+	{"Gres", .get = get_generics, .key = "gres", .traits = RECORD_NEW_LINE},
+	{"GresUsed", .get = get_used_generics, .key = "gres_used"},
 	{"RealMemory", .get = get_memory, .key = "memory", .traits = RECORD_NEW_LINE},
 	{"AllocMem", .get = get_allocated_memory, .key = "allocated_memory"},
 	{"State", .get = get_state, .key = "state", .traits = RECORD_NEW_LINE},

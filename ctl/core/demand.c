@@ -213,7 +213,7 @@ int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_
 		 struct error *error)
 {
 	if (parse_generics(conf, demand, &filter->generics, error) < 0) {
-		error_prefix(error, NEED_INVALID_GENERICS);
+		error_prefix(error, GENERICS_INVALID);
 		return -EINVAL;
 	}
 	int result = parse_nodes(conf, demand->include_nodes, &filter->required, error);

@@ -78,7 +78,7 @@ void holding_add_in_turn(struct holding *holding, const struct holding *other)
 			    &other->generics[i].units);
 }
 
-static bool has_same_generics(const struct holding *a, const struct holding *b)
+static bool agrees_on_own_generics(const struct holding *a, const struct holding *b)
 {
 	for (size_t i = 0; i < a->generic_count; i++)
 		if (!rangeset_equals(&a->generics[i].units, holding_units(b, a->generics[i].name)))
@@ -86,10 +86,14 @@ static bool has_same_generics(const struct holding *a, const struct holding *b)
 	return true;
 }
 
+bool holding_has_same_generics(const struct holding *a, const struct holding *b)
+{
+	return agrees_on_own_generics(a, b) && agrees_on_own_generics(b, a);
+}
+
 bool holding_equals(const struct holding *a, const struct holding *b)
 {
 	if (a == b || !a || !b)
 		return a == b;
-	return rangeset_equals(&a->cpus, &b->cpus) && has_same_generics(a, b) &&
-	       has_same_generics(b, a);
+	return rangeset_equals(&a->cpus, &b->cpus) && holding_has_same_generics(a, b);
 }

@@ -30,5 +30,6 @@ void holding_subtract(struct holding *holding, const struct holding *other);
  */
 void holding_add_in_turn(struct holding *holding, const struct holding *other);
 
+bool holding_has_same_generics(const struct holding *a, const struct holding *b);
 /* Either may be NULL, which equals only itself. */
 bool holding_equals(const struct holding *a, const struct holding *b);

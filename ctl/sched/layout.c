@@ -111,17 +111,11 @@ void layout_pack(const struct need *need, struct offer *offers, size_t count)
 	}
 }
 
-static uint32_t gpus_for_tasks(const struct need *need, const struct offer *offer)
-{
-	uint32_t each = need->gpus.tasks_each;
-
-	return MAX(offer->least_gpus,
-		   each ? howmany(offer->tasks, each) : offer->tasks * need->gpus.per_task);
-}
-
 static uint32_t gpus_at_level(const struct need *need, const struct offer *offer, uint32_t level)
 {
-	return MAX(gpus_for_tasks(need, offer), MIN(offer->gpus, level));
+	uint32_t least = MAX(offer->least_gpus, need_gpus_for_tasks(need, offer->tasks));
+
+	return MAX(least, MIN(offer->gpus, level));
 }
 
 static uint64_t sum_at_level(const struct need *need, const struct offer *offers, size_t count,

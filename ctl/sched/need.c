@@ -1,6 +1,8 @@
 /* The rules by which -N, -n, -w and their kin complete and overrule one another. */
 #include "ctl/sched/need.h"
 
+#include <inttypes.h>
+
 static void fit_to_tasks(struct need *need, const Yh__Demand *demand)
 {
 	need->min_nodes = MIN(need->min_nodes, need->tasks);
@@ -37,9 +39,12 @@ static int fit_to_gpus(struct need *need, const Yh__Demand *demand, struct error
 
 	if (total && total < need->min_nodes)
 		return FAIL(error, EINVAL,
-			    NEED_INVALID_GENERICS
-			    ": each of %u nodes needs a GPU, and --gpus is %u",
+			    GENERICS_INVALID ": each of %u nodes needs a GPU, and --gpus is %u",
 			    need->min_nodes, total);
+	if (total && need_gpus_for_tasks(need, need_least_tasks(need)) > total)
+		return FAIL(error, EINVAL,
+			    GENERICS_INVALID ": the tasks need %" PRIu64 " GPUs, and --gpus is %u",
+			    need_gpus_for_tasks(need, need_least_tasks(need)), total);
 	if (total)
 		need->max_nodes = need->tasks || need->wide ? MIN(need->max_nodes, total) : total;
 	if (each > 1 && need->tasks % each == 0 && need->tasks / each >= need->min_nodes &&
@@ -135,4 +140,11 @@ uint64_t need_least_tasks(const struct need *need)
 uint64_t need_least_cpus(const struct need *need)
 {
 	return need->overcommit ? need->min_nodes : need_least_tasks(need) * need->cpus_per_task;
+}
+
+uint64_t need_gpus_for_tasks(const struct need *need, uint64_t tasks)
+{
+	uint32_t each = need->gpus.tasks_each;
+
+	return each ? howmany(tasks, each) : tasks * need->gpus.per_task;
 }

@@ -5,8 +5,6 @@
 #include "conf/generics.h"
 #include "wire/proto/control.pb-c.h"
 
-#define NEED_INVALID_GENERICS "Invalid generic resource (gres) specification"
-
 struct need {
 	uint32_t min_nodes, max_nodes;
 	uint32_t tasks;		 /* or 0, for tasks_per_node on every node */
@@ -51,3 +49,5 @@ Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t 
 /* The fewest tasks and CPUs that would meet a need. */
 uint64_t need_least_tasks(const struct need *need);
 uint64_t need_least_cpus(const struct need *need);
+/* What so many tasks need by --gpus-per-task or --ntasks-per-gpu; or 0. */
+uint64_t need_gpus_for_tasks(const struct need *need, uint64_t tasks);

@@ -22,20 +22,11 @@ void shortage_count(struct shortage *shortage, const struct stock *stock)
 	shortage->has_shape |= stock_usable_cpus(need, stock) > 0;
 }
 
-static uint64_t least_gpus(const struct need *need)
-{
-	uint64_t tasks = need_least_tasks(need);
-
-	if (need->gpus.tasks_each)
-		return MAX(need->gpus.total, howmany(tasks, need->gpus.tasks_each));
-	return MAX(need->gpus.total, tasks * need->gpus.per_task);
-}
-
 static bool explain_gpus(const struct shortage *shortage, const char *holder, struct error *error)
 {
 	const struct need *need = shortage->need;
 	const char *type = need->gpus.type, *colon = *type ? ":" : "";
-	uint64_t wanted = least_gpus(need);
+	uint64_t wanted = MAX(need->gpus.total, need_gpus_for_tasks(need, need_least_tasks(need)));
 
 	if (wanted > shortage->gpus)
 		error_set(error, "gpu:%s%s%" PRIu64 " in all was asked for, and %s has %" PRIu64,

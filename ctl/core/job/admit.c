@@ -98,7 +98,7 @@ static int check_gpus(const struct job *job, struct error *error)
 	if ((!need->gpus.cpus_each && !need->memory.per_gpu) || need_counts_gpus(need) ||
 	    generics_total(job->filter.generics, GENERIC_GPU, ""))
 		return 0;
-	return FAIL(error, EINVAL, NEED_INVALID_GENERICS ": --%s-per-gpu was given without any GPU",
+	return FAIL(error, EINVAL, GENERICS_INVALID ": --%s-per-gpu was given without any GPU",
 		    need->gpus.cpus_each ? "cpus" : "mem");
 }
 

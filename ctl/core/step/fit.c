@@ -138,7 +138,7 @@ static bool explain_shortage(const struct core *core, const struct step *step, s
 			shortage_count(&shortage, &stock);
 	}
 	if (shortage_explain_generics(&shortage, holder, error))
-		error_prefix(error, NEED_INVALID_GENERICS);
+		error_prefix(error, GENERICS_INVALID);
 	else if (shortage_explain_shape(&shortage, holder, error) ||
 		 shortage_explain_mixture(&shortage, holder, error))
 		error_prefix(error, UNAVAILABLE);

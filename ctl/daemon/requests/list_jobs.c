@@ -66,6 +66,10 @@ static void describe(const struct job *job, Yh__JobList__Job *row)
 	row->work_directory = job->request->work_directory;
 	row->has_memory_per_node = demand->has_memory_per_node;
 	row->memory_per_node = demand->memory_per_node;
+	row->generics = demand->generics;
+	row->gpu_type = demand->gpu_type;
+	row->has_gpus_per_node = demand->has_gpus_per_node;
+	row->gpus_per_node = demand->gpus_per_node;
 	row->has_hidden = row->hidden = job->queue && job->queue->partition->hidden;
 }
 

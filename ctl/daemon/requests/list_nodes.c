@@ -25,9 +25,30 @@ static bool look_the_same(const struct node *a, const struct node *b)
 
 	return state_of(a) == state_of(b) && is_completing(a) == is_completing(b) &&
 	       a->silent == b->silent && a->conf->cpus == b->conf->cpus &&
+	       a->conf->generics == b->conf->generics &&
+	       holding_has_same_generics(&a->held, &b->held) &&
 	       a->conf->memory == b->conf->memory && a->running.cpus == b->running.cpus &&
 	       a->running.memory == b->running.memory && text_equals(a->paths, b->paths) &&
 	       node_is_drained(a) == node_is_drained(b) && marks_are_alike(&first, &second);
+}
+
+static char *describe_used_generics(const struct node *node)
+{
+	const struct generics *list = node->conf->generics;
+	struct buffer text = {0};
+
+	GENERICS_FOR_EACH(item, list) {
+		AUTO_RANGESET struct rangeset used = {0};
+
+		rangeset_add_within(&used, holding_units(&node->held, item->name), item->units);
+		AUTO_FREE char *indexes = rangeset_format(&used);
+
+		buffer_printf(&text, "%s%s:%s%s%u", item == list->items ? "" : ",", item->name,
+			      item->type, *item->type ? ":" : "", rangeset_size(&used));
+		if (used.count)
+			buffer_printf(&text, "(IDX:%s)", indexes);
+	}
+	return list ? buffer_take_text(&text) : NULL;
 }
 
 static Yh__NodeList__Group *describe_node(const struct controller *controller,
@@ -45,6 +66,8 @@ static Yh__NodeList__Group *describe_node(const struct controller *controller,
 	group->memory = node->conf->memory;
 	group->allocated_memory = MIN(node->running.memory, node->conf->memory);
 	group->paths = node->paths;
+	group->generics = generics_format(node->conf->generics);
+	group->used_generics = describe_used_generics(node);
 	group->has_drain = group->drain = node_is_drained(node);
 	if (mark.reason) {
 		group->reason = mark.reason;
@@ -83,6 +106,8 @@ static void release_list(Yh__NodeList *list)
 	}
 	for (size_t i = 0; i < list->n_groups; i++) {
 		free(list->groups[i]->nodes);
+		free(list->groups[i]->generics);
+		free(list->groups[i]->used_generics);
 		free(list->groups[i]);
 	}
 	free(list->partitions);

@@ -4,6 +4,20 @@
 #include "tests/unit/ctl/cluster.h"
 #include "wire/message.h"
 
+/* Returns whether the message has an optional number of that name. */
+static bool set_field(Yh__Demand *demand, const char *name, uint32_t number)
+{
+	const ProtobufCFieldDescriptor *field =
+		protobuf_c_message_descriptor_get_field_by_name(&yh__demand__descriptor, name);
+	const protobuf_c_boolean given = true;
+
+	if (!field || field->type != PROTOBUF_C_TYPE_UINT32)
+		return false;
+	memcpy((char *)demand + field->quantifier_offset, &given, sizeof(given));
+	memcpy((char *)demand + field->offset, &number, sizeof(number));
+	return true;
+}
+
 static void read_option(char *word, Yh__Allocate *request)
 {
 	Yh__Demand *demand = request->demand;
@@ -40,7 +54,11 @@ static void read_option(char *word, Yh__Allocate *request)
 		MESSAGE_SET(request, with_step, true);
 	} else if (strcmp(name, "detached") == 0) {
 		MESSAGE_SET(request, detached, true);
-	} else {
+	} else if (strcmp(name, "gres") == 0) {
+		demand->generics = word;
+	} else if (strcmp(name, "type") == 0) {
+		demand->gpu_type = word;
+	} else if (!set_field(demand, name, number)) {
 		assert_string_equal(name, "");
 	}
 }

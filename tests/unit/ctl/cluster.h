@@ -69,7 +69,10 @@ void cluster_restart(struct cluster *cluster, const char *conf, bool forget);
 /* As yhcontrol reconfigure. Returns the ids of the jobs that it ended, or its refusal. */
 const char *cluster_reconfigure(struct cluster *cluster, const char *conf);
 
-/* These settle. `options` are as "N=2-4 n=8 c=2 per=2 mem=10 t=60 w=cn1 x=cn2 p=big X O step". */
+/*
+ * These settle. `options` are as "N=2-4 n=8 c=2 per=2 mem=10 t=60 w=cn1 x=cn2 p=big X O step
+ * gres=gpu:2 type=a100". Other counts go by their names in Demand.
+ */
 struct asker *ask_job(struct cluster *cluster, const char *options);
 struct asker *ask_step(struct cluster *cluster, uint32_t job, const char *options);
 void hang_up(struct cluster *cluster, struct asker *asker);

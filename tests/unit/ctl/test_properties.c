@@ -1,12 +1,20 @@
 /* Random histories of jobs, steps, faults and crashes, with the books checked after every event. */
+#include "ctl/core/demand.h"
 #include "tests/unit/ctl/cluster.h"
 
-#define UNEVEN_NODES                                             \
-	"NodeName=cn[0-2] CPUs=4 RealMemory=1000 Weight=2\n"     \
-	"NodeName=cn[3-5] CPUs=2 RealMemory=400\nMinJobAge=20\n" \
+#define UNEVEN_NODES                                                                              \
+	"NodeName=cn[0-1] CPUs=4 RealMemory=1000 Weight=2 Gres=gpu:a:2,gpu:b:1\n"                 \
+	"NodeName=cn2 Sockets=2 CoresPerSocket=3 ThreadsPerCore=2 RealMemory=1000 Gres=gpu:b:4\n" \
+	"NodeName=cn[3-5] CPUs=2 RealMemory=400\nMinJobAge=20\nGresTypes=gpu\n"                   \
 	"PartitionName=work Nodes=ALL Default=YES\nPartitionName=few Nodes=cn[2-4]\n"
 
-enum { NODES = 6, SEEDS = 60, EVENTS = 400, RECENT = 16 };
+static const char *const clusters[] = {
+	UNEVEN_NODES,
+	UNEVEN_NODES "SelectTypeParameters=CR_Core_Memory DefMemPerCPU=50\n",
+	UNEVEN_NODES "SelectTypeParameters=CR_Socket_Memory MaxMemPerCPU=200\n",
+};
+
+enum { NODES = 6, SEEDS = 150, EVENTS = 400, RECENT = 16 };
 
 struct history {
 	uint64_t seed;
@@ -15,11 +23,93 @@ struct history {
 	uint32_t next;
 };
 
+static const struct rangeset *gpus_of(const struct holding *holding)
+{
+	return holding_units(holding, "gpu");
+}
+
+static void add_once(struct rangeset *sum, const struct rangeset *part)
+{
+	assert_false(rangeset_overlaps(sum, part));
+	rangeset_add_set(sum, part);
+}
+
+static void assert_within(const struct rangeset *part, const struct rangeset *whole)
+{
+	for (size_t i = 0; i < part->count; i++)
+		assert_true(rangeset_covers(whole, part->ranges[i]));
+}
+
+static void check_loans(const struct job *job, uint32_t place)
+{
+	const struct share *whole = &job->claim.shares[place];
+	const struct holding *booked =
+		job->claim.loans ? &job->claim.loans[place].reserved : &holding_of_nothing;
+	AUTO_RANGESET struct rangeset cpus = {0}, gpus = {0};
+
+	LIST_FOR_EACH(struct step, step, &job->started_steps, item) {
+		const struct share *share = claim_find(&step->claim, whole->node);
+
+		if (!share || share->state == SHARE_FREE)
+			continue;
+		assert_within(&share->holding->cpus, &whole->holding->cpus);
+		assert_within(gpus_of(share->holding), gpus_of(whole->holding));
+		if (step->reserves)
+			add_once(&cpus, &share->holding->cpus);
+		if (step->reserves && demand_names_generics(step->demand))
+			add_once(&gpus, gpus_of(share->holding));
+	}
+	assert_true(rangeset_equals(&cpus, &booked->cpus));
+	assert_true(rangeset_equals(&gpus, gpus_of(booked)));
+}
+
+static void check_holdings(const struct core *core, uint32_t index)
+{
+	const struct node *node = &core->nodes[index];
+	AUTO_RANGESET struct rangeset cpus = {0}, gpus = {0};
+
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
+		const struct share *share = claim_find(&job->claim, index);
+
+		if (share && share->state != SHARE_FREE) {
+			assert_int_equal(rangeset_size(&share->holding->cpus), share->cpus);
+			add_once(&cpus, &share->holding->cpus);
+			add_once(&gpus, gpus_of(share->holding));
+		}
+	}
+	assert_true(rangeset_equals(&cpus, &node->held.cpus));
+	assert_true(rangeset_equals(&gpus, gpus_of(&node->held)));
+	RANGESET_FOR_EACH(cpu, &cpus)
+		assert_true(cpu < node->conf->cpus);
+	RANGESET_FOR_EACH(gpu, &gpus)
+		assert_true(gpu < generics_total(node->conf->generics, "gpu", ""));
+}
+
+/* A job or step has at least what it asked for. */
+static void check_resources(const Yh__Demand *demand, const struct claim *claim)
+{
+	uint32_t total = 0;
+
+	for (uint32_t i = 0; i < claim->count; i++) {
+		const struct share *share = &claim->shares[i];
+		uint32_t gpus = rangeset_size(gpus_of(share->holding));
+
+		assert_true(gpus >=
+			    MAX(demand->gpus_per_node, demand->gpus_per_task * share->tasks));
+		assert_true(!demand->ntasks_per_gpu ||
+			    gpus * demand->ntasks_per_gpu >= share->tasks);
+		assert_true(share->memory >= demand->memory_per_node);
+		total += gpus;
+	}
+	assert_true(total >= demand->gpus);
+}
+
 static void check_steps(const struct core *core, const struct job *job)
 {
 	struct usage reserved[NODES] = {0};
 
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item) {
+		check_resources(step->demand, &step->claim);
 		for (uint32_t i = 0; i < step->claim.count; i++) {
 			const struct share *share = &step->claim.shares[i];
 			bool reserves = step->reserves && share->state != SHARE_FREE;
@@ -34,6 +124,7 @@ static void check_steps(const struct core *core, const struct job *job)
 		const struct share *share = &job->claim.shares[i];
 		uint32_t memory = core->conf->nodes[share->node].memory;
 
+		check_loans(job, i);
 		assert_memory_equal(&reserved[share->node], &job->step_usage[i], sizeof(*reserved));
 		assert_in_range(reserved[share->node].cpus, 0, share->cpus);
 		assert_in_range(reserved[share->node].memory, 0,
@@ -75,12 +166,14 @@ static void check_books(const struct core *core)
 		}
 		if (job->state == RUNNING) {
 			check_grant(job);
+			check_resources(job->request->demand, &job->claim);
 			check_steps(core, job);
 		}
 	}
 	for (uint32_t i = 0; i < NODES; i++) {
 		const struct node *node = &core->nodes[i];
 
+		check_holdings(core, i);
 		assert_int_equal(held[i].cpus, node->running.cpus + node->completing.cpus);
 		assert_int_equal(held[i].memory, node->running.memory + node->completing.memory);
 		assert_in_range(held[i].cpus, 0, node->conf->cpus);
@@ -95,9 +188,26 @@ static char *random_options(uint64_t *seed)
 		const char *prefix;
 		uint32_t least, spread, one_in;
 	} numbered[] = {
-		{"N=", 1, 3, 4},  {"N=1-", 1, 6, 8},	 {"n=", 1, 6, 2},
-		{"c=", 1, 2, 5},  {"per=", 1, 3, 6},	 {"mem=", 0, 600, 3},
-		{"t=", 1, 40, 4}, {"w=cn", 0, NODES, 8}, {"x=cn", 0, NODES, 8},
+		{"N=", 1, 3, 4},
+		{"N=1-", 1, 6, 8},
+		{"n=", 1, 6, 2},
+		{"c=", 1, 2, 5},
+		{"per=", 1, 3, 6},
+		{"mem=", 0, 600, 3},
+		{"t=", 1, 40, 4},
+		{"w=cn", 0, NODES, 8},
+		{"x=cn", 0, NODES, 8},
+		{"gpus=", 1, 5, 12},
+		{"gpus_per_node=", 1, 2, 12},
+		{"gpus_per_task=", 1, 2, 12},
+		{"ntasks_per_gpu=", 1, 3, 16},
+		{"cpus_per_gpu=", 1, 2, 24},
+		{"gres=gpu:b:", 1, 2, 16},
+		{"sockets_per_node=", 1, 2, 16},
+		{"cores_per_socket=", 1, 2, 24},
+		{"threads_per_core=", 1, 2, 16},
+		{"tasks_per_socket=", 1, 3, 16},
+		{"tasks_per_core=", 1, 2, 16},
 	};
 	static const char *const flags[] = {"X", "X", "O", "step", "detached", "p=few"};
 	AUTO_BUFFER struct buffer text = {0};
@@ -190,7 +300,7 @@ static void wind_up(struct cluster *cluster)
 TEST(nothing_is_ever_allocated_twice_lost_or_leaked)
 {
 	for (uint64_t seed = 1; seed <= SEEDS; seed++) {
-		AUTO(cluster) cluster = cluster_create(UNEVEN_NODES);
+		AUTO(cluster) cluster = cluster_create(clusters[seed % ARRAY_SIZE(clusters)]);
 		struct history history = {.seed = seed, .cluster = cluster};
 
 		for (int event = 0; event < EVENTS; event++) {
