@@ -71,6 +71,10 @@ def processes_in_namespace() -> list[Process]:
     return processes
 
 
+def cpu_nanoseconds(pid: int) -> int:
+    return int((PROC / f"{pid}/schedstat").read_text().split()[0])
+
+
 def proportional_bytes(pid: int) -> int:
     return numbers_after("Pss:", PROC / f"{pid}/smaps_rollup")[0] * 1024
 

@@ -14,7 +14,9 @@
 #define TEXT_OF(name) QUOTED(name)
 /* Anyone who can read the loader can lock it, so after this long we load a copy of our own. */
 #define LOCK_PATIENCE (10 * SECOND)
-#define LOCK_PAUSE (20 * MILLISECOND)
+/* The pauses grow, so that a thousand waiting nodes leave the CPU to the loader. */
+#define FIRST_PAUSE (10 * MILLISECOND)
+#define LONGEST_PAUSE (320 * MILLISECOND)
 enum { MOST_MAPS_OF_PROGRAM = 8 };
 
 static const char *const program_names[PROBE_LINKS] = {
@@ -175,7 +177,7 @@ static int load(const char *loader, struct probes **loaded, struct error *error)
 /* Of the nodes that start together on one kernel, one loads and the others wait for its copy. */
 int probes_open(const char *loader, struct probes **opened, struct error *error)
 {
-	int64_t deadline = clock_monotonic() + LOCK_PATIENCE;
+	int64_t deadline = clock_monotonic() + LOCK_PATIENCE, pause = FIRST_PAUSE;
 	AUTO_CLOSE int lock = open(loader, O_RDONLY | O_CLOEXEC);
 	bool may_load = false;
 	int result;
@@ -186,7 +188,8 @@ int probes_open(const char *loader, struct probes **opened, struct error *error)
 		may_load = flock(lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
 			   clock_monotonic() > deadline;
 		if (!may_load)
-			usleep(LOCK_PAUSE);
+			usleep(pause);
+		pause = MIN(2 * pause, LONGEST_PAUSE);
 	}
 	if (result == -ENOENT)
 		return load(loader, opened, error);

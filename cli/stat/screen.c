@@ -78,6 +78,8 @@ static bool draw_outlier(struct buffer *frame, const Yh__Usage *sum, const struc
 	double low = MIN(own, others), high = MAX(own, others);
 	char amounts[2][AMOUNT_SIZE];
 
+	if (row->measure == YH__MEASURE__MEASURE_RSS && sum->running_tasks < sum->tasks)
+		return false; /* those that have exited have none */
 	if (high < low * OUTLYING || high - low < (double)row->notable)
 		return false;
 	buffer_printf(frame, "Outlier: task %u on %s: %s %s, against %s for the others\n",

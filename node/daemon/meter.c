@@ -7,8 +7,8 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "node/daemon/finals.h"
 #include "node/daemon/state.h"
-#include "node/usage/finals.h"
 #include "node/usage/sample.h"
 
 struct meter {

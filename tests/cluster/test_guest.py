@@ -19,6 +19,10 @@ echo '== user'; setpriv --reuid=nobody --regid=nogroup --clear-groups yhrun -N3 
 echo '== shield'; yhrun bash -c '
     for _ in {1..600}; do grep -q 1000 /proc/$PPID/oom_score_adj && break; sleep 0.1; done
     cat /proc/self/oom_score_adj /proc/$PPID/oom_score_adj'
+echo '== usage'; job=$(yhrun -N2 bash -c '[[ $SLURM_PROCID = 0 ]] && echo $SLURM_JOB_ID ||
+    dd if=/dev/zero of=/dev/null bs=50M count=1 status=none')
+yhstat -nP -o Source,MaxRSSNode,MaxRSS,MaxVMSize,FileCache -j $job | tr '|' ' '
+echo '== live'; yhrun bash -c 'yhstat -nP -o Source,NRunning,TotalRSS -j $SLURM_JOB_ID' | tr '|' ' '
 echo '== iowait'; before=$(iowait); sleep 2; echo $(($(iowait) - before))
 """
 
@@ -32,7 +36,8 @@ def guest(programs):
         REPOSITORY / "tools/in-guest", "env", "ASAN_OPTIONS=detect_leaks=0", "bash", "-ec",
         f'cd /tmp; {programs}/yhcluster run --nodes 3 --set TreeWidth=1 '
         '--set MessageTimeout=60 -- bash -ec "$1"; '
-        "echo '== left'; find /sys/fs/cgroup -name 'yhrm-*'", "-", SCRIPT,
+        "echo '== left'; find /sys/fs/cgroup -name 'yhrm-*'; "
+        "echo '== links'; bpftool link", "-", SCRIPT,
     ]
     done = subprocess.run(
         command, env={**os.environ, "GUEST_ACCEL": "tcg"}, capture_output=True, text=True
@@ -49,13 +54,23 @@ def test_debians_kernel_takes_the_fast_paths(guest):
 
 
 def test_tasks_run_in_their_steps_cgroup_and_none_is_left(guest):
-    nodes = [re.fullmatch(r"0::/yhrm-(cn\d)-[^/]+/\d+/\d+/tasks", row)[1] for row in guest["cgroups"]]
+    pattern = r"0::/yhrm-(cn\d)-[^/]+/\d+/\d+/tasks"
+    nodes = [re.fullmatch(pattern, row)[1] for row in guest["cgroups"]]
     assert sorted(nodes) == ["cn0", "cn1", "cn2"]
     assert guest["left"] == []
 
 
 def test_the_oom_killer_is_kept_off_the_supervisor_but_not_off_its_tasks(guest):
     assert guest["shield"] == ["0", "-1000"]
+
+
+def test_ebpf_counts_on_debians_kernel_and_is_unloaded_with_the_cluster(guest):
+    source, node, *sizes = guest["usage"]
+    resident, virtual, cache = (int(size.rstrip("K")) / 1024 for size in sizes)
+    assert (source, node) == ("ebpf", "cn1")
+    assert 50 < resident < 60 and 50 < virtual < 100 and cache < 20
+    assert guest["live"][:2] == ["ebpf", "1"] and int(guest["live"][2].rstrip("K")) > 500
+    assert guest["links"] == []
 
 
 def test_idle_daemons_do_not_show_as_waiting_for_a_disk(guest):

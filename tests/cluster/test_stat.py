@@ -102,8 +102,8 @@ def test_final_figures_agree_with_wait4(metered):
     assert step["MaxRSS"] == known["MaxRSS"] > 64 * MB
     assert step["MaxDiskWrite"] == pytest.approx(known["MaxDiskWrite"], abs=MB)
     assert step["MaxMinorFaults"] == pytest.approx(known["MaxMinorFaults"], rel=0.02)
-    # eBPF last sees a process before it has given back its memory, and made its last switch.
-    assert step["MaxSwitches"] >= 200
+    # eBPF last sees a process before it has made its last switch.
+    assert known["MaxSwitches"] / 4 < step["MaxSwitches"] < 2 * known["MaxSwitches"]
     assert known["MaxCPU"] <= step["MaxCPU"] < 2 * known["MaxCPU"]
     assert step["TotalCPU"] == pytest.approx(step["MaxCPU"], rel=0.2)
 

@@ -112,7 +112,7 @@ part broken_broadcast verbs crash_a_broadcast
 # From here cn2 sees no device.
 yhcluster stop cn2
 unshare --mount sh -c 'mount -t tmpfs none /sys/class/infiniband_verbs; yhcluster start cn2'
-part paths auto yhinfo -h -N -O nodelist:5,paths:40
+part paths auto yhinfo -h -N -O nodelist:5,paths:80
 part lacking verbs yhrun -N4 bash -c 'touch ran-$SLURMD_NODENAME'
 part ran auto ls
 part mixed auto yhrun -v -w cn2 wc -c <bulk

@@ -1,5 +1,5 @@
 /* An array in memory, and a file of frames to which entries are appended. */
-#include "node/usage/finals.h"
+#include "node/daemon/finals.h"
 
 #include <fcntl.h>
 #include <stdio.h>
