@@ -12,17 +12,32 @@ static const Yh__Inventory__Device *find_device(const Yh__Inventory *inventory, 
 	return NULL;
 }
 
-static void add_gpu(const struct binding_scene *scene, uint32_t index, struct gpus *gpus)
+/* A driver passes over the devices that it may not open, and counts the rest in its own order. */
+static uint32_t find_ordinal(const struct binding_scene *scene, const struct rangeset *indexes,
+			     const Yh__Inventory__Device *device)
+{
+	uint32_t before = 0;
+
+	if (!scene->hides_devices || device->kind == YH__INVENTORY__DEVICE__KIND__PLAIN)
+		return device->ordinal;
+	RANGESET_FOR_EACH(index, indexes) {
+		const Yh__Inventory__Device *other = find_device(scene->inventory, index);
+
+		before += other && other->ordinal < device->ordinal;
+	}
+	return before;
+}
+
+static void add_gpu(const struct binding_scene *scene, const struct rangeset *indexes,
+		    uint32_t index, struct gpus *gpus)
 {
 	const Yh__Inventory__Device *device = find_device(scene->inventory, index);
-	bool can_be_hidden = device && device->kind != YH__INVENTORY__DEVICE__KIND__PLAIN;
-	struct gpu *gpu = &gpus->each[gpus->count];
+	struct gpu *gpu = &gpus->each[gpus->count++];
 
 	gpu->index = index;
-	gpu->ordinal = scene->hides_devices && can_be_hidden ? gpus->count : index;
+	gpu->ordinal = device ? find_ordinal(scene, indexes, device) : index;
 	hardware_find_cpus(scene->hardware, scene->inventory, device ? device->near_cpus : NULL,
 			   device ? device->n_near_cpus : 0, &gpu->near);
-	gpus->count++;
 }
 
 void gpus_find(const struct binding_scene *scene, struct gpus *gpus)
@@ -38,7 +53,7 @@ void gpus_find(const struct binding_scene *scene, struct gpus *gpus)
 		gpus->on_node = true;
 		gpus->each = xcalloc(rangeset_size(&indexes) + 1, sizeof(*gpus->each));
 		RANGESET_FOR_EACH(index, &indexes)
-			add_gpu(scene, index, gpus);
+			add_gpu(scene, &indexes, index, gpus);
 	}
 }
 

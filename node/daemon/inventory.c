@@ -19,6 +19,7 @@ _Static_assert((int)GRES_CUDA == YH__INVENTORY__GPU_VARIABLE__CUDA &&
 struct draft {
 	Yh__Inventory inventory;
 	size_t capacity;
+	const struct generics *generics;
 };
 
 /* Nodes need ports of their own only if they share a host. */
@@ -33,12 +34,35 @@ static void find_place(Yh__Inventory *inventory, const struct conf *conf,
 	inventory->host_place = is_shared ? index : 0;
 }
 
-static uint32_t next_index(const Yh__Inventory *inventory, const char *name)
+static bool has_device(const Yh__Inventory *inventory, const char *name, uint32_t index)
+{
+	for (size_t i = 0; i < inventory->n_devices; i++)
+		if (inventory->devices[i]->index == index &&
+		    !strcmp(inventory->devices[i]->name, name))
+			return true;
+	return false;
+}
+
+static uint32_t count_resources(const Yh__Inventory *inventory, const char *name)
 {
 	for (size_t i = inventory->n_devices; i-- > 0;)
 		if (!strcmp(inventory->devices[i]->name, name))
-			return inventory->devices[i]->index + 1;
+			return inventory->devices[i]->ordinal + 1;
 	return 0;
+}
+
+/* The next that Gres has of the line's type. One that it lacks gets an index that no job does. */
+static uint32_t choose_index(const struct draft *draft, const struct gres_line *line)
+{
+	GENERICS_FOR_EACH(item, draft->generics) {
+		if (!generic_matches(item, line->name, *item->type && line->type ? line->type : ""))
+			continue;
+		for (uint32_t index = item->units.first; index < item->units.end; index++)
+			if (!has_device(&draft->inventory, line->name, index))
+				return index;
+	}
+	return generics_total(draft->generics, line->name, "") +
+	       count_resources(&draft->inventory, line->name);
 }
 
 static void find_near_cpus(const Yh__Inventory *inventory, const struct rangeset *cores,
@@ -79,9 +103,12 @@ static int add_line(struct draft *draft, const struct gres_line *line, struct er
 
 	find_near_cpus(inventory, &line->cores, &near);
 	device.name = line->name;
-	device.index = next_index(inventory, line->name);
 	device.near_cpus = rangeset_words(&near, &device.n_near_cpus);
-	for (size_t i = 0; i < line->files.count; i++, device.index += !line->files_are_one) {
+	for (size_t i = 0; i < line->files.count; i++) {
+		if (!i || !line->files_are_one) {
+			device.index = choose_index(draft, line);
+			device.ordinal = count_resources(inventory, line->name);
+		}
 		device.path = line->files.items[i];
 		int result = examine(&device, error);
 
@@ -95,6 +122,26 @@ static int add_line(struct draft *draft, const struct gres_line *line, struct er
 	return 0;
 }
 
+/* With files for only some, a job could be given a resource that does not exist. */
+static int check_complete(const struct draft *draft, const char *name, struct error *error)
+{
+	const Yh__Inventory *inventory = &draft->inventory;
+	uint32_t total = generics_total(draft->generics, name, "");
+	AUTO_RANGESET struct rangeset found = {0};
+
+	for (size_t i = 0; i < inventory->n_devices; i++)
+		if (inventory->devices[i]->index < total &&
+		    !strcmp(inventory->devices[i]->name, name))
+			rangeset_add(&found, inventory->devices[i]->index);
+	if (!count_resources(inventory, name) || rangeset_size(&found) == total)
+		return 0;
+	return FAIL(
+		error, ENODEV,
+		"gres.conf has files for only %u of this node's %u of %s: compare its types and "
+		"counts with Gres",
+		rangeset_size(&found), total, name);
+}
+
 static int add_devices(struct draft *draft, const struct conf *conf, const struct conf_node *own,
 		       struct error *error)
 {
@@ -104,6 +151,8 @@ static int add_devices(struct draft *draft, const struct conf *conf, const struc
 	for (size_t i = 0; i < private->gres_line_count && result == 0; i++)
 		if (gres_line_is_for(&private->gres_lines[i], own))
 			result = add_line(draft, &private->gres_lines[i], error);
+	GENERICS_FOR_EACH(item, draft->generics)
+		result = result ?: check_complete(draft, item->name, error);
 	draft->inventory.gpu_variables =
 		(draft->inventory.gpu_variables ?: ALL_GPU_VARIABLES) & ALL_GPU_VARIABLES;
 	return result;
@@ -112,7 +161,7 @@ static int add_devices(struct draft *draft, const struct conf *conf, const struc
 int inventory_take(const struct conf *conf, const struct conf_node *own, Yh__Inventory **inventory,
 		   struct error *error)
 {
-	struct draft draft = {.inventory = YH__INVENTORY__INIT};
+	struct draft draft = {.inventory = YH__INVENTORY__INIT, .generics = own->generics};
 
 	draft.inventory.cpus = own->cpus;
 	draft.inventory.sockets = own->sockets;

@@ -113,3 +113,52 @@ def test_nodes_folded_onto_too_few_cpus_pin_only_on_request(new_cluster):
     assert cpus_of(cluster, "yhrun -N2") == [CPUS, CPUS]
     first, second = cpus_of(cluster, "yhrun -N2 --cpu-bind=threads")
     assert len(first) == len(second) == 1
+
+
+def test_a_job_keeps_off_the_cpus_of_another(host):
+    cluster = host()
+    cluster.hold("-n1")
+    (cpus,) = cpus_of(cluster, f"yhrun -c{len(CPUS) - 1}")
+    assert len(cpus) == len(CPUS) - 1 and FIRST not in cpus
+
+
+def write_gres(cluster, *lines):
+    """Plain files stand for the devices, so no cgroup hides any."""
+    for number in range(4):
+        (cluster.directory / f"gpu{number}").touch()
+    text = "".join(f"Name=gpu {line}\n" for line in lines)
+    (cluster.directory / "gres.conf").write_text(text.replace("@", f"{cluster.directory}/gpu"))
+    return cluster.attempt("yhcontrol reconfigure")
+
+
+def test_tasks_are_shown_only_their_own_gpus(new_cluster):
+    cluster = new_cluster("NodeName=cn0 CPUs=4 Gres=gpu:4", nodes=1, GresTypes="gpu")
+    assert write_gres(cluster, "File=@[0-3]").code == 0
+    cluster.hold("--gres=gpu:1")
+    names = "$CUDA_VISIBLE_DEVICES $ROCR_VISIBLE_DEVICES $SLURM_STEP_GPUS $SLURM_GPUS_ON_NODE"
+    assert by_rank(cluster, "yhrun --gres=gpu:2", names) == ["1,2 1,2 1,2 2"]
+    own = "$(tr '\\0' '\\n' </proc/$$/environ | sed -n 's/^CUDA_VISIBLE_DEVICES=/:/p')"
+    for options, expected in [
+        ("-n1", [":"]),
+        ("-n3 --gpus-per-task=1", [":1", ":2", ":3"]),
+        ("-n2 --gpus-per-task=1 --gpu-bind=none", [":1,2", ":1,2"]),
+        ("-n2 --ntasks-per-gpu=2", [":1", ":1"]),
+        ("-n2 -G3 --gpu-bind=mask_gpu:5,2", [":1,3", ":2"]),
+    ]:
+        stale = {"CUDA_VISIBLE_DEVICES": "0"}
+        assert by_rank(cluster, f"yhrun {options}", own, env=stale) == expected
+
+
+def test_gres_conf_is_matched_to_the_nodes_types_whatever_its_order(new_cluster):
+    cluster = new_cluster("NodeName=cn0 Gres=gpu:old:1,gpu:new:2", nodes=1, GresTypes="gpu")
+    done = write_gres(cluster, "Type=new File=@[0-1] Flags=amd_gpu_env", "Type=old File=@2")
+    assert done.code == 0
+    names = "$ROCR_VISIBLE_DEVICES ${CUDA_VISIBLE_DEVICES-unset}"
+    assert by_rank(cluster, "yhrun --gres=gpu:old:1", names) == ["2 unset"]
+    assert by_rank(cluster, "yhrun --gres=gpu:new:2", names) == ["0,1 unset"]
+    for lines, complaint in [
+        (["Type=new File=@[0-1]"], "has files for only 2 of this node's 3"),
+        (["File=@[2-4]"], "gpu4: No such file"),
+    ]:
+        done = write_gres(cluster, *lines)
+        assert done.code and complaint in done.err

@@ -50,6 +50,7 @@ static int set_up(void **state UNUSED)
 		the.devices[i] =
 			(Yh__Inventory__Device){.name = "gpu",
 						.index = i,
+						.ordinal = i,
 						.kind = YH__INVENTORY__DEVICE__KIND__CHARACTER,
 						.n_near_cpus = 2,
 						.near_cpus = sockets[i / 2]};
