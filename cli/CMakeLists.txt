@@ -33,7 +33,8 @@ yh_program(yhd SLURM slurmd USES node)
 
 add_dependencies(yhd yhebpf)
 if(TARGET yhstepd)
-  add_dependencies(yhd yhstepd)
+  add_dependencies(yhd yhstepd yhhook)
+  add_dependencies(yhctld yhhook)
 endif()
 # Nothing calls jemalloc by a name of its own, so --as-needed might drop it.
 if(NOT YH_SANITIZE)

@@ -99,6 +99,7 @@ enum {
 /* The site's programs, each of which may be NULL, and what becomes of ailing nodes. */
 struct conf_life {
 	char *prolog, *epilog, *health_program, *unkillable_program;
+	char *controller_prolog, *controller_epilog;
 	uint32_t hook_timeout, health_interval, unkillable_timeout; /* seconds */
 	uint32_t health_states;
 	uint32_t return_to_service;

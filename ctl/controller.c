@@ -12,6 +12,7 @@
 #include "ctl/daemon/committer.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/directory.h"
+#include "ctl/daemon/hooks.h"
 #include "ctl/daemon/privilege.h"
 #include "ctl/daemon/reload.h"
 #include "ctl/daemon/requests/dispatch.h"
@@ -138,6 +139,7 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	accounts_destroy(controller->accounts);
 	int result = committer_finish(controller->committer, error);
 
+	hooks_abandon(controller);
 	courier_destroy(controller->courier);
 	signals_destroy(signals);
 	return result;

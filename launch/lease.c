@@ -57,6 +57,10 @@ void place_release(struct place *place)
 static void take_queued(struct lease *lease, const Yh__Queued *queued)
 {
 	lease->job = queued->job;
+	if (queued->preparing) { /* it has its resources, which is all that --immediate asks */
+		loop_timer_stop(lease->loop, &lease->impatience);
+		return;
+	}
 	if (queued->why && (!lease->last_why || strcmp(queued->why, lease->last_why) != 0))
 		log_info("%s", queued->why);
 	free(lease->last_why);

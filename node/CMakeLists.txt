@@ -25,4 +25,3 @@ add_dependencies(yhstepd yhprobe)
 # Runs the site's programs for either daemon, and outlives it.
 add_executable(yhhook hook/main.c)
 target_link_libraries(yhhook base)
-add_dependencies(yhstepd yhhook)

@@ -9,6 +9,9 @@
 #include "base/io/loop.h"
 #include "base/text/strings.h"
 
+/* Where this variable is there but empty, yhhook fills it in, so that no daemon waits for NSS. */
+#define HOOK_GROUP "SLURM_JOB_GROUP"
+
 struct hook_plan {
 	const char *program; /* or NULL, only to wait for the run that `record` tells of */
 	const char *record;  /* a file by which it runs only once; or NULL */

@@ -49,6 +49,7 @@ void core_destroy(struct core *core)
 	}
 	configure_release(core);
 	rangeset_release(&core->suspects);
+	rangeset_release(&core->hooks_due);
 	index_release(&core->job_index);
 	index_release(&core->step_index);
 	index_release(&core->lease_index);

@@ -119,7 +119,9 @@ enum order_kind {
 	ORDER_SAMPLE,
 	ORDER_RELOAD,
 	ORDER_TIMED_PING,
-	ORDER_HEALTH_CHECK
+	ORDER_HEALTH_CHECK,
+	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
+	ORDER_EPILOG,
 };
 
 /* The driver reports on each of its nodes, and then destroys it. */
@@ -156,6 +158,8 @@ void core_order_failed(struct core *core, const struct order *order, uint32_t pl
 void core_order_in_hook(struct core *core, const struct order *order, uint32_t place);
 /* The node kept its parent waiting for long. */
 void core_order_late(struct core *core, const struct order *order, uint32_t place);
+/* For ORDER_PROLOG and ORDER_EPILOG. `failure` is NULL if the program has succeeded. */
+void core_hook_over(struct core *core, const struct order *order, const char *failure);
 void order_destroy(struct order *order);
 
 /* Hands over the lines for the log. */

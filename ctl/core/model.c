@@ -93,8 +93,9 @@ const char *reason_name(Yh__Store__Reason reason)
 		[YH__STORE__REASON__NON_ZERO_EXIT_CODE] = "NonZeroExitCode",
 		[YH__STORE__REASON__TIME_LIMIT] = "TimeLimit",
 		[YH__STORE__REASON__INACTIVE_LIMIT] = "InactiveLimit",
+		[YH__STORE__REASON__PROLOG_FAILURE] = "PrologFailure",
 		[YH__STORE__REASON__OUT_OF_MEMORY] = "OutOfMemory",
 	};
 
-	return (size_t)reason < ARRAY_SIZE(names) ? names[reason] : "Unknown";
+	return (size_t)reason < ARRAY_SIZE(names) && names[reason] ? names[reason] : "Unknown";
 }

@@ -156,6 +156,7 @@ struct job {
 	bool announced; /* its caller may be told that it waits */
 	int64_t submitted, started, ended;
 	uint32_t wait_status;
+	Yh__Store__Hook hook;
 
 	struct list waiting_steps, started_steps;
 	struct list tallies;
@@ -219,7 +220,8 @@ struct core {
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;
 	bool health_check_wanted;
-	bool revived; /* a node is back, and may be owed releases */
+	struct rangeset hooks_due; /* ids of jobs */
+	bool revived;		   /* a node is back, and may be owed releases */
 	uint64_t order_count;
 	struct buffer remarks;
 };
@@ -237,6 +239,12 @@ static inline uint64_t step_key(uint32_t job, uint32_t id)
 static inline bool state_has_ended(Yh__JobState state)
 {
 	return state != YH__JOB_STATE__JOB_PENDING && state != YH__JOB_STATE__JOB_RUNNING;
+}
+
+/* Whether its grants wait for PrologSlurmctld. */
+static inline bool job_is_preparing(const struct job *job)
+{
+	return job->hook == YH__STORE__HOOK__PROLOG;
 }
 
 /* Why it is DOWN, or NULL. */

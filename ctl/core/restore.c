@@ -132,6 +132,7 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	job->node_count = stored->node_count;
 	job->cpu_count = stored->cpu_count;
 	job->next_step = stored->next_step;
+	job_owe_hook(core, job, stored->hook);
 	job->record = (struct record){.key = key, .stored = true};
 	return job;
 }

@@ -10,6 +10,7 @@
 #include "ctl/core/support/text.h"
 #include "ctl/daemon/call.h"
 #include "ctl/daemon/courier.h"
+#include "ctl/daemon/hooks.h"
 #include "ctl/daemon/notice.h"
 #include "ctl/store/store.h"
 
@@ -39,8 +40,14 @@ struct committer {
 static void let_out(struct committer *committer)
 {
 	held_replies_send(&committer->replies);
-	for (size_t i = 0; i < committer->order_count; i++)
-		courier_send(committer->controller->courier, committer->orders[i]);
+	for (size_t i = 0; i < committer->order_count; i++) {
+		struct order *order = committer->orders[i];
+
+		if (order->kind == ORDER_PROLOG || order->kind == ORDER_EPILOG)
+			hooks_run(committer->controller, order);
+		else
+			courier_send(committer->controller->courier, order);
+	}
 	committer->order_count = 0;
 }
 

@@ -101,12 +101,15 @@ static void report_lost(struct errand *errand, struct core *core, const struct t
 static void report_hooks(const struct errand *errand, struct core *core,
 			 const struct tree_fact *fact)
 {
-	AUTO_MESSAGE Yh__Finding *finding = message_unpack(&yh__finding__descriptor, fact->key);
 	AUTO_RANGESET struct rangeset places = {0};
 
 	rangeset_add_set(&places, &fact->members);
 	rangeset_subtract(&places, &errand->settled);
-	if (!finding || !places.count || places.ranges[places.count - 1].end > errand->order->count)
+	if (!places.count || places.ranges[places.count - 1].end > errand->order->count)
+		return;
+	AUTO_MESSAGE Yh__Finding *finding = message_unpack(&yh__finding__descriptor, fact->key);
+
+	if (!finding)
 		return;
 	RANGESET_FOR_EACH(place, &places) {
 		if (finding->body_case == YH__FINDING__BODY_FAULT)

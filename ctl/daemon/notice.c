@@ -17,6 +17,7 @@ static void hold_queued(const struct notice *notice)
 
 	queued.job = notice->job->id;
 	queued.why = (char *)notice->why;
+	queued.has_preparing = queued.preparing = job_is_preparing(notice->job);
 	reply.body_case = YH__REPLY__BODY_QUEUED;
 	reply.queued = &queued;
 	hold(notice, &reply);

@@ -4,6 +4,7 @@
  * yhhook with the same record waits for the first and repeats what that found.
  */
 #include <fcntl.h>
+#include <grp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/io/hook.h"
 #include "base/log.h"
 #include "base/text/number.h"
 
@@ -20,12 +22,22 @@
 #define SUCCEEDED "+"
 #define FAILED "-"
 
+static void name_group(void)
+{
+	const char *number = getenv(HOOK_GROUP) ? getenv("SLURM_JOB_GID") : NULL;
+	const struct group *group = number ? getgrgid(strtoul(number, NULL, 10)) : NULL;
+
+	if (number)
+		setenv(HOOK_GROUP, group ? group->gr_name : number, true);
+}
+
 /* In a group of its own, so that a timeout takes its children too. */
 static void become(char *program, const sigset_t *mask)
 {
 	setpgid(0, 0);
 	sigprocmask(SIG_SETMASK, mask, NULL);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
+	name_group();
 	if (chdir("/") == 0)
 		execv(program, (char *[]){program, NULL});
 	_exit(errno == ENOENT ? 127 : 126);

@@ -98,7 +98,8 @@ static void waive_if_detached(struct core *core, struct lease *lease)
 	struct job *job = lease->job;
 
 	if (lease->step || lease->waived || !job->request->detached ||
-	    job->state != YH__JOB_STATE__JOB_RUNNING || list_is_empty(&lease->holders))
+	    job->state != YH__JOB_STATE__JOB_RUNNING || job_is_preparing(job) ||
+	    list_is_empty(&lease->holders))
 		return;
 	lease->waived = true;
 	journal_save(core, &job->record, CHANGES_URGENT);
@@ -211,7 +212,9 @@ static void describe_standing(const struct core *core, const struct lease *lease
 			      struct notice *notice)
 {
 	notice->state = state_of(lease);
-	notice->kind = notice->state == YH__JOB_STATE__JOB_PENDING ? NOTICE_QUEUED : NOTICE_GRANTED;
+	bool waits = notice->state == YH__JOB_STATE__JOB_PENDING || job_is_preparing(lease->job);
+
+	notice->kind = waits ? NOTICE_QUEUED : NOTICE_GRANTED;
 	notice->is_last = lease->waived;
 	notice->why = why_of(lease);
 	notice->job = lease->job;

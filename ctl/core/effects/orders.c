@@ -106,9 +106,11 @@ struct order *core_next_order(struct core *core)
 		if (order)
 			return order;
 	}
-	struct order *check = core->health_check_wanted ? issue_health_check(core) : NULL;
+	struct order *order = job_next_hook(core);
 
-	return check ?: core->pings_wanted ? issue_ping(core) : NULL;
+	if (!order && core->health_check_wanted)
+		order = issue_health_check(core);
+	return order || !core->pings_wanted ? order : issue_ping(core);
 }
 
 static struct order *issue_signal(struct core *core, const struct claim *claim, uint32_t number,

@@ -76,6 +76,8 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	message.node_count = job->node_count;
 	message.cpu_count = job->cpu_count;
 	message.next_step = job->next_step;
+	message.hook = job->hook;
+	message.has_hook = job->hook;
 	message.claim = describe_claim(&job->claim, &claim);
 	record.body_case = YH__STORE__RECORD__BODY_JOB;
 	record.job = &message;

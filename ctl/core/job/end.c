@@ -66,6 +66,8 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 	job->ended = core->now.wall;
 	text_replace(&job->why, why);
 	filter_release(&job->filter);
+	if (job->claim.nodes)
+		job_owe_hook(core, job, YH__STORE__HOOK__EPILOG);
 
 	journal_save(core, &job->record, CHANGES_URGENT);
 	journal_remark(core, "job %u %s", job->id, why);

@@ -60,6 +60,12 @@ void job_plan_purge(struct core *core, struct job *job);
 /* A node has confirmed that nothing of the job is left on it. */
 void job_leave_node(struct core *core, struct job *job, struct share *share);
 
+/* hooks.c */
+
+/* In place of any other; or none, if that program is not configured. The caller saves the job. */
+void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook);
+struct order *job_next_hook(struct core *core);
+
 /* schedule.c */
 
 /* Does one slice of the scheduling pass. */

@@ -46,6 +46,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	job->announced = true;
 	free(TAKE(job->why));
 	filter_release(&job->filter);
+	job_owe_hook(core, job, YH__STORE__HOOK__PROLOG);
 	job_occupy(core, job);
 
 	journal_save(core, &job->record, CHANGES_URGENT);

@@ -54,7 +54,7 @@ static void describe(const struct job *job, Yh__JobList__Job *row)
 	row->uid = job->identity->uid;
 	row->user = job->identity->user;
 	row->state = job->state;
-	row->reason = (char *)reason_name(job->reason);
+	row->reason = job_is_preparing(job) ? "Prolog" : (char *)reason_name(job->reason);
 	row->node_count = job->node_count;
 	row->cpu_count = job->cpu_count;
 	row->nodes = job->claim.nodes ? job->claim.nodes : "";
