@@ -2,6 +2,8 @@
  */
 #include "ctl/sched/cpus.h"
 
+enum { ALL_CPUS = UINT16_MAX + 1 };
+
 /* A stock as one need sees it. The sizes are in CPUs. */
 struct view {
 	const struct need *need;
@@ -247,7 +249,7 @@ void cpus_take(const struct need *need, const struct cpu_stock *stock, uint32_t 
 
 	/* A node that is defined by its CPUs alone has a socket for each: no packing to be done. */
 	if (view.socket == view.core && !minds_sockets(need))
-		view.socket *= MAX(count_sockets(&view), 1);
+		view.socket = roundup(ALL_CPUS, view.core);
 	uint32_t socket_count = count_sockets(&view);
 	AUTO_FREE struct socket *sockets = xcalloc(socket_count, sizeof(*sockets));
 

@@ -71,8 +71,12 @@ static void apply_default_memory(struct job *job)
 	if (demand_names_memory(demand) || (!usual.amount && !most.amount))
 		return;
 	/* With no default a job gets the most, or it could use more by asking for nothing. */
-	if (usual.amount ? usual.per_cpu : most.per_cpu)
-		MESSAGE_SET(demand, memory_per_cpu, usual.amount ?: most.amount);
+	if (!usual.amount)
+		usual = (struct conf_memory){most.per_cpu ? most.amount : 0, most.per_cpu};
+	else if (most.amount && most.per_cpu == usual.per_cpu)
+		usual.amount = MIN(usual.amount, most.amount);
+	if (usual.per_cpu)
+		MESSAGE_SET(demand, memory_per_cpu, usual.amount);
 	else
 		MESSAGE_SET(demand, memory_per_node, usual.amount);
 }

@@ -101,12 +101,11 @@ static bool explain_memory(const struct core *core, const struct job *job,
 	const struct need *need = &job->need;
 	uint32_t bound = most->amount && !most->per_cpu ? MIN(most->amount, supply->most_memory)
 							: supply->most_memory;
-	uint64_t cpus =
-		job_takes_whole_nodes(core, job)
-			? supply->most_cpus
-			: MIN(howmany(need_least_cpus(need), MIN(need->max_nodes, supply->nodes)),
-			      supply->most_cpus);
+	uint32_t nodes = MIN(need->max_nodes, supply->nodes);
+	uint64_t cpus = supply->most_cpus;
 
+	if (nodes && !job_takes_whole_nodes(core, job))
+		cpus = MIN(cpus, howmany(need_least_cpus(need), nodes));
 	if (most->per_cpu && most->amount &&
 	    need->memory.per_node > (uint64_t)most->amount * supply->most_cpus)
 		error_set(error,

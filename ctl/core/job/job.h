@@ -30,7 +30,8 @@ enum outlook {
 };
 
 bool job_takes_whole_nodes(const struct core *core, const struct job *job);
-struct stock job_stock(const struct core *core, const struct job *job, uint32_t node,
+/* How it finds the node with that index. */
+struct stock job_stock(const struct core *core, const struct job *job, uint32_t index,
 		       enum outlook outlook);
 /* Whether it fits. Either way the caller releases `selection`, which starts out zeroed. */
 bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,

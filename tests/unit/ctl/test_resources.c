@@ -161,6 +161,8 @@ TEST(memory_has_defaults_and_limits_by_partition)
 		       "partition flat gives at most 500 per node");
 	cluster_reconfigure(cluster, THREADED "MaxMemPerNode=700");
 	try_alone(cluster, "n=1", "1x cpus 0 mem 700");
+	cluster_reconfigure(cluster, THREADED "DefMemPerCPU=90 MaxMemPerCPU=60");
+	try_alone(cluster, "n=1", "1x cpus 0 mem 60");
 }
 
 TEST(generic_resources_go_by_name_and_type)
