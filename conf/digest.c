@@ -28,10 +28,9 @@ void conf_list_settings(const struct conf *conf, struct strings *settings)
 	}
 }
 
-static void mix(uint64_t *digest, const void *data, size_t size)
+static void mix(uint64_t *digest, uint32_t value)
 {
-	for (size_t i = 0; i < size; i++)
-		*digest = (*digest ^ ((const uint8_t *)data)[i]) * FNV_PRIME;
+	*digest = (*digest ^ value) * FNV_PRIME;
 }
 
 uint64_t conf_digest(const struct conf *conf)
@@ -41,13 +40,15 @@ uint64_t conf_digest(const struct conf *conf)
 
 	conf_list_settings(conf, &settings);
 	for (size_t i = 0; i < settings.count; i++)
-		mix(&digest, settings.items[i], strlen(settings.items[i]));
+		for (const char *at = settings.items[i]; *at; at++)
+			mix(&digest, (uint8_t)*at);
 	for (const struct conf_node *node = conf->nodes; node < conf->nodes + conf->node_count;
 	     node++) {
 		uint32_t sizes[] = {node->cpus,	  node->sockets,	  node->cores_per_socket,
 				    node->memory, node->threads_per_core, node->temporary_disk};
 
-		mix(&digest, sizes, sizeof(sizes));
+		for (size_t i = 0; i < ARRAY_SIZE(sizes); i++)
+			mix(&digest, sizes[i]);
 	}
 	return digest;
 }

@@ -184,6 +184,7 @@ int controller_run(const struct daemon_options *options, bool forget, struct err
 	struct daemon daemon = DAEMON_INIT;
 
 	seal_init();
+	signal(SIGCHLD, SIG_DFL); /* ignored, it would lose how the site's programs end */
 	signals_block(SIGPIPE);
 	signals_block(SIGXFSZ); /* so that a limit on file size is a failed commit */
 	int result = start(&controller, &daemon, forget, error);

@@ -89,6 +89,27 @@ def test_a_failed_prolog_starts_nothing_names_the_node_and_sets_it_down(new_clus
     cluster.await_idle()
 
 
+def test_a_sent_program_waits_for_the_prolog_and_hears_of_its_failure(new_cluster, program):
+    prolog = program("prolog", f"{ONLY_CN1}; [ $SLURM_JOB_ID = 1 ]")
+    cluster = new_cluster(nodes=2, Prolog=prolog)
+    assert cluster.run("yhrun -N2 --bcast /bin/echo sent").out == "sent\nsent\n"
+    result = cluster.attempt("yhrun -N2 --bcast /bin/echo sent")
+    assert result.code and not result.out and "Prolog failed for job 2" in result.err
+
+
+def test_a_node_without_cgroups_does_not_take_them_for_strays(new_cluster, program):
+    prolog, epilog = program("prolog", "[ $SLURM_JOB_ID = 2 ] || $GATE"), program("epilog")
+    cluster = new_cluster(nodes=1, owner=ORDINARY_USER, Prolog=prolog, Epilog=epilog)
+    first = cluster.start("yhrun true")
+    prolog.await_runs(1)
+    cluster.run("yhrun true")
+    cluster.await_job(2, "COMPLETED")
+    prolog.open_gate()
+    first.succeed()
+    cluster.await_idle()
+    assert epilog.runs() == ["cn0 1", "cn0 2"]
+
+
 def test_a_missing_prolog_is_named(new_cluster):
     cluster = new_cluster(nodes=1, Prolog="/no/such/prolog")
     assert "cannot run /no/such/prolog: No such file" in cluster.attempt("yhrun true").err
