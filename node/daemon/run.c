@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/io/hook.h"
 #include "base/log.h"
 #include "fanout/verbs/device.h"
 #include "node/cgroup.h"
@@ -38,6 +39,12 @@ static void on_steps_changed(struct node *node)
 	orders_review(node);
 	if (node->stopping && !steps_are_ending(node))
 		loop_stop(node->loop);
+}
+
+static bool has_hook(const struct node *node, pid_t child)
+{
+	return jobs_have_hook(node, child) || stuck_has_hook(node, child) ||
+	       hook_is_process(node->health_check, child);
 }
 
 static void on_stop_timeout(void *owner)
@@ -163,6 +170,8 @@ static int serve(struct run *run, struct error *error)
 	node->gate.node = node->settings.name;
 	node->gate.ledger = node->ledger;
 	node->steps_changed = on_steps_changed;
+	node->has_hook = has_hook;
+	node->condition_changed = registration_report;
 	health_start(node);
 	result = steps_recover(node, error) ?: jobs_recover(node, error);
 	if (result < 0)

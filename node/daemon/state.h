@@ -68,19 +68,23 @@ struct node {
 	uint32_t next_slot;
 	bool has_strays; /* without cgroups: processes of a supervisor that was killed */
 	void (*steps_changed)(struct node *node);
+	bool (*has_hook)(const struct node *node, pid_t child); /* which is then no stray */
 
 	/* orders.c */
 	struct list orders;
 	int64_t reconfigured; /* as in the latest Order that it was reloaded for */
 
-	/* jobs.c */
+	/* life/ */
+	void (*condition_changed)(struct node *node);
+
+	/* life/jobs.c */
 	struct list jobs;
 	int64_t next_record_sweep;
 
-	/* stuck.c */
+	/* life/stuck.c */
 	struct list watches;
 
-	/* health.c */
+	/* life/health.c */
 	char *boot_id;
 	bool rebooted;		       /* and the controller is yet to hear of it */
 	struct loop_timer spool_timer; /* runs while the spool is full */

@@ -4,13 +4,11 @@
 #include <sys/wait.h>
 
 #include "base/file.h"
-#include "base/io/hook.h"
 #include "base/log.h"
 #include "base/text/number.h"
 #include "fanout/tree.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
-#include "node/daemon/life/stuck.h"
 #include "node/reaper.h"
 
 /* How long running tasks have the node to themselves before the next supervisor is prepared. */
@@ -86,8 +84,7 @@ static bool is_watched(void *owner, pid_t child)
 		if (slot->pid == child)
 			return true;
 	}
-	return jobs_have_hook(node, child) || stuck_has_hook(node, child) ||
-	       hook_is_process(node->health_check, child);
+	return node->has_hook(node, child);
 }
 
 void steps_reap_strays(struct node *node)

@@ -6,17 +6,6 @@
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
 
-void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
-{
-	const struct conf_life *life = &core->conf->life;
-	const char *program =
-		hook == YH__STORE__HOOK__PROLOG ? life->controller_prolog : life->controller_epilog;
-
-	job->hook = program ? hook : YH__STORE__HOOK__NO_HOOK;
-	if (job->hook)
-		rangeset_add(&core->hooks_due, job->id);
-}
-
 struct order *job_next_hook(struct core *core)
 {
 	while (core->hooks_due.count) {

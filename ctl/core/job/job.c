@@ -80,6 +80,17 @@ void job_move(struct job *job, struct list *list)
 		join_queue(queue, job);
 }
 
+void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
+{
+	const struct conf_life *life = &core->conf->life;
+	const char *program =
+		hook == YH__STORE__HOOK__PROLOG ? life->controller_prolog : life->controller_epilog;
+
+	job->hook = program ? hook : YH__STORE__HOOK__NO_HOOK;
+	if (job->hook)
+		rangeset_add(&core->hooks_due, job->id);
+}
+
 void job_purge(struct core *core, struct job *job)
 {
 	job_move(job, NULL);

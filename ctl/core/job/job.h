@@ -15,6 +15,8 @@ DEFINE_AUTO(job)
 void job_enrol(struct core *core, struct job *job);
 /* To its queue, to another of the core's lists, or with NULL to none. */
 void job_move(struct job *job, struct list *list);
+/* In place of any other; or none, if that program is not configured. The caller saves the job. */
+void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook);
 /* Forgets it, in the store too. */
 void job_purge(struct core *core, struct job *job);
 /* Finds the job that a caller names, or says that there is none. */
@@ -63,8 +65,7 @@ void job_leave_node(struct core *core, struct job *job, struct share *share);
 
 /* hooks.c */
 
-/* In place of any other; or none, if that program is not configured. The caller saves the job. */
-void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook);
+/* The next ORDER_PROLOG or ORDER_EPILOG that is due, or NULL. */
 struct order *job_next_hook(struct core *core);
 
 /* schedule.c */

@@ -50,7 +50,7 @@ static void probe_spool(void *owner)
 		return;
 	}
 	log_info("SlurmdSpoolDir has room again");
-	registration_report(node);
+	node->condition_changed(node);
 }
 
 void health_note_write(struct node *node, int result)
@@ -58,7 +58,7 @@ void health_note_write(struct node *node, int result)
 	if (!means_full(result) || loop_timer_is_active(&node->spool_timer))
 		return;
 	loop_timer_start(node->loop, &node->spool_timer, PROBE_PAUSE, probe_spool, node);
-	registration_report(node);
+	node->condition_changed(node);
 }
 
 void health_start(struct node *node)

@@ -96,7 +96,7 @@ static void on_prolog_done(void *owner, const char *failure)
 	job->prolog = NULL;
 	note_failure(job, "Prolog failed", failure);
 	if (failure)
-		registration_report(node);
+		node->condition_changed(node);
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
 		if (slot->step.has_step && is_about(job, &slot->step))
 			give_leave(node, slot);

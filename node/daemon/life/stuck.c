@@ -123,7 +123,7 @@ static void on_timeout(void *owner)
 		run_program(watch, culprit);
 	}
 	watch->reason = buffer_take_text(&text);
-	registration_report(watch->node);
+	watch->node->condition_changed(watch->node);
 }
 
 void stuck_watch(struct node *node, const Yh__LedgerEntry *scope)
@@ -153,7 +153,7 @@ void stuck_review(struct node *node)
 			continue;
 		if (watch->reason) {
 			log_info("the processes of job %u have gone at last", watch->scope.job);
-			registration_report(node);
+			node->condition_changed(node);
 		}
 		free(TAKE(watch->reason));
 		if (!watch->hook)
