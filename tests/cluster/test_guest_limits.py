@@ -11,9 +11,9 @@ from harness import REPOSITORY
 
 SCRIPT = r"""
 cd /tmp; PATH=$1:$PATH
-mknod -m 666 gpu0 c 1 5; mknod -m 666 gpu1 c 1 7
+mknod -m 666 gpu0 c 1 8; mknod -m 666 gpu1 c 1 7
 yhcluster up --dir c --nodes 1 --set MessageTimeout=60 --set GresTypes=gpu \
-    --set 'NodeName=cn0 CPUs=2 Gres=gpu:2' >/dev/null
+    --set 'NodeName=cn0 CPUs=2 RealMemory=512 Gres=gpu:2' >/dev/null
 . c/env
 printf 'Constrain%s=yes\n' Cores Devices RAMSpace SwapSpace >c/cgroup.conf
 echo 'Name=gpu File=/tmp/gpu[0-1]' >c/gres.conf
@@ -35,7 +35,7 @@ echo '== kill'; $nobody yhrun --mem=40 sh -c '
     { dd if=/dev/zero of=/dev/null bs=100M count=1; } 2>/dev/null; true' 2>&1 || echo "exit $?"
 while [[ $(yhqueue -h) ]]; do sleep 0.2; done
 echo '== states'; yhqueue -h -t all -o '%i:%T'
-yhcluster down --dir c; wait
+kill -QUIT $!; wait; yhcluster down --dir c
 echo '== left'; find /sys/fs/cgroup -name 'yhrm-*'
 """
 
