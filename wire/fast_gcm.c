@@ -1,9 +1,9 @@
 /* OpenSSL's AES-256-GCM, loaded on demand. */
 #include "wire/fast_gcm.h"
 
-#include <dlfcn.h>
 #include <openssl/evp.h>
 
+#include "base/library.h"
 #include "base/log.h"
 
 #define SMALLEST_RECORD (8 * KIB)
@@ -20,8 +20,6 @@ static struct {
 	typeof(&EVP_CIPHER_CTX_ctrl) control;
 } openssl;
 
-#define FIND(library, function) ((typeof(&function))dlsym(library, #function))
-
 static void load(void)
 {
 	void *library = dlopen("libcrypto.so.3", RTLD_LAZY | RTLD_LOCAL);
@@ -30,13 +28,14 @@ static void load(void)
 		log_verbose("sealing with libsodium: %s", dlerror());
 		return;
 	}
-	openssl.init = FIND(library, EVP_CipherInit_ex);
-	openssl.update = FIND(library, EVP_CipherUpdate);
-	openssl.final = FIND(library, EVP_CipherFinal_ex);
-	openssl.control = FIND(library, EVP_CIPHER_CTX_ctrl);
-	EVP_CIPHER_CTX *context = FIND(library, EVP_CIPHER_CTX_new)();
+	openssl.init = LIBRARY_FIND(library, EVP_CipherInit_ex);
+	openssl.update = LIBRARY_FIND(library, EVP_CipherUpdate);
+	openssl.final = LIBRARY_FIND(library, EVP_CipherFinal_ex);
+	openssl.control = LIBRARY_FIND(library, EVP_CIPHER_CTX_ctrl);
+	EVP_CIPHER_CTX *context = LIBRARY_FIND(library, EVP_CIPHER_CTX_new)();
 
-	if (context && openssl.init(context, FIND(library, EVP_aes_256_gcm)(), NULL, NULL, NULL, 1))
+	if (context &&
+	    openssl.init(context, LIBRARY_FIND(library, EVP_aes_256_gcm)(), NULL, NULL, NULL, 1))
 		openssl.context = context;
 }
 

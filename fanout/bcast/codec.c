@@ -1,9 +1,10 @@
 /* The compression libraries behind one interface. */
 #include "fanout/bcast/codec.h"
 
-#include <dlfcn.h>
 #include <lz4.h>
 #include <zstd.h>
+
+#include "base/library.h"
 
 /* The quickest of the ordinary levels: the network is waiting. */
 enum { ZSTD_LEVEL = 1 };
@@ -19,19 +20,17 @@ static struct {
 	ZSTD_CCtx *context;
 } zstd;
 
-#define FIND(library, function) ((typeof(&function))dlsym(library, #function))
-
 static void bind_lz4(void *library)
 {
-	lz4.compress = FIND(library, LZ4_compress_default);
-	lz4.expand = FIND(library, LZ4_decompress_safe);
+	lz4.compress = LIBRARY_FIND(library, LZ4_compress_default);
+	lz4.expand = LIBRARY_FIND(library, LZ4_decompress_safe);
 }
 
 static void bind_zstd(void *library)
 {
-	zstd.compress = FIND(library, ZSTD_compressCCtx);
-	zstd.expand = FIND(library, ZSTD_decompress);
-	zstd.context = FIND(library, ZSTD_createCCtx)();
+	zstd.compress = LIBRARY_FIND(library, ZSTD_compressCCtx);
+	zstd.expand = LIBRARY_FIND(library, ZSTD_decompress);
+	zstd.context = LIBRARY_FIND(library, ZSTD_createCCtx)();
 }
 
 static struct {

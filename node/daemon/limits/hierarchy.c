@@ -1,8 +1,6 @@
-/* libcgroup finds the v1 hierarchies. It is loaded only for that: its tables take half a megabyte.
- */
+/* libcgroup finds the v1 hierarchies, and is then unloaded: its tables take half a megabyte. */
 #include "node/daemon/limits/hierarchy.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <libcgroup.h>
 #include <stdarg.h>
@@ -12,10 +10,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/library.h"
 #include "base/log.h"
 #include "node/cgroup.h"
-
-#define FIND(library, function) ((typeof(&function))dlsym(library, #function))
 
 static const char *const names[CONTROLLERS] = {"memory", "cpuset", "devices"};
 
@@ -46,12 +43,13 @@ static char *find_own_v1_group(void *library, const char *controller)
 {
 	AUTO_FREE char *mount = NULL, *inner = NULL;
 
-	if (FIND(library, cgroup_get_subsys_mount_point)(controller, &mount) != 0)
+	if (LIBRARY_FIND(library, cgroup_get_subsys_mount_point)(controller, &mount) != 0)
 		return NULL;
 	AUTO_FREE char *only_on_v1 = xasprintf("%s/tasks", mount);
 
 	if (access(only_on_v1, F_OK) < 0 ||
-	    FIND(library, cgroup_get_current_controller_path)(getpid(), controller, &inner) != 0)
+	    LIBRARY_FIND(library, cgroup_get_current_controller_path)(getpid(), controller,
+								      &inner) != 0)
 		return NULL;
 	AUTO_FREE char *own = xasprintf("%s%s", mount, strcmp(inner, "/") == 0 ? "" : inner);
 
@@ -83,7 +81,7 @@ static void find_v1(struct hierarchies *hierarchies, const char *node)
 		log_warning("cannot look for cgroup v1 hierarchies: %s", dlerror());
 		return;
 	}
-	bool has_any = FIND(library, cgroup_init)() == 0;
+	bool has_any = LIBRARY_FIND(library, cgroup_init)() == 0;
 
 	for (int i = 0; has_any && i < CONTROLLERS; i++) {
 		struct hierarchy *hierarchy = &hierarchies->of[i];
