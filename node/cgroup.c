@@ -1,4 +1,4 @@
-/* Making, delegating, killing and removing a step's cgroups. */
+/* Making, delegating, freezing, killing and removing a step's cgroups. */
 #include "node/cgroup.h"
 
 #include <dirent.h>
@@ -9,11 +9,14 @@
 #include <sys/statfs.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "node/spawn.h"
 
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+/* A process that hangs in the kernel never freezes, but it does not get to fork either. */
+#define FREEZE_PATIENCE (200 * MILLISECOND)
 
 static const char *const leaves[] = {"tasks", "supervisor"};
 
@@ -177,7 +180,7 @@ int cgroup_join_v1(const char *path, struct error *error)
 
 int task_cgroup_open(struct task_cgroup *cgroup, const char *path, struct error *error)
 {
-	*cgroup = (struct task_cgroup){-1, -1, -1};
+	*cgroup = TASK_CGROUP_NONE;
 	if (!path)
 		return 0;
 	cgroup->step = open(path, DIRECTORY_FLAGS);
@@ -185,7 +188,9 @@ int task_cgroup_open(struct task_cgroup *cgroup, const char *path, struct error 
 		cgroup->tasks = openat(cgroup->step, "tasks", DIRECTORY_FLAGS);
 	if (cgroup->tasks >= 0)
 		cgroup->kill = openat(cgroup->tasks, "cgroup.kill", O_WRONLY | O_CLOEXEC);
-	return cgroup->kill < 0 ? FAIL_ERRNO(error, "cannot open the cgroup %s", path) : 0;
+	if (cgroup->kill >= 0)
+		cgroup->freeze = openat(cgroup->tasks, "cgroup.freeze", O_WRONLY | O_CLOEXEC);
+	return cgroup->freeze < 0 ? FAIL_ERRNO(error, "cannot open the cgroup %s", path) : 0;
 }
 
 void task_cgroup_close(struct task_cgroup *cgroup)
@@ -193,6 +198,7 @@ void task_cgroup_close(struct task_cgroup *cgroup)
 	close_fd(&cgroup->step);
 	close_fd(&cgroup->tasks);
 	close_fd(&cgroup->kill);
+	close_fd(&cgroup->freeze);
 }
 
 /* The kernel asks for the right to write the target's list and the common ancestor's. */
@@ -208,4 +214,40 @@ void task_cgroup_kill(const struct task_cgroup *cgroup)
 {
 	if (cgroup->kill >= 0)
 		file_write_all(cgroup->kill, (struct bytes){(const uint8_t *)"1", 1});
+}
+
+int task_cgroup_freeze(const struct task_cgroup *cgroup, bool frozen)
+{
+	if (cgroup->freeze < 0)
+		return -ENOTSUP;
+	return file_write_all(cgroup->freeze, (struct bytes){&(uint8_t){frozen ? '1' : '0'}, 1});
+}
+
+static bool is_freezing(const struct task_cgroup *cgroup)
+{
+	AUTO_BUFFER struct buffer events = {0};
+
+	file_read(cgroup->tasks, "cgroup.events", KIB, &events);
+	return strstr(buffer_text(&events), "frozen 0");
+}
+
+int task_cgroup_visit(const struct task_cgroup *cgroup, void (*visit)(void *owner, pid_t process),
+		      void *owner)
+{
+	AUTO_BUFFER struct buffer list = {0};
+	int64_t deadline = clock_monotonic() + FREEZE_PATIENCE;
+	int result = task_cgroup_freeze(cgroup, true);
+
+	if (result < 0)
+		return result;
+	/* The kernel's notice of this may come 10 ms late, so we look instead. */
+	while (is_freezing(cgroup) && clock_monotonic() < deadline)
+		usleep(MILLISECOND / 2);
+	result = file_read(cgroup->tasks, "cgroup.procs", SIZE_MAX, &list);
+	char *rest = (char *)buffer_text(&list);
+
+	for (pid_t process; result == 0 && (process = (pid_t)strtol(rest, &rest, 10)) > 0;)
+		visit(owner, process);
+	task_cgroup_freeze(cgroup, false);
+	return result;
 }

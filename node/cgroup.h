@@ -32,11 +32,23 @@ int cgroup_join_v1(const char *path, struct error *error);
 
 /* The supervisor's hold on its step's group. Each is -1 on a node without cgroups. */
 struct task_cgroup {
-	int step, tasks, kill;
+	int step, tasks, kill, freeze;
 };
+#define TASK_CGROUP_NONE ((struct task_cgroup){-1, -1, -1, -1})
 
 int task_cgroup_open(struct task_cgroup *cgroup, const char *path, struct error *error);
 void task_cgroup_close(struct task_cgroup *cgroup);
 /* Lets `uid` start processes in the tasks' leaf, and nothing more. */
 int task_cgroup_delegate(const struct task_cgroup *cgroup, uid_t uid, struct error *error);
 void task_cgroup_kill(const struct task_cgroup *cgroup);
+/*
+ * Stops the tasks' processes unknown to them, or lets them go on. Each stops when it next leaves
+ * the kernel. A kill still takes them, so a group whose supervisor dies does not stay frozen.
+ */
+int task_cgroup_freeze(const struct task_cgroup *cgroup, bool frozen);
+/*
+ * Visits every process of the tasks while they are frozen, so that none can fork or give up its
+ * pid meanwhile, and leaves them thawed. Fails, and visits none, on a node without cgroups.
+ */
+int task_cgroup_visit(const struct task_cgroup *cgroup, void (*visit)(void *owner, pid_t process),
+		      void *owner);

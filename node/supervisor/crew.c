@@ -89,6 +89,13 @@ static void on_tasks_cleared(void *owner)
 	crew->context->changed(crew->context->owner);
 }
 
+static pid_t find_server(void *owner)
+{
+	const struct crew *crew = owner;
+
+	return pmix_process(crew->pmix);
+}
+
 static void on_output_drained(void *owner)
 {
 	struct crew *crew = owner;
@@ -106,6 +113,7 @@ void crew_prepare(struct crew *crew, const struct member_context *context, struc
 		.settled = on_tasks_settled,
 		.exited = on_task_exited,
 		.cleared = on_tasks_cleared,
+		.server = find_server,
 	};
 
 	crew->context = context;

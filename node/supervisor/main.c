@@ -244,7 +244,7 @@ int __lsan_is_turned_off(void)
 int main(int argc, char **argv)
 {
 	struct supervisor self = {
-		.cgroup = {-1, -1, -1}, .roll = -1, .door = {.listener = -1, .program = -1}};
+		.cgroup = TASK_CGROUP_NONE, .roll = -1, .door = {.listener = -1, .program = -1}};
 	struct error error;
 	uint64_t channel;
 

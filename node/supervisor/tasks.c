@@ -279,7 +279,7 @@ void tasks_start(struct tasks *tasks)
 	loop_timer_start(tasks->step->loop, &tasks->spawning, 0, spawn_slice, tasks);
 }
 
-void tasks_signal(struct tasks *tasks, int number)
+static void signal_groups(const struct tasks *tasks, int number)
 {
 	for (uint32_t index = 0; index < tasks->spawned; index++) {
 		pid_t pid = tasks->each[index].pid;
@@ -288,6 +288,59 @@ void tasks_signal(struct tasks *tasks, int number)
 		if (pid > 0 && !tasks->each[index].in_epilog && kill(-pid, number) < 0)
 			kill(pid, number);
 	}
+}
+
+struct volley {
+	const struct tasks *tasks;
+	int number;
+	bool wakes; /* a stopped process first */
+};
+
+/* An epilog has a session of its own, and is there to clear up after a signal. */
+static bool is_of_epilog(const struct tasks *tasks, pid_t process)
+{
+	pid_t session = getsid(process);
+
+	for (uint32_t index = 0; index < tasks->spawned; index++) {
+		const struct task *task = &tasks->each[index];
+
+		if (task->in_epilog && (task->pid == process || task->pid == session))
+			return task->pid > 0;
+	}
+	return false;
+}
+
+static void signal_process(void *owner, pid_t process)
+{
+	const struct volley *volley = owner;
+	const struct tasks *tasks = volley->tasks;
+
+	if (process == tasks->handlers->server(tasks->owner) || is_of_epilog(tasks, process))
+		return;
+	if (volley->wakes)
+		kill(process, SIGCONT);
+	kill(process, volley->number);
+}
+
+/* Without cgroups, those that have left their task's process group are missed. */
+static void signal_all(const struct tasks *tasks, int number, bool wakes)
+{
+	struct volley volley = {tasks, number, wakes};
+
+	if (task_cgroup_visit(tasks->cgroup, signal_process, &volley) == 0)
+		return;
+	if (wakes)
+		signal_groups(tasks, SIGCONT);
+	signal_groups(tasks, number);
+}
+
+/* Any other is a word to the program, which may be fatal to a helper that it has set apart. */
+void tasks_signal(struct tasks *tasks, int number)
+{
+	if (number == SIGTERM || number == SIGSTOP || number == SIGCONT)
+		signal_all(tasks, number, false);
+	else
+		signal_groups(tasks, number);
 }
 
 void tasks_end(struct tasks *tasks, int number, int64_t grace)
@@ -303,8 +356,7 @@ void tasks_end(struct tasks *tasks, int number, int64_t grace)
 		kill_all(tasks);
 		return;
 	}
-	tasks_signal(tasks, SIGCONT);
-	tasks_signal(tasks, number);
+	signal_all(tasks, number, true);
 	if (!loop_timer_is_active(&tasks->grace))
 		loop_timer_start(tasks->step->loop, &tasks->grace, grace, kill_all, tasks);
 }

@@ -14,6 +14,8 @@ struct tasks_handlers {
 	void (*exited)(void *owner, uint32_t task, const Yh__Outcome *outcome);
 	/* Every task has exited, and what they left behind is dead. */
 	void (*cleared)(void *owner);
+	/* A process in the tasks' cgroup that serves them, and so is spared signals; or 0. */
+	pid_t (*server)(void *owner);
 };
 
 struct tasks;
@@ -25,9 +27,9 @@ void tasks_start(struct tasks *tasks);
 /* Only once they are cleared. */
 void tasks_destroy(struct tasks *tasks);
 
-/* To each task's process group. */
+/* To each task's process group; but SIGTERM, SIGSTOP and SIGCONT go to every process. */
 void tasks_signal(struct tasks *tasks, int number);
-/* Starts no more, sends a signal, and after `grace` kills everything. */
+/* Starts no more, signals every process, and after `grace` kills everything. */
 void tasks_end(struct tasks *tasks, int number, int64_t grace);
 /* On SIGCHLD. */
 void tasks_reap(struct tasks *tasks);

@@ -223,6 +223,11 @@ bool pmix_disconnect(struct pmix *pmix, uint32_t task)
 	return before == CONNECTED;
 }
 
+pid_t pmix_process(const struct pmix *pmix)
+{
+	return pmix && pmix->server ? pmix_server_process(pmix->server) : 0;
+}
+
 void pmix_expect_end(struct pmix *pmix)
 {
 	if (pmix)

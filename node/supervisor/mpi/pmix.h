@@ -15,6 +15,8 @@ struct pmix *pmix_create(const struct step *step, struct pmix_door *door, int cg
 void pmix_clear(struct pmix *pmix);
 void pmix_destroy(struct pmix *pmix);
 
+/* The server's, or 0. */
+pid_t pmix_process(const struct pmix *pmix);
 /* The step is being ended, so the server's death is no news. */
 void pmix_expect_end(struct pmix *pmix);
 /* Serves no more. */

@@ -19,6 +19,7 @@ struct pmix_server {
 
 	char path[32], *programs[2], *arguments[3];
 	struct spawn spawn;
+	pid_t pid;
 };
 
 void pmix_server_stop(struct pmix_server *server)
@@ -28,6 +29,11 @@ void pmix_server_stop(struct pmix_server *server)
 	loop_cancel(server->setup.step->loop, &server->hearing);
 	close_fd(&server->upward);
 	stream_close(TAKE(server->downward));
+}
+
+pid_t pmix_server_process(const struct pmix_server *server)
+{
+	return server->pid;
 }
 
 void pmix_server_send(struct pmix_server *server, const Yh__PmixNote *note)
@@ -151,10 +157,9 @@ int pmix_server_start(const struct pmix_server_setup *setup, struct pmix_server 
 	    make_sockets(&upward, &output) < 0)
 		return -errno;
 	server->setup = *setup;
-	pid_t pid = spawn_server(server, input, output, nowhere);
-
-	if (pid < 0)
-		return pid;
+	server->pid = spawn_server(server, input, output, nowhere);
+	if (server->pid < 0)
+		return server->pid;
 	server->upward = take_fd(&upward);
 	server->downward = socket_stream(setup->step->loop, take_fd(&downward));
 	server->downward->readable = on_downward_event;

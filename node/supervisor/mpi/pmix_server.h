@@ -21,6 +21,7 @@ void pmix_server_stop(struct pmix_server *server);
 /* Only once it has been stopped and reaped. */
 void pmix_server_destroy(struct pmix_server *server);
 
+pid_t pmix_server_process(const struct pmix_server *server);
 void pmix_server_send(struct pmix_server *server, const Yh__PmixNote *note);
 /* Hears at once all that it has said so far. */
 void pmix_server_catch_up(struct pmix_server *server);
