@@ -116,3 +116,9 @@ void hook_add_job(struct strings *environment, uint32_t job, const char *user, u
 	strings_add(environment, xasprintf("SLURM_UID=%u", uid));
 	strings_add(environment, xasprintf("SLURM_JOB_GID=%u", gid));
 }
+
+void hook_add_label(struct strings *environment, const char *name, const char *partition)
+{
+	strings_add(environment, xasprintf("SLURM_JOB_NAME=%s", name));
+	strings_add(environment, xasprintf("SLURM_JOB_PARTITION=%s", partition));
+}

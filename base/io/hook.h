@@ -37,3 +37,4 @@ void hook_begin_environment(struct strings *environment, const char *context, co
 /* Adds a job's id and user, under the manual's names and today's. */
 void hook_add_job(struct strings *environment, uint32_t job, const char *user, uid_t uid,
 		  gid_t gid);
+void hook_add_label(struct strings *environment, const char *name, const char *partition);

@@ -154,7 +154,7 @@ void core_order_ran_out(struct core *core, const struct order *order);
 void core_order_lost(struct core *core, const struct order *order, uint32_t place);
 /* In a release, before it is obeyed: the job's prolog or epilog has failed, or is running. */
 void core_order_failed(struct core *core, const struct order *order, uint32_t place,
-		       const char *reason);
+		       const char *reason, bool of_prolog);
 void core_order_in_hook(struct core *core, const struct order *order, uint32_t place);
 /* The node kept its parent waiting for long. */
 void core_order_late(struct core *core, const struct order *order, uint32_t place);

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
+#include "ctl/core/job/job.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
 #include "ctl/tuning/planner.h"
@@ -113,7 +114,8 @@ static void report_hooks(const struct errand *errand, struct core *core,
 		return;
 	RANGESET_FOR_EACH(place, &places) {
 		if (finding->body_case == YH__FINDING__BODY_FAULT)
-			core_order_failed(core, errand->order, place, finding->fault);
+			core_order_failed(core, errand->order, place, finding->fault,
+					  finding->of_prolog);
 		else if (finding->body_case == YH__FINDING__BODY_IN_HOOK)
 			core_order_in_hook(core, errand->order, place);
 	}
@@ -165,17 +167,17 @@ static int dial(void *owner, const char *node, struct stream **stream)
 }
 
 /* For the epilog, which also runs where no credential of the job has come. */
-static Yh__Identity *describe_owner(const struct core *core, const struct order *order,
-				    Yh__Identity *owner)
+static void describe_job(const struct job *job, Yh__Order__Release *release, Yh__Identity *owner,
+			 Yh__JobLabel *label)
 {
-	const struct job *job = order->has_step ? NULL : core_find_job(core, order->job);
-
 	if (!job)
-		return NULL;
+		return;
 	owner->uid = job->identity->uid;
 	owner->gid = job->identity->gid;
 	owner->user = job->identity->user;
-	return owner;
+	*label = job_label(job);
+	release->owner = owner;
+	release->label = label;
 }
 
 static void pack_order(const struct controller *controller, const struct order *order,
@@ -184,13 +186,15 @@ static void pack_order(const struct controller *controller, const struct order *
 	Yh__Order__Release release = YH__ORDER__RELEASE__INIT;
 	Yh__SignalOrder signal = YH__SIGNAL_ORDER__INIT;
 	Yh__Identity owner = YH__IDENTITY__INIT;
+	Yh__JobLabel label;
 	Yh__Order message = YH__ORDER__INIT;
 
 	release.job = signal.job = order->job;
 	release.run = signal.run = order->run;
 	release.has_step = signal.has_step = order->has_step;
 	release.step = signal.step = order->step;
-	release.owner = describe_owner(controller->core, order, &owner);
+	if (order->kind == ORDER_RELEASE && !order->has_step)
+		describe_job(core_find_job(controller->core, order->job), &release, &owner, &label);
 	signal.number = order->signal;
 	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);

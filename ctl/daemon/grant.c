@@ -1,6 +1,7 @@
 /* Writes a grant, and signs its credential. */
 #include "ctl/daemon/grant.h"
 
+#include "ctl/core/job/job.h"
 #include "ctl/core/shares.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
@@ -17,6 +18,7 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	AUTO_SHARE_LIST struct share_list shares = {0};
 	Yh__Credential credential = YH__CREDENTIAL__INIT;
 	Yh__StepId id = YH__STEP_ID__INIT;
+	Yh__JobLabel label = job_label(grant->job);
 
 	id.job = grant->job->id;
 	id.run = grant->job->run;
@@ -26,6 +28,7 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	credential.epoch = store_epoch(controller->store);
 	credential.id = &id;
 	credential.identity = grant->job->identity;
+	credential.label = &label;
 	credential.nodes = grant->claim->nodes;
 	credential.tasks_per_node = runs_words(&tasks, &credential.n_tasks_per_node);
 	credential.cpus_per_node = runs_words(&cpus, &credential.n_cpus_per_node);

@@ -38,8 +38,7 @@ static void describe_job(const struct conf *conf, const struct job *job, bool is
 	hook_add_job(environment, job->id, owner->user, owner->uid, owner->gid);
 	strings_add(environment, xstrdup(HOOK_GROUP "="));
 	strings_add(environment, xstrdup("SLURM_JOB_ACCOUNT="));
-	strings_add(environment, xasprintf("SLURM_JOB_NAME=%s", job->request->demand->name));
-	strings_add(environment, xasprintf("SLURM_JOB_PARTITION=%s", job->request->partition));
+	hook_add_label(environment, job->request->demand->name, job->request->partition);
 	strings_add(environment, xasprintf("SLURM_JOB_NODELIST=%s", job->claim.nodes));
 	if (is_prolog)
 		return;

@@ -49,17 +49,9 @@ static void finish(struct order *order)
 static bool wind_up_job(struct order *order)
 {
 	Yh__Finding finding = YH__FINDING__INIT;
-	const char *fault;
 
 	order->job_is_over =
-		jobs_wind_up(order->node, &order->released, order->message->release->owner, &fault);
-	if (!order->job_is_over) {
-		finding.body_case = YH__FINDING__BODY_IN_HOOK;
-		finding.in_hook = true;
-	} else if (fault) {
-		finding.body_case = YH__FINDING__BODY_FAULT;
-		finding.fault = (char *)fault;
-	}
+		jobs_wind_up(order->node, &order->released, order->message->release, &finding);
 	if (finding.body_case)
 		report(order, tree_own_node(order->tree), &finding);
 	return order->job_is_over;

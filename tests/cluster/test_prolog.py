@@ -32,7 +32,7 @@ def test_they_run_as_the_daemon_with_a_fixed_environment(new_cluster, program, k
     script = program("script", "env -u PWD -u SHLVL -u _ >$0.env; id -u >$0.uid")
     cluster = new_cluster(nodes=1, **{key: script})
     account = pwd.getpwnam(ORDINARY_USER) if ORDINARY_USER else pwd.getpwuid(os.getuid())
-    job = cluster.run("yhrun printenv SLURM_JOB_ID", user=ORDINARY_USER).out.strip()
+    job = cluster.run("yhrun -J 'a b' printenv SLURM_JOB_ID", user=ORDINARY_USER).out.strip()
     cluster.await_idle()
     lines = script.path.with_suffix(".env").read_text().splitlines()
     assert dict(line.split("=") for line in lines) == {
@@ -43,6 +43,8 @@ def test_they_run_as_the_daemon_with_a_fixed_environment(new_cluster, program, k
         "SLURMD_NODENAME": "cn0",
         "SLURM_JOB_ID": job,
         "SLURM_JOBID": job,
+        "SLURM_JOB_NAME": "a b",
+        "SLURM_JOB_PARTITION": cluster.job(job, "%P"),
         "SLURM_JOB_USER": account.pw_name,
         "SLURM_JOB_UID": str(account.pw_uid),
         "SLURM_UID": str(account.pw_uid),
@@ -84,9 +86,22 @@ def test_a_failed_prolog_starts_nothing_names_the_node_and_sets_it_down(new_clus
     wait_until(lambda: not cluster.queue("%i"), "the job's end")
     assert cluster.node_states() == {"cn0": "idle", "cn1": "down"}
     assert reasons(cluster) == {"cn1": reason}
+    assert cluster.job(1) == "NODE_FAIL"
     assert epilog.runs() == ["cn0 1", "cn1 1"]
     update(cluster, "cn1", "RESUME")
     cluster.await_idle()
+
+
+def test_a_job_that_ends_before_word_of_its_failed_prolog_is_node_fail_too(new_cluster, program):
+    prolog = program("prolog", "$GATE; exit 3")
+    cluster = new_cluster(nodes=1, Prolog=prolog)
+    job = cluster.start("yhalloc -Q", f"yhrun true & {GATE}; exit 5")
+    prolog.await_runs(1)
+    cluster.open_gate()
+    assert job.wait().code == 5
+    prolog.open_gate()
+    cluster.await_job(1, "NODE_FAIL")
+    assert cluster.job(1, "%r") == "NodeDown"
 
 
 def test_a_sent_program_waits_for_the_prolog_and_hears_of_its_failure(new_cluster, program):

@@ -256,9 +256,14 @@ void core_order_obeyed(struct core *core, const struct order *order, uint32_t pl
 }
 
 void core_order_failed(struct core *core, const struct order *order, uint32_t place,
-		       const char *reason)
+		       const char *reason, bool of_prolog)
 {
-	node_take_down(core, &core->nodes[order->nodes[place]], reason, NULL);
+	struct node *node = &core->nodes[order->nodes[place]];
+	struct job *job = of_prolog ? core_find_job(core, order->job) : NULL;
+
+	node_take_down(core, node, reason, NULL);
+	if (job && job->run == order->run)
+		job_blame_node(core, job, node, node->marks[MARK_DOWN].reason);
 }
 
 void core_order_in_hook(struct core *core, const struct order *order, uint32_t place)

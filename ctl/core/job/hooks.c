@@ -1,10 +1,12 @@
 /*
  * PrologSlurmctld and EpilogSlurmctld (manual, §4.5). Which one a job is owed is stored with it, so
- * a controller that is restarted in the middle of one runs it again.
+ * a controller that is restarted in the middle of one runs it again. Also the controller's
+ * part in the nodes' own.
  */
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/support/text.h"
 
 struct order *job_next_hook(struct core *core)
 {
@@ -53,4 +55,32 @@ void core_hook_over(struct core *core, const struct order *order, const char *fa
 	} else if (is_prolog) {
 		grant(core, job);
 	}
+}
+
+Yh__JobLabel job_label(const struct job *job)
+{
+	Yh__JobLabel label = YH__JOB_LABEL__INIT;
+
+	label.name = job->request->demand->name;
+	label.partition = job->request->partition;
+	return label;
+}
+
+/*
+ * The node's registration would have ended the job so, had the job's command not ended it first.
+ * A job that was stopped keeps the reason for that.
+ */
+void job_blame_node(struct core *core, struct job *job, const struct node *node, const char *reason)
+{
+	if (job->state != YH__JOB_STATE__JOB_COMPLETED && job->state != YH__JOB_STATE__JOB_FAILED &&
+	    job->state != YH__JOB_STATE__JOB_OUT_OF_MEMORY)
+		return;
+	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, reason);
+
+	job->state = YH__JOB_STATE__JOB_NODE_FAIL;
+	job->reason = YH__STORE__REASON__NODE_DOWN;
+	job->wait_status = 0;
+	text_replace(&job->why, why);
+	journal_save(core, &job->record, CHANGES_URGENT);
+	journal_remark(core, "job %u %s", job->id, why);
 }

@@ -67,6 +67,11 @@ void job_leave_node(struct core *core, struct job *job, struct share *share);
 
 /* The next ORDER_PROLOG or ORDER_EPILOG that is due, or NULL. */
 struct order *job_next_hook(struct core *core);
+/* For the nodes' prolog and epilog. It borrows from the job. */
+Yh__JobLabel job_label(const struct job *job);
+/* A node says, as it releases the job, that its prolog had failed. */
+void job_blame_node(struct core *core, struct job *job, const struct node *node,
+		    const char *reason);
 
 /* schedule.c */
 

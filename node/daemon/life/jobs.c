@@ -12,6 +12,7 @@
 #include "base/io/hook.h"
 #include "base/log.h"
 #include "node/daemon/life/health.h"
+#include "wire/message.h"
 
 #define DIRECTORY "hooks"
 /* How long an epilog's record is kept, for a controller that missed the answer and asks again. */
@@ -22,7 +23,7 @@ struct job {
 	struct node *node;
 	Yh__LedgerEntry scope;
 	struct hook *prolog, *epilog; /* while they run */
-	bool had_epilog;
+	bool had_epilog, prolog_failed;
 	char *fault; /* the first failure, as the node's reason */
 };
 
@@ -94,6 +95,7 @@ static void on_prolog_done(void *owner, const char *failure)
 	struct node *node = job->node;
 
 	job->prolog = NULL;
+	job->prolog_failed = failure;
 	note_failure(job, "Prolog failed", failure);
 	if (failure)
 		node->condition_changed(node);
@@ -114,7 +116,7 @@ static void on_epilog_done(void *owner, const char *failure)
 }
 
 static struct hook *run(struct job *job, const char *kind, const char *program,
-			const Yh__Identity *owner, hook_done *done)
+			const Yh__Identity *owner, const Yh__JobLabel *label, hook_done *done)
 {
 	AUTO_FREE char *record = record_path(job, kind);
 	AUTO_FREE char *context = xasprintf("%s_slurmd", kind);
@@ -123,6 +125,8 @@ static struct hook *run(struct job *job, const char *kind, const char *program,
 	health_begin_environment(job->node, &environment, context);
 	if (owner)
 		hook_add_job(&environment, job->scope.job, owner->user, owner->uid, owner->gid);
+	if (label)
+		hook_add_label(&environment, label->name, label->partition);
 	struct hook_plan plan = {program, record, environment.items,
 				 job->node->settings.life.hook_timeout};
 
@@ -143,7 +147,8 @@ int jobs_admit(struct node *node, const Yh__Credential *credential, struct error
 		return job->fault ? FAIL(error, ECANCELED, "%s", job->fault) : 0;
 	if (program) {
 		job = add(node, &scope);
-		job->prolog = run(job, "prolog", program, credential->identity, on_prolog_done);
+		job->prolog = run(job, "prolog", program, credential->identity, credential->label,
+				  on_prolog_done);
 	}
 	return 0;
 }
@@ -167,21 +172,29 @@ bool jobs_find_fault(const struct node *node, Yh__Register__Fault *fault)
 	return fault->reason;
 }
 
-bool jobs_wind_up(struct node *node, const Yh__LedgerEntry *scope, const Yh__Identity *owner,
-		  const char **fault)
+bool jobs_wind_up(struct node *node, const Yh__LedgerEntry *scope,
+		  const Yh__Order__Release *release, Yh__Finding *finding)
 {
 	const char *program = node->settings.life.epilog;
 	struct job *job = find(node, scope) ?: program ? add(node, scope) : NULL;
 
-	*fault = job ? job->fault : NULL;
 	if (!job)
 		return true;
-	if (job->prolog)
+	if (!job->prolog && program && !job->had_epilog)
+		job->epilog =
+			run(job, "epilog", program, release->owner, release->label, on_epilog_done);
+	job->had_epilog |= !job->prolog;
+	if (job->prolog || job->epilog) {
+		finding->body_case = YH__FINDING__BODY_IN_HOOK;
+		finding->in_hook = true;
 		return false;
-	if (program && !job->had_epilog)
-		job->epilog = run(job, "epilog", program, owner, on_epilog_done);
-	job->had_epilog = true;
-	return !job->epilog;
+	}
+	if (job->fault) {
+		finding->body_case = YH__FINDING__BODY_FAULT;
+		finding->fault = job->fault;
+		MESSAGE_SET(finding, of_prolog, job->prolog_failed);
+	}
+	return true;
 }
 
 static void sweep_records(struct node *node)
@@ -226,7 +239,7 @@ static void recover_prolog(struct node *node, char *name)
 		return;
 	struct job *job = add(node, &scope);
 
-	job->prolog = run(job, "prolog", NULL, NULL, on_prolog_done);
+	job->prolog = run(job, "prolog", NULL, NULL, NULL, on_prolog_done);
 }
 
 int jobs_recover(struct node *node, struct error *error)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "node/daemon/state.h"
+#include "wire/proto/order.pb-c.h"
 
 /* Takes up the prologs that an earlier yhd began. Call it once the slots are recovered. */
 int jobs_recover(struct node *node, struct error *error);
@@ -22,10 +23,10 @@ bool jobs_find_fault(const struct node *node, Yh__Register__Fault *fault);
 
 /*
  * For a released job that has no process left: runs its epilog, and says whether that is over. Ask
- * again whenever node.steps_changed is called. `fault` gets the reason to set the node DOWN, or
- * NULL, and is valid until jobs_forget.
+ * again whenever node.steps_changed is called. `finding` gets what the controller is to hear, if
+ * anything, and is valid until jobs_forget.
  */
-bool jobs_wind_up(struct node *node, const Yh__LedgerEntry *scope, const Yh__Identity *owner,
-		  const char **fault);
+bool jobs_wind_up(struct node *node, const Yh__LedgerEntry *scope,
+		  const Yh__Order__Release *release, Yh__Finding *finding);
 /* Once it is over. */
 void jobs_forget(struct node *node, const Yh__LedgerEntry *scope);
