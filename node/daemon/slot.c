@@ -58,11 +58,14 @@ static void clear_up(void *owner)
 	tell_owner(slot);
 }
 
-/* A step's OOM kill should take a task, not its relay. Set only now, tasks never inherit this. */
+/*
+ * A step's OOM kill should take a task, not its relay. Set only now, tasks never inherit this. An
+ * epilog does and gives it up; set through oom_score_adj, it would keep the right to take it back.
+ */
 static void protect(const struct slot *slot)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/oom_score_adj", slot->pid);
-	int result = file_put(AT_FDCWD, path, "-1000");
+	AUTO_FREE char *path = xasprintf("/proc/%d/oom_adj", slot->pid);
+	int result = file_put(AT_FDCWD, path, "-17");
 
 	if (result < 0)
 		log_debug("cannot shield supervisor %d from the OOM killer: %s", slot->pid,

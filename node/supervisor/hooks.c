@@ -1,10 +1,12 @@
 /* Runs a task's prologs and obeys what they print, or runs its epilogs. */
 #include "node/supervisor/hooks.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/program.h"
 
@@ -68,6 +70,8 @@ static int become(char **arguments)
 void hooks_run_if_asked(int argc, char **argv)
 {
 	if (argc == HOOKS_ARGUMENTS && strcmp(argv[1], HOOKS_EPILOG) == 0) {
+		/* The supervisor's shield from the OOM killer is not for the user's programs. */
+		file_put(AT_FDCWD, "/proc/self/oom_score_adj", "0");
 		int first = run_hook(argv[2], false), second = run_hook(argv[3], false);
 
 		_exit(first < 0 || second < 0);

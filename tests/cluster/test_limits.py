@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -103,6 +104,18 @@ done 2>/dev/null
 def test_a_task_cannot_lift_or_leave_its_limit(limited):
     result = limited.attempt("yhrun --mem=50", ESCAPE + touch(200), user="nobody")
     assert result.code == 137 and "the limit is 50 MB" in result.err
+
+
+def test_a_task_epilog_does_not_inherit_the_supervisors_standing_with_the_oom_killer(
+    cluster, program
+):
+    epilog = program("epilog", "cat /proc/self/oom_score_adj >$0.score")
+    step = cluster.launch(f"-w cn0 --task-epilog {epilog}", GATE)
+    # Not every root may lower it, as yhd does.
+    Path(f"/proc/{cluster.supervisor('cn0')}/oom_score_adj").write_text("7")
+    cluster.open_gate()
+    step.succeed()
+    assert epilog.path.with_suffix(".score").read_text() == "0\n"
 
 
 def test_a_kill_while_yhd_is_away_still_marks_the_job(new_cluster):
