@@ -139,6 +139,21 @@ def test_cgroup_conf_says_what_is_held(new_cluster):
     assert re.search("cgroup.conf:2: .*percentage", cluster.attempt("yhcontrol reconfigure").err)
 
 
+def test_a_running_job_is_held_as_a_whole_once_cgroup_conf_asks_for_it(new_cluster):
+    cluster = with_limits(new_cluster(nodes=1))
+    configure(cluster, "cgroup.conf", "ConstrainRAMSpace=no\n")
+    job = cluster.hold("-n2 --mem=100")
+    cluster.launch(f"--jobid {job} -n1 --mem=10")
+    configure(cluster, "cgroup.conf", "ConstrainRAMSpace=yes\nConstrainSwapSpace=yes\n")
+    left = Path("/dev/shm", cluster.home.name)
+    try:
+        cluster.run(f"yhrun --jobid {job} -n1 --mem=90 fallocate -l 70M {left}")
+        result = cluster.attempt(f"yhrun --jobid {job} -n1 --mem=90 {touch(50)}")
+        assert "Out of memory" in result.err
+    finally:
+        left.unlink(missing_ok=True)
+
+
 def test_constrain_cores_keeps_a_task_from_widening_its_affinity(new_cluster):
     cluster = with_limits(new_cluster(nodes=1, cpus=len(os.sched_getaffinity(0))))
     if len(os.sched_getaffinity(0)) < 2:

@@ -39,6 +39,14 @@ static int limit_group(const char *group, bool is_v1, struct memory_limit limit)
 	return result == -ENOENT ? 0 : result;
 }
 
+/* As a job's group is if its first step came before cgroup.conf asked for a limit. */
+static bool is_unlimited(const char *group, bool is_v1)
+{
+	AUTO_FREE char *text = hierarchy_get(group, is_v1 ? "memory.limit_in_bytes" : "memory.max");
+
+	return is_v1 ? strtoull(text, NULL, 10) > INT64_MAX / 2 : strcmp(text, "max\n") == 0;
+}
+
 static int limit_memory(const struct nest *nest, const struct confinement *confinement,
 			bool is_first)
 {
@@ -46,7 +54,9 @@ static int limit_memory(const struct nest *nest, const struct confinement *confi
 		hierarchy_put(nest->job, "memory.use_hierarchy", "1");
 	if (nest->is_v1 && confinement->swappiness != UINT32_MAX)
 		hierarchy_put(nest->step, "memory.swappiness", "%u", confinement->swappiness);
-	int result = is_first ? limit_group(nest->job, nest->is_v1, confinement->job_memory) : 0;
+	int result = is_first || is_unlimited(nest->job, nest->is_v1)
+			     ? limit_group(nest->job, nest->is_v1, confinement->job_memory)
+			     : 0;
 
 	return result ?: limit_group(nest->step, nest->is_v1, confinement->step_memory);
 }
