@@ -210,17 +210,14 @@ int task_cgroup_delegate(const struct task_cgroup *cgroup, uid_t uid, struct err
 	return 0;
 }
 
-void task_cgroup_kill(const struct task_cgroup *cgroup)
+static bool put_switch(int file, uint8_t digit)
 {
-	if (cgroup->kill >= 0)
-		file_write_all(cgroup->kill, (struct bytes){(const uint8_t *)"1", 1});
+	return file >= 0 && file_write_all(file, (struct bytes){&digit, 1}) == 0;
 }
 
-int task_cgroup_freeze(const struct task_cgroup *cgroup, bool frozen)
+void task_cgroup_kill(const struct task_cgroup *cgroup)
 {
-	if (cgroup->freeze < 0)
-		return -ENOTSUP;
-	return file_write_all(cgroup->freeze, (struct bytes){&(uint8_t){frozen ? '1' : '0'}, 1});
+	put_switch(cgroup->kill, '1');
 }
 
 static bool is_freezing(const struct task_cgroup *cgroup)
@@ -231,23 +228,30 @@ static bool is_freezing(const struct task_cgroup *cgroup)
 	return strstr(buffer_text(&events), "frozen 0");
 }
 
-int task_cgroup_visit(const struct task_cgroup *cgroup, void (*visit)(void *owner, pid_t process),
-		      void *owner)
+void task_cgroup_freeze(const struct task_cgroup *cgroup)
 {
-	AUTO_BUFFER struct buffer list = {0};
 	int64_t deadline = clock_monotonic() + FREEZE_PATIENCE;
-	int result = task_cgroup_freeze(cgroup, true);
 
-	if (result < 0)
-		return result;
+	if (!put_switch(cgroup->freeze, '1'))
+		return;
 	/* The kernel's notice of this may come 10 ms late, so we look instead. */
 	while (is_freezing(cgroup) && clock_monotonic() < deadline)
 		usleep(MILLISECOND / 2);
-	result = file_read(cgroup->tasks, "cgroup.procs", SIZE_MAX, &list);
+}
+
+void task_cgroup_thaw(const struct task_cgroup *cgroup)
+{
+	put_switch(cgroup->freeze, '0');
+}
+
+void task_cgroup_list(const struct task_cgroup *cgroup, struct rangeset *processes)
+{
+	AUTO_BUFFER struct buffer list = {0};
+
+	if (cgroup->tasks >= 0)
+		file_read(cgroup->tasks, "cgroup.procs", SIZE_MAX, &list);
 	char *rest = (char *)buffer_text(&list);
 
-	for (pid_t process; result == 0 && (process = (pid_t)strtol(rest, &rest, 10)) > 0;)
-		visit(owner, process);
-	task_cgroup_freeze(cgroup, false);
-	return result;
+	for (uint32_t process; (process = strtoul(rest, &rest, 10));)
+		rangeset_add(processes, process);
 }

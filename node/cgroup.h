@@ -12,6 +12,7 @@
 #include <sys/types.h>
 
 #include "base/error.h"
+#include "base/set/rangeset.h"
 
 /* Finds or makes the node's group. `spool` tells it from other clusters', and gets a link to it. */
 int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error);
@@ -42,13 +43,10 @@ void task_cgroup_close(struct task_cgroup *cgroup);
 int task_cgroup_delegate(const struct task_cgroup *cgroup, uid_t uid, struct error *error);
 void task_cgroup_kill(const struct task_cgroup *cgroup);
 /*
- * Stops the tasks' processes unknown to them, or lets them go on. Each stops when it next leaves
- * the kernel. A kill still takes them, so a group whose supervisor dies does not stay frozen.
+ * Stops the tasks' processes, unknown to them, and waits briefly for that. A kill still takes them,
+ * so a group whose supervisor dies does not stay frozen. Without cgroups these three do nothing.
  */
-int task_cgroup_freeze(const struct task_cgroup *cgroup, bool frozen);
-/*
- * Visits every process of the tasks while they are frozen, so that none can fork or give up its
- * pid meanwhile, and leaves them thawed. Fails, and visits none, on a node without cgroups.
- */
-int task_cgroup_visit(const struct task_cgroup *cgroup, void (*visit)(void *owner, pid_t process),
-		      void *owner);
+void task_cgroup_freeze(const struct task_cgroup *cgroup);
+void task_cgroup_thaw(const struct task_cgroup *cgroup);
+/* Adds their pids. */
+void task_cgroup_list(const struct task_cgroup *cgroup, struct rangeset *processes);

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "node/reaper.h"
+#include "node/supervisor/volley.h"
 #include "node/usage/roll.h"
 #include "wire/message.h"
 
@@ -279,68 +280,24 @@ void tasks_start(struct tasks *tasks)
 	loop_timer_start(tasks->step->loop, &tasks->spawning, 0, spawn_slice, tasks);
 }
 
-static void signal_groups(const struct tasks *tasks, int number)
+/* An epilog is there to clear up after a signal, and a task may need the server to do so. */
+static struct volley aim(const struct tasks *tasks)
 {
-	for (uint32_t index = 0; index < tasks->spawned; index++) {
-		pid_t pid = tasks->each[index].pid;
+	struct volley volley = {.cgroup = tasks->cgroup};
 
-		/* One that has only just been made has no group of its own yet. */
-		if (pid > 0 && !tasks->each[index].in_epilog && kill(-pid, number) < 0)
-			kill(pid, number);
+	for (const struct task *task = tasks->each; task < tasks->each + tasks->spawned; task++) {
+		if (task->pid > 0)
+			rangeset_add(task->in_epilog ? &volley.spared : &volley.tasks, task->pid);
 	}
+	rangeset_add(&volley.spared, tasks->handlers->server(tasks->owner));
+	return volley;
 }
 
-struct volley {
-	const struct tasks *tasks;
-	int number;
-	bool wakes; /* a stopped process first */
-};
-
-/* An epilog has a session of its own, and is there to clear up after a signal. */
-static bool is_of_epilog(const struct tasks *tasks, pid_t process)
-{
-	pid_t session = getsid(process);
-
-	for (uint32_t index = 0; index < tasks->spawned; index++) {
-		const struct task *task = &tasks->each[index];
-
-		if (task->in_epilog && (task->pid == process || task->pid == session))
-			return task->pid > 0;
-	}
-	return false;
-}
-
-static void signal_process(void *owner, pid_t process)
-{
-	const struct volley *volley = owner;
-	const struct tasks *tasks = volley->tasks;
-
-	if (process == tasks->handlers->server(tasks->owner) || is_of_epilog(tasks, process))
-		return;
-	if (volley->wakes)
-		kill(process, SIGCONT);
-	kill(process, volley->number);
-}
-
-/* Without cgroups, those that have left their task's process group are missed. */
-static void signal_all(const struct tasks *tasks, int number, bool wakes)
-{
-	struct volley volley = {tasks, number, wakes};
-
-	if (task_cgroup_visit(tasks->cgroup, signal_process, &volley) == 0)
-		return;
-	if (wakes)
-		signal_groups(tasks, SIGCONT);
-	signal_groups(tasks, number);
-}
-
-/* Any other is a word to the program, which may be fatal to a helper that it has set apart. */
 void tasks_signal(struct tasks *tasks, int number)
 {
-	if (number == SIGTERM || number == SIGSTOP || number == SIGCONT)
-		signal_all(tasks, number, false);
-	else
-		signal_groups(tasks, number);
+	AUTO_VOLLEY struct volley volley = aim(tasks);
+
+	volley_send(&volley, number);
 }
 
 void tasks_end(struct tasks *tasks, int number, int64_t grace)
@@ -356,7 +313,9 @@ void tasks_end(struct tasks *tasks, int number, int64_t grace)
 		kill_all(tasks);
 		return;
 	}
-	signal_all(tasks, number, true);
+	AUTO_VOLLEY struct volley volley = aim(tasks);
+
+	volley_send_last(&volley, number);
 	if (!loop_timer_is_active(&tasks->grace))
 		loop_timer_start(tasks->step->loop, &tasks->grace, grace, kill_all, tasks);
 }

@@ -27,7 +27,7 @@ void tasks_start(struct tasks *tasks);
 /* Only once they are cleared. */
 void tasks_destroy(struct tasks *tasks);
 
-/* To each task's process group; but SIGTERM, SIGSTOP and SIGCONT go to every process. */
+/* As volley_send. */
 void tasks_signal(struct tasks *tasks, int number);
 /* Starts no more, signals every process, and after `grace` kills everything. */
 void tasks_end(struct tasks *tasks, int number, int64_t grace);

@@ -1,6 +1,6 @@
 """Signals for all of a step's processes, which are frozen meanwhile."""
 
-from pathlib import Path
+import signal
 
 import pytest
 
@@ -15,6 +15,13 @@ def patient(lend_cluster):
         if cluster.paths()["cgroup"] == "none":
             pytest.skip("needs root, or a delegated cgroup")
         yield cluster
+
+
+def tasks_group(cluster):
+    """The one that has tasks, and not the spare's."""
+    files = (file for node in cluster.cgroups() for file in node.glob("*/*/tasks/cgroup.freeze"))
+    (group,) = (file.parent for file in files if file.with_name("cgroup.procs").read_text())
+    return group
 
 
 @pytest.mark.parametrize("cancel", ["yhcancel", "yhcancel -s TERM"])
@@ -35,6 +42,16 @@ def test_sigterm_reaches_processes_that_are_forking(patient):
     patient.run(f"yhcancel {step.job}")
     step.wait()
     patient.await_idle()
+
+
+def test_sigterm_reaches_a_task_that_has_moved_to_a_group_of_its_own(patient):
+    step = patient.launch("", first="echo $$")
+    step.await_lines(1)
+    inner = tasks_group(patient) / "inner"
+    inner.mkdir()
+    (inner / "cgroup.procs").write_text(step.out)
+    patient.run(f"yhcancel {step.job}")
+    assert step.wait().code == 128 + signal.SIGTERM
 
 
 def test_stop_and_cont_reach_a_process_in_another_session(patient):
@@ -61,14 +78,8 @@ def test_a_task_epilog_is_spared(patient, program):
 
 
 def test_tasks_do_not_stay_frozen_when_their_supervisor_dies(patient):
-    step = patient.launch("", first="grep ^0:: /proc/self/cgroup")
-    step.await_lines(1)
-    *_, job, slot, leaf = Path(step.out.strip()).parts
-    (tasks,) = (
-        path.parent
-        for own in patient.cgroups()
-        for path in own.glob(f"{job}/{slot}/{leaf}/cgroup.freeze")
-    )
+    patient.launch("")
+    tasks = tasks_group(patient)
     (tasks / "cgroup.freeze").write_text("1")
     kill(patient.supervisor("cn0"))
     patient.await_idle()
