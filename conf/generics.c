@@ -1,6 +1,7 @@
 /* Reads, writes and counts lists of generic resources. */
 #include "conf/generics.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -36,6 +37,13 @@ static bool read_word(const char *text, char word[GENERIC_WORD_SIZE])
 	return true;
 }
 
+char *generic_fold_name(char *name)
+{
+	for (char *at = name; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return name;
+}
+
 static bool read_item(const char *text, struct generic *item, uint64_t *count)
 {
 	AUTO_FREE char *copy = xstrdup(text);
@@ -43,7 +51,11 @@ static bool read_item(const char *text, struct generic *item, uint64_t *count)
 
 	if (last && read_count(last + 1, count))
 		*last = '\0';
-	return read_word(strsep(&rest, ":"), item->name) && (!rest || read_word(rest, item->type));
+	/* yhqueue writes "gres/gpu:2", and people paste it. */
+	if (!strncasecmp(rest, "gres/", strlen("gres/")))
+		rest += strlen("gres/");
+	return read_word(generic_fold_name(strsep(&rest, ":")), item->name) &&
+	       (!rest || read_word(rest, item->type));
 }
 
 static int add_item(const char *text, struct generics **list, struct error *error)
@@ -108,7 +120,7 @@ bool generic_is_declared(const char *types, const char *name)
 {
 	for (size_t length; types && *types; types += length + (types[length] == ',')) {
 		length = strcspn(types, ",");
-		if (length == strlen(name) && memcmp(types, name, length) == 0)
+		if (length == strlen(name) && strncasecmp(types, name, length) == 0)
 			return true;
 	}
 	return false;

@@ -34,6 +34,9 @@ static inline uint32_t generic_count(const struct generic *generic)
 	return generic->units.end - generic->units.first;
 }
 
+/* Names are kept in lower case, so that "GPU" is a GPU. Returns its argument. */
+char *generic_fold_name(char *name);
+
 /* Whether it has that name and, unless `type` is empty, that type in any case. */
 bool generic_matches(const struct generic *generic, const char *name, const char *type);
 /* The sum of the counts that match. */

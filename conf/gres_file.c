@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/text/number.h"
+#include "conf/generics.h"
 #include "conf/syntax/reader.h"
 #include "conf/syntax/values.h"
 
@@ -136,21 +137,24 @@ static void release_line(struct gres_line *item)
 
 static bool is_part_of_a_gpu(const char *name)
 {
-	return name && (!strcasecmp(name, "mps") || !strcasecmp(name, "shard"));
+	return name && (!strcmp(name, "mps") || !strcmp(name, "shard"));
 }
 
 static void take_line(void *owner, struct line *line)
 {
 	struct conf_private *private = owner;
 	enum key_use uses[ARRAY_SIZE(keys)] = {0};
+	bool detects = strcasestr(line->text, "AutoDetect") != NULL;
 	struct written written = {0};
 	struct gres_line item;
 	struct error error;
 
 	if (!keys_apply(&table, line, &written, uses))
 		return;
-	if (!written.name && !written.file && !written.multiple_files && !written.count)
-		return; /* it has only AutoDetect */
+	if (detects && !written.name && !written.file && !written.multiple_files && !written.count)
+		return;
+	if (written.name)
+		generic_fold_name(written.name);
 	if (is_part_of_a_gpu(written.name)) {
 		report_once(line->report, CONF_WARNING, line->place,
 			    "sharing a GPU through %s is not implemented", written.name);
@@ -158,6 +162,10 @@ static void take_line(void *owner, struct line *line)
 		report_at(line->report, CONF_ERROR, line->place, "%s", error.text);
 		release_line(&item);
 	} else {
+		if (!generic_is_declared(private->conf.generic_names, item.name))
+			report_at(line->report, CONF_WARNING, line->place,
+				  "%s is not among GresTypes, so the line has no effect",
+				  item.name);
 		RESERVE(private->gres_lines, private->gres_line_capacity,
 			private->gres_line_count + 1);
 		private->gres_lines[private->gres_line_count++] = item;

@@ -73,10 +73,8 @@ static void find_near_cpus(const Yh__Inventory *inventory, const struct rangeset
 	RANGESET_FOR_EACH(core, cores) {
 		uint32_t first = (uint64_t)core * inventory->cpus / count;
 
-		if (core < count)
-			rangeset_add_range(
-				cpus,
-				(struct range){first, first + MAX(1, inventory->cpus / count)});
+		rangeset_add_range(cpus,
+				   (struct range){first, first + MAX(1, inventory->cpus / count)});
 	}
 }
 
@@ -95,12 +93,40 @@ static int examine(Yh__Inventory__Device *device, struct error *error)
 	return 0;
 }
 
+static int check_cores(const Yh__Inventory *inventory, const struct rangeset *cores,
+		       struct error *error)
+{
+	uint32_t count = inventory->sockets * inventory->cores_per_socket;
+	uint32_t end = cores->count ? cores->ranges[cores->count - 1].end : 0;
+
+	if (end <= count)
+		return 0;
+	return FAIL(error, EINVAL,
+		    "gres.conf's Cores names core %u, and this node has %u: count cores from 0, "
+		    "and not threads",
+		    end - 1, count);
+}
+
+/* Or two jobs would have one device. The parts of a split GPU do share some MultipleFiles. */
+static int check_new(const Yh__Inventory *inventory, const Yh__Inventory__Device *device,
+		     struct error *error)
+{
+	for (size_t i = 0; i < inventory->n_devices; i++)
+		if (!strcmp(inventory->devices[i]->path, device->path) &&
+		    !strcmp(inventory->devices[i]->name, device->name))
+			return FAIL(error, EEXIST, "gres.conf gives this node the %s %s twice",
+				    device->name, device->path);
+	return 0;
+}
+
 static int add_line(struct draft *draft, const struct gres_line *line, struct error *error)
 {
 	Yh__Inventory *inventory = &draft->inventory;
 	Yh__Inventory__Device device = YH__INVENTORY__DEVICE__INIT;
 	AUTO_RANGESET struct rangeset near = {0};
 
+	if (check_cores(inventory, &line->cores, error) < 0)
+		return -EINVAL;
 	find_near_cpus(inventory, &line->cores, &near);
 	device.name = line->name;
 	device.near_cpus = rangeset_words(&near, &device.n_near_cpus);
@@ -112,6 +138,8 @@ static int add_line(struct draft *draft, const struct gres_line *line, struct er
 		device.path = line->files.items[i];
 		int result = examine(&device, error);
 
+		if (result == 0 && !line->files_are_one)
+			result = check_new(inventory, &device, error);
 		if (result < 0)
 			return result;
 		RESERVE(inventory->devices, draft->capacity, inventory->n_devices + 1);

@@ -6,14 +6,15 @@ static void files_cores_and_nodes_are_read(void **state)
 {
 	site_write("gres.conf",
 		   "\xef\xbb\xbf# two kinds\r\nAutoDetect=off\r\n"
-		   "nodename=g[1-2] name=gpu Type=a100 File=/dev/nvidia[0-1,3] Cores=0-3,8\r\n"
+		   "nodename=g[1-2] name=GPU Type=a100 File=/dev/nvidia[0-1,3] Cores=0-3,8\r\n"
 		   "Name=gpu\tMultipleFiles=/dev/a,/dev/b Count=1 \\\r\n"
 		   "  Flags=amd_gpu_env,opencl_env\r\n"
 		   "Name=bandwidth Count=4G Flags=CountOnly");
-	const struct conf *conf = site_accepts(*state, REST, "");
+	const struct conf *conf = site_accepts(*state, "GresTypes=gpu,Bandwidth\n" REST, "");
 	const struct gres_line *lines = conf->private->gres_lines;
 
 	assert_int_equal(conf->private->gres_line_count, 3);
+	assert_string_equal(lines[0].name, "gpu");
 	assert_int_equal(lines[0].files.count, 3);
 	assert_string_equal(lines[0].files.items[2], "/dev/nvidia3");
 	assert_int_equal(rangeset_size(&lines[0].cores), 5);
@@ -30,14 +31,19 @@ static void each_bad_line_is_reported(void **state)
 				"Name=gpu File=/dev/a[0-1] Count=3\n"
 				"Name=gpu File=/dev/a Cores=3-1\n"
 				"Name=gpu Count=many\n"
-				"Name=mps File=/dev/a Count=100\n");
-	site_refuses(*state, REST,
-		     "error: gres.conf:1: the line names no resource: it needs Name=NAME\n"
-		     "error: gres.conf:2: the file \"a\" needs a full path\n"
-		     "error: gres.conf:3: Count=3 does not match the files, which make 2\n"
-		     "error: gres.conf:4: Cores: \"3-1\" is not a list such as 0-3,8\n"
-		     "error: gres.conf:5: Count: \"many\" is not a number such as 4 or 10G\n"
-		     "warning: gres.conf:6: sharing a GPU through mps is not implemented\n");
+				"Name=mps File=/dev/a Count=100\n"
+				"Name=gpus File=/dev/a\n"
+				"NodeName=\"g1 Name=gpu File=/dev/a\"\n");
+	site_refuses(
+		*state, REST,
+		"error: gres.conf:1: the line names no resource: it needs Name=NAME\n"
+		"error: gres.conf:2: the file \"a\" needs a full path\n"
+		"error: gres.conf:3: Count=3 does not match the files, which make 2\n"
+		"error: gres.conf:4: Cores: \"3-1\" is not a list such as 0-3,8\n"
+		"error: gres.conf:5: Count: \"many\" is not a number such as 4 or 10G\n"
+		"warning: gres.conf:6: sharing a GPU through mps is not implemented\n"
+		"warning: gres.conf:7: gpus is not among GresTypes, so the line has no effect\n"
+		"error: gres.conf:8: the line names no resource: it needs Name=NAME\n");
 }
 
 static void task_plugins_set_the_default_binding(void **state)
