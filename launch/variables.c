@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/set/runs.h"
+#include "launch/shape.h"
 #include "wire/launch.h"
 
 /* Set on each node, so a value inherited from an enclosing step must not travel. */
@@ -98,6 +99,32 @@ static void inherit(struct strings *variables, const char *export)
 	}
 }
 
+/* The three exclude one another, so a step that gives one hides all of its job's. */
+static void describe_memory(struct strings *variables, const Yh__Demand *own,
+			    const Yh__Granted__Job *job)
+{
+	bool asks = own->has_memory_per_node || own->has_memory_per_cpu || own->has_memory_per_gpu;
+	uint32_t per_cpu = asks ? own->memory_per_cpu : job->memory_per_cpu;
+	uint32_t per_gpu = asks ? own->memory_per_gpu : job->memory_per_gpu;
+
+	set_if(variables, "SLURM_MEM_PER_NODE",
+	       asks ? own->has_memory_per_node : job->has_memory_per_node,
+	       asks ? own->memory_per_node : job->memory_per_node);
+	set_if(variables, "SLURM_MEM_PER_CPU", per_cpu, per_cpu);
+	set_if(variables, "SLURM_MEM_PER_GPU", per_gpu, per_gpu);
+}
+
+static void describe_shape(struct strings *variables, const Yh__Demand *own,
+			   const Yh__Granted__Job *job)
+{
+	struct step_shape shape = step_shape_inherit(own, job);
+
+	set_if(variables, "SLURM_THREADS_PER_CORE", shape.threads_per_core, shape.threads_per_core);
+	set_if(variables, "SLURM_NTASKS_PER_SOCKET", shape.tasks_per_socket,
+	       shape.tasks_per_socket);
+	set_if(variables, "SLURM_NTASKS_PER_CORE", shape.tasks_per_core, shape.tasks_per_core);
+}
+
 /* Every step of a job sets these again, since --jobid may name another job than the shell's. */
 static void describe_job(struct strings *variables, const struct launch_options *options,
 			 const Yh__Granted__Job *job)
@@ -116,7 +143,8 @@ static void describe_job(struct strings *variables, const struct launch_options 
 	set(variables, "SLURM_NODELIST", job->nodes);
 	set_number(variables, "SLURM_JOB_NUM_NODES", runs_length(&cpus));
 	set_runs(variables, "SLURM_JOB_CPUS_PER_NODE", &cpus);
-	set_if(variables, "SLURM_MEM_PER_NODE", job->has_memory_per_node, job->memory_per_node);
+	describe_memory(variables, &options->demand, job);
+	describe_shape(variables, &options->demand, job);
 }
 
 static void describe_origin(struct strings *variables, const struct place *place)
@@ -138,10 +166,6 @@ static void describe_resources(struct strings *variables, const Yh__Demand *dema
 		{"SLURM_GPUS_PER_TASK", demand->gpus_per_task, demand->gpu_type},
 		{"SLURM_NTASKS_PER_GPU", demand->ntasks_per_gpu, NULL},
 		{"SLURM_CPUS_PER_GPU", demand->cpus_per_gpu, NULL},
-		{"SLURM_MEM_PER_GPU", demand->memory_per_gpu, NULL},
-		{"SLURM_NTASKS_PER_SOCKET", demand->tasks_per_socket, NULL},
-		{"SLURM_NTASKS_PER_CORE", demand->tasks_per_core, NULL},
-		{"SLURM_THREADS_PER_CORE", demand->threads_per_core, NULL},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(counts); i++) {
@@ -167,8 +191,6 @@ static void describe_tasks(struct strings *variables, const struct launch_option
 	set_if(variables, "SLURM_NPROCS", count_them, runs_sum(tasks));
 	if (options->demand.has_tasks_per_node)
 		set_number(variables, "SLURM_NTASKS_PER_NODE", options->demand.tasks_per_node);
-	if (options->demand.has_memory_per_cpu)
-		set_number(variables, "SLURM_MEM_PER_CPU", options->demand.memory_per_cpu);
 	describe_resources(variables, &options->demand, !options->step.job);
 	if (options->demand.overcommit)
 		set(variables, "SLURM_OVERCOMMIT", "1");

@@ -69,13 +69,13 @@ static int set_hint(void *field, const char *value, struct error *error)
 }
 
 #define SETS_BINDING(setter, member) SETS(setter, struct binding_options, member)
+#define CPU_HELP "cores, sockets, map_cpu:LIST, verbose...; or help"
 #define MEMORY_HELP "local, rank, map_mem:LIST, prefer...; or help"
 #define GPU_HELP "closest, single:N, per_task:N, map_gpu:LIST...; or help"
 #define HINT_HELP "compute_bound, memory_bound or [no]multithread"
 
 static const struct option_spec step_options[] = {
-	{"cpu-bind", 0, "KIND", "cores, sockets, map_cpu:LIST, verbose...; or help",
-	 SETS_BINDING(set_cpus, cpus)},
+	{"cpu-bind", 0, "KIND", CPU_HELP, SETS_BINDING(set_cpus, cpus)},
 	{"mem-bind", 0, "KIND", MEMORY_HELP, SETS_BINDING(set_memory, memory)},
 	{"gpu-bind", 0, "KIND", GPU_HELP, SETS_BINDING(set_gpus, gpus)},
 	{"hint", 0, "HINT", HINT_HELP, SETS_BINDING(set_hint, hint)},
@@ -83,6 +83,12 @@ static const struct option_spec step_options[] = {
 };
 
 const struct option_group binding_group = {"Binding", step_options, OPTIONS_OBEYED};
+
+static int pass_on_cpus(void *field, const char *value, struct error *error)
+{
+	setenv("SLURM_CPU_BIND", value, true);
+	return set_cpus(field, value, error);
+}
 
 static int pass_on_memory(void *field, const char *value, struct error *error)
 {
@@ -103,6 +109,7 @@ static int pass_on_hint(void *field, const char *value, struct error *error)
 }
 
 static const struct option_spec job_options[] = {
+	{"cpu-bind", 0, "KIND", CPU_HELP, SETS_BINDING(pass_on_cpus, cpus)},
 	{"mem-bind", 0, "KIND", MEMORY_HELP, SETS_BINDING(pass_on_memory, memory)},
 	{"gpu-bind", 0, "KIND", GPU_HELP, SETS_BINDING(pass_on_gpus, gpus)},
 	{"hint", 0, "HINT", HINT_HELP, SETS_BINDING(pass_on_hint, hint)},
@@ -137,6 +144,7 @@ void binding_forget_enclosing(void)
 {
 	forget_rule("SLURM_CPU_BIND");
 	forget_rule("SLURM_MEM_BIND");
+	unsetenv("SLURM_JOB_GPUS");
 	unsetenv("SLURM_STEP_GPUS");
 	unsetenv("SLURM_GPUS_ON_NODE");
 }

@@ -148,10 +148,23 @@ static const struct option_spec options[] = {
 
 const struct option_group resource_group = {"GPUs, sockets and cores", options, OPTIONS_OBEYED};
 
+static uint32_t gpus_per_node(const Yh__Demand *demand)
+{
+	AUTO_FREE struct generics *list = NULL;
+
+	if (demand->generics)
+		generics_parse(demand->generics, &list, NULL);
+	return demand->gpus_per_node ?: generics_total(list, GENERIC_GPU, "");
+}
+
+static bool counts_gpus(const Yh__Demand *demand)
+{
+	return demand->has_gpus || demand->has_gpus_per_task || demand->has_ntasks_per_gpu;
+}
+
 static bool names_generics(const Yh__Demand *demand)
 {
-	return demand->generics || demand->has_gpus || demand->has_gpus_per_node ||
-	       demand->has_gpus_per_task || demand->has_ntasks_per_gpu;
+	return demand->generics || demand->has_gpus_per_node || counts_gpus(demand);
 }
 
 static int inherit(Yh__Demand *demand, const char *name, const char *option, struct error *error)
@@ -175,20 +188,11 @@ int resources_inherit(Yh__Demand *demand, struct error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(rivals) && result == 0 && !names_generics(demand); i++)
 		result = inherit(demand, rivals[i].name, rivals[i].option, error);
 	if (result == 0 && !demand->has_cpus_per_gpu && !demand->has_cpus_per_task &&
-	    names_generics(demand))
+	    (counts_gpus(demand) || gpus_per_node(demand)))
 		result = inherit(demand, "SLURM_CPUS_PER_GPU", "cpus-per-gpu", error);
 	if (result == 0 && !demand->has_threads_per_core)
 		result = inherit(demand, "SLURM_THREADS_PER_CORE", "threads-per-core", error);
 	return result;
-}
-
-static uint32_t gpus_per_node(const Yh__Demand *demand)
-{
-	AUTO_FREE struct generics *list = NULL;
-
-	if (demand->generics)
-		generics_parse(demand->generics, &list, NULL);
-	return demand->gpus_per_node ?: generics_total(list, GENERIC_GPU, "");
 }
 
 static uint64_t tasks_for_gpus(const Yh__Demand *demand, uint64_t gpus)

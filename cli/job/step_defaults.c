@@ -19,13 +19,18 @@ static int inherit_size(struct launch_options *launch, struct error *error)
 		{0},
 	};
 	const struct option_binding bindings[] = {{&job_group, launch}, {0}};
-	const Yh__Demand *demand = &launch->demand;
+	Yh__Demand *demand = &launch->demand;
 
 	if (demand->has_min_nodes || demand->has_tasks || demand->has_tasks_per_node ||
 	    demand->include_nodes || demand->exclude_nodes || demand->has_relative ||
 	    launch->step.distribution == DISTRIBUTION_ARBITRARY)
 		return 0;
-	return options_parse_variables(bindings, variables, error);
+	int result = options_parse_variables(bindings, variables, error);
+
+	/* Every node gets a GPU, so a step with few of them cannot span its job. */
+	if (demand->has_gpus && demand->gpus < demand->min_nodes)
+		demand->min_nodes = demand->max_nodes = demand->gpus;
+	return result;
 }
 
 /* Scripts often repeat their job's own partition here, and that deserves no warning. */

@@ -58,13 +58,6 @@ uint32_t step_cpus_per_task(const struct step *step)
 	return own ? own : step->job->request->demand->cpus_per_task;
 }
 
-uint32_t step_memory_limit(const struct step *step)
-{
-	uint32_t own = step->demand->memory_per_node;
-
-	return own ? own : step->job->request->demand->memory_per_node;
-}
-
 void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus)
 {
 	for (uint32_t i = 0; i < claim->count; i++) {

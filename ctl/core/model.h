@@ -271,8 +271,6 @@ bool node_has_same_traits(const struct node *a, const struct node *b);
 
 /* Given or inherited from its job; or 0. */
 uint32_t step_cpus_per_task(const struct step *step);
-/* The memory that it may use on each node, likewise; or 0, for as much as there is. */
-uint32_t step_memory_limit(const struct step *step);
 
 /* Appends each share's tasks and CPUs. */
 void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus);

@@ -32,8 +32,6 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	credential.nodes = grant->claim->nodes;
 	credential.tasks_per_node = runs_words(&tasks, &credential.n_tasks_per_node);
 	credential.cpus_per_node = runs_words(&cpus, &credential.n_cpus_per_node);
-	credential.memory_per_node = step ? step_memory_limit(step) : 0;
-	credential.has_memory_per_node = credential.memory_per_node > 0;
 	shares_describe(grant->claim, &shares);
 	credential.shares = shares.items;
 	credential.n_shares = shares.count;
@@ -127,6 +125,18 @@ void grant_hold(struct call *call, const struct grant *grant)
 	message.tasks_per_node = runs_words(&tasks, &message.n_tasks_per_node);
 	message.has_memory_per_node = demand->has_memory_per_node;
 	message.memory_per_node = demand->memory_per_node;
+	message.has_memory_per_cpu = demand->has_memory_per_cpu;
+	message.memory_per_cpu = demand->memory_per_cpu;
+	message.has_memory_per_gpu = demand->has_memory_per_gpu;
+	message.memory_per_gpu = demand->memory_per_gpu;
+	message.has_threads_per_core = demand->has_threads_per_core;
+	message.threads_per_core = demand->threads_per_core;
+	message.has_tasks_per_socket = demand->has_tasks_per_socket;
+	message.tasks_per_socket = demand->tasks_per_socket;
+	message.has_tasks_per_core = demand->has_tasks_per_core;
+	message.tasks_per_core = demand->tasks_per_core;
+	message.has_cpus_per_gpu = demand->has_cpus_per_gpu;
+	message.cpus_per_gpu = demand->cpus_per_gpu;
 	granted.job = &message;
 	(grant->claim ? hold_with_tree : hold)(call, grant, granted);
 }

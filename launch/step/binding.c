@@ -1,6 +1,8 @@
 /* An explicit rule goes before one that other options imply, and that before the site's. */
 #include "launch/step/binding.h"
 
+#include "launch/shape.h"
+
 static binding_rule *copy_rule(binding_rule *copy, const binding_rule *rule)
 {
 	*copy = *rule;
@@ -8,17 +10,14 @@ static binding_rule *copy_rule(binding_rule *copy, const binding_rule *rule)
 	return copy;
 }
 
-static binding_kind implied_for_cpus(const struct launch_options *options)
+static binding_kind implied_for_cpus(const struct binding_options *given, struct step_shape shape)
 {
-	const Yh__Demand *demand = &options->demand;
-	const struct binding_options *given = &options->binding;
-
 	if (given->hint == HINT_COMPUTE_BOUND || given->hint == HINT_MEMORY_BOUND ||
-	    demand->tasks_per_core)
+	    shape.tasks_per_core)
 		return BIND(CORES);
-	if (demand->tasks_per_socket)
+	if (shape.tasks_per_socket)
 		return BIND(SOCKETS);
-	if (given->hint || demand->threads_per_core || given->over_sockets || given->over_cores)
+	if (given->hint || shape.threads_per_core || given->over_sockets || given->over_cores)
 		return BIND(THREADS);
 	return BIND(UNSET);
 }
@@ -42,8 +41,10 @@ static void apply_configuration(Yh__Binding *message, const struct conf_binding 
 	message->cpus->verbose |= site->verbose;
 }
 
-Yh__Binding *step_binding_settle(struct step_binding *binding, const struct launch_options *options)
+Yh__Binding *step_binding_settle(struct step_binding *binding, const struct launch_options *options,
+				 const Yh__Granted *granted)
 {
+	struct step_shape shape = step_shape_inherit(&options->demand, granted->job);
 	const struct binding_options *given = &options->binding;
 	Yh__Binding *message = &binding->message;
 
@@ -53,10 +54,13 @@ Yh__Binding *step_binding_settle(struct step_binding *binding, const struct laun
 	message->gpus = copy_rule(&binding->gpus, &given->gpus);
 	message->over_sockets = given->over_sockets;
 	message->over_cores = given->over_cores;
-	message->threads_per_core = options->demand.threads_per_core;
-	message->tasks_per_core = options->demand.tasks_per_core;
-	message->tasks_per_socket = options->demand.tasks_per_socket;
-	message->cpus->kind = given->cpus.kind ?: implied_for_cpus(options);
+	message->threads_per_core = shape.threads_per_core;
+	message->tasks_per_core = shape.tasks_per_core;
+	message->tasks_per_socket = shape.tasks_per_socket;
+	message->has_parts_cpus = message->parts_cpus =
+		(options->demand.cpus_per_gpu || granted->job->cpus_per_gpu) &&
+		!granted->step->has_cpus_per_task;
+	message->cpus->kind = given->cpus.kind ?: implied_for_cpus(given, shape);
 	if (given->memory.prefers && !given->memory.kind)
 		message->memory->kind = BIND(LOCAL);
 	imply_for_gpus(message->gpus, &options->demand);

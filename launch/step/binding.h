@@ -1,4 +1,5 @@
-/* Settles a step's binding from its options, what they imply, and the configuration. */
+/* Settles a step's binding from its options and its job's, what they imply, and the configuration.
+ */
 #pragma once
 
 #include "launch/launch.h"
@@ -8,6 +9,6 @@ struct step_binding {
 	binding_rule cpus, memory, gpus;
 };
 
-/* Returns the message, which borrows from both arguments. */
-Yh__Binding *step_binding_settle(struct step_binding *binding,
-				 const struct launch_options *options);
+/* Returns the message, which borrows from the first two arguments. */
+Yh__Binding *step_binding_settle(struct step_binding *binding, const struct launch_options *options,
+				 const Yh__Granted *granted);

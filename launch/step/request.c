@@ -131,7 +131,7 @@ int request_prepare(struct request *request, const struct launch_options *option
 	launch.n_environment = request->variables.count;
 	launch.program = request->shipment.offer;
 	launch.job_name = granted->job->name;
-	launch.binding = step_binding_settle(&binding, options);
+	launch.binding = step_binding_settle(&binding, options, granted);
 	add_process(&launch, options, place);
 	add_routes(&launch, &options->step, &request->routes);
 	add_limits(&launch, options->step.limits, &limits);

@@ -108,6 +108,16 @@ static void add_cpu_rule(const struct bindings *bindings, struct strings *variab
 			 binding_name(BINDING_CPUS, bindings->cpu_kind), rule->list ?: "");
 }
 
+static void add_job_gpus(const struct gpus *gpus, struct strings *variables)
+{
+	struct buffer text = {0};
+
+	RANGESET_FOR_EACH(index, &gpus->of_job)
+		buffer_printf(&text, "%s%u", buffer_size(&text) ? "," : "SLURM_JOB_GPUS=", index);
+	if (buffer_size(&text))
+		strings_add(variables, buffer_take_text(&text));
+}
+
 void bindings_add_node_variables(const struct bindings *bindings, struct strings *variables)
 {
 	const binding_rule *memory = bindings->scene.wish->memory;
@@ -120,6 +130,7 @@ void bindings_add_node_variables(const struct bindings *bindings, struct strings
 			 binding_name(BINDING_MEMORY, memory->kind), memory->list ?: "");
 	if (memory->prefers)
 		strings_add(variables, xstrdup("SLURM_MEM_BIND_PREFER=prefer"));
+	add_job_gpus(&bindings->gpus, variables);
 	if (!all.end)
 		return;
 	AUTO_FREE char *indexes =

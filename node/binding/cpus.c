@@ -127,8 +127,9 @@ static int bind_by_place(const struct binding_scene *scene, const struct cpu_poo
 	return 0;
 }
 
-int cpus_bind(const struct binding_scene *scene, struct task_binding *tasks, struct error *error)
+int cpus_bind(const struct binding_scene *given, struct task_binding *tasks, struct error *error)
 {
+	struct binding_scene settled = *given, *scene = &settled;
 	AUTO_FREE const Yh__Hardware__Cpu **room =
 		xcalloc(scene->hardware->n_cpus, sizeof(Yh__Hardware__Cpu *));
 	AUTO_RANGESET struct rangeset step_cpus = {0};
@@ -137,6 +138,8 @@ int cpus_bind(const struct binding_scene *scene, struct task_binding *tasks, str
 
 	find_step_cpus(scene, &step_cpus);
 	fill_pool(scene, &step_cpus, &pool);
+	if (scene->wish->parts_cpus && pool.count > scene->task_count)
+		scene->cpus_per_task = pool.count / MAX(scene->task_count, 1);
 	binding_kind kind = choose_kind(scene, &pool);
 
 	if (kind == BIND(UNSET) || kind == BIND(NONE))

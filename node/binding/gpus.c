@@ -50,6 +50,8 @@ void gpus_find(const struct binding_scene *scene, struct gpus *gpus)
 		if (strcmp(generic->name, "gpu") != 0 ||
 		    rangeset_view(&indexes, generic->step, generic->n_step, UINT16_MAX) < 0)
 			continue;
+		if (rangeset_view(&gpus->of_job, generic->job, generic->n_job, UINT16_MAX) < 0)
+			gpus->of_job.count = 0;
 		gpus->on_node = true;
 		gpus->each = xcalloc(rangeset_size(&indexes) + 1, sizeof(*gpus->each));
 		RANGESET_FOR_EACH(index, &indexes)

@@ -14,7 +14,8 @@ struct gpu {
 struct gpus {
 	struct gpu *each;
 	uint32_t count;
-	bool on_node; /* whether it has any, even if the step has none */
+	struct rangeset of_job; /* their indexes, which the share lends */
+	bool on_node;		/* whether it has any, even if the step has none */
 };
 
 void gpus_find(const struct binding_scene *scene, struct gpus *gpus);

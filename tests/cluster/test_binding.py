@@ -1,4 +1,4 @@
-"""Binding, as the kernel reports it inside the tasks. test_guest_numa.py has larger machines."""
+"""Binding, as the kernel reports it inside the tasks. test_guest.py has a larger machine."""
 
 import os
 import re
@@ -60,6 +60,8 @@ def test_tasks_are_bound_as_they_ask(host):
     assert cpus_of(cluster, whole) == [CPUS] * len(CPUS)
     for how in "--cpu-bind=threads", "--cpu_bind=rank", "-m block:cyclic", "--hint=multithread":
         assert sorted(cpus_of(cluster, f"{whole} {how}")) == [[cpu] for cpu in CPUS]
+    job = f"yhalloc -Q -n{len(CPUS)} --cpu_bind=threads yhrun"
+    assert sorted(cpus_of(cluster, job)) == [[cpu] for cpu in CPUS]
     two = "yhrun --exclusive -n2"
     assert cpus_of(cluster, f"{two} --cpu-bind=map_cpu:{LAST},{FIRST}") == [[LAST], [FIRST]]
     masks = {"SLURM_CPU_BIND": f"mask_cpu:{1 << LAST | 1 << FIRST:x},{1 << LAST:#x}"}
@@ -122,6 +124,14 @@ def test_a_job_keeps_off_the_cpus_of_another(host):
     assert len(cpus) == len(CPUS) - 1 and FIRST not in cpus
 
 
+def test_tasks_part_the_cpus_that_come_with_their_gpus(new_cluster):
+    cluster = new_cluster(f"NodeName=cn0 CPUs={len(CPUS)} Gres=gpu", nodes=1, GresTypes="gpu")
+    gpu = f"-G1 --cpus-per-gpu={len(CPUS)}"
+    for step in f"yhrun {gpu}", f"yhalloc -Q {gpu} yhrun":
+        assert cpus_of(cluster, f"{step} --cpu-bind=threads") == [CPUS]
+        assert cpus_of(cluster, f"{step} --cpu-bind=threads -c1") == [[FIRST]]
+
+
 def write_gres(cluster, *lines):
     """Plain files stand for the devices, so no cgroup hides any."""
     for number in range(4):
@@ -158,6 +168,8 @@ def test_gres_conf_is_matched_to_the_nodes_types_whatever_its_order(new_cluster)
     assert by_rank(cluster, "yhrun --gres=gpu:new:2", names) == ["0,1 unset"]
     for lines, complaint in [
         (["Type=new File=@[0-1]"], "has files for only 2 of this node's 3"),
+        (["File=@[0-1]", "File=@1"], "gpu1 twice"),
+        (["File=@[0-2] Cores=0-63"], "Cores names core 63, and this node has"),
         (["File=@[2-4]"], "gpu4: No such file"),
     ]:
         done = write_gres(cluster, *lines)

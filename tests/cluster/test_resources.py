@@ -36,6 +36,50 @@ def test_a_step_has_its_jobs_gpus_unless_it_asks(cluster):
     assert lines(cluster, f"yhrun --jobid {job} --gres=none", GPUS) == ["cn0"]
 
 
+def test_a_step_with_few_gpus_takes_few_of_its_jobs_nodes(cluster):
+    assert lines(cluster, "yhalloc -Q -N2 --gpus-per-node=2 yhrun -G1", GPUS) == ["cn0 0"]
+
+
+def test_a_step_without_gpus_is_not_sized_by_them(cluster):
+    step = "yhalloc -Q -G1 --cpus-per-gpu=3 yhrun --gres=none"
+    assert lines(cluster, step, "echo $SLURM_CPUS_ON_NODE") == ["3"]
+    result = cluster.attempt("yhalloc -Q yhrun --mem-per-gpu=10 true")
+    assert result.code and "--mem-per-gpu was given, and job" in result.err
+
+
+def test_tasks_are_told_their_jobs_gpus_whichever_their_step_has(cluster):
+    job = cluster.hold("--gres=gres/GPU:v100:2")
+    show, stale = "echo ${SLURM_JOB_GPUS-unset} $SLURM_STEP_GPUS", {"SLURM_JOB_GPUS": "7"}
+    assert cluster.run(f"yhrun --jobid {job} -G 1", show, env=stale).out == "2,3 2\n"
+    assert cluster.run(f"yhrun --jobid {job} --gres=none", show).out == "2,3\n"
+    assert cluster.run("yhrun", show, env=stale).out == "unset\n"
+
+
+def test_a_step_keeps_to_its_jobs_limits_on_tasks_where_it_can(cluster):
+    job = cluster.hold("-N1 -n2 --ntasks-per-core=1")
+    step, show = f"yhrun --jobid {job}", "echo $SLURM_NTASKS_PER_CORE $SLURM_CPUS_ON_NODE"
+    assert lines(cluster, f"{step} --exact -n1", show) == ["1 2"]
+    assert lines(cluster, f"{step} --exact -n1 --ntasks-per-core=2", show) == ["2 1"]
+    assert len(lines(cluster, f"{step} -n4", show)) == 4
+    job = cluster.hold("-N1 -n2 --ntasks-per-socket=1")
+    report = cluster.attempt(f"yhrun --jobid {job} --cpu-bind=verbose true").err
+    assert report.count("cpu-bind=sockets") == 2
+
+
+def test_only_the_variable_for_the_memory_that_applies_is_set(new_cluster):
+    cluster = new_cluster("NodeName=cn0 CPUs=4 RealMemory=1024 Gres=gpu", nodes=1,
+                          GresTypes="gpu", DefMemPerCPU=100)
+    for command, expected in [
+        ("yhrun", "SLURM_MEM_PER_CPU=100"),
+        ("yhalloc -Q --mem=0", "SLURM_MEM_PER_NODE=0"),
+        ("yhalloc -Q -G1 --mem-per-gpu=300 yhrun", "SLURM_MEM_PER_GPU=300"),
+        ("yhalloc -Q yhrun --mem=60", "SLURM_MEM_PER_NODE=60"),
+        ("yhalloc -Q --mem=300 yhrun --mem-per-cpu=70", "SLURM_MEM_PER_CPU=70"),
+    ]:
+        found = cluster.run(command, "env | grep SLURM_MEM_PER", env={"SLURM_MEM_PER_CPU": "1"})
+        assert found.out.split() == [expected]
+
+
 def test_steps_inherit_gpus_per_task_and_cpus_per_gpu(cluster):
     step = "yhrun --exact -n1 sh -c 'echo $SLURM_STEP_GPUS $SLURM_CPUS_ON_NODE'"
     result = cluster.attempt(f"yhalloc -n2 --gpus-per-task=1 --cpus-per-gpu=3 {step}")

@@ -205,6 +205,21 @@ static int check_required_nodes(const struct core *core, const struct step *step
 	return 0;
 }
 
+static int check_gpus(const struct step *step, struct error *error)
+{
+	const struct claim *claim = &step->job->claim;
+	const Yh__Demand *demand = step->demand;
+
+	if (!demand->has_cpus_per_gpu && !demand->has_memory_per_gpu)
+		return 0;
+	for (uint32_t i = 0; i < claim->count; i++)
+		if (holding_units(claim->shares[i].holding, GENERIC_GPU)->count)
+			return 0;
+	return FAIL(error, EINVAL,
+		    GENERICS_INVALID ": --%s-per-gpu was given, and job %u has no GPU",
+		    demand->has_cpus_per_gpu ? "cpus" : "mem", step->job->id);
+}
+
 static int pass_over_first_nodes(const struct core *core, struct step *step, struct error *error)
 {
 	const struct claim *claim = &step->job->claim;
@@ -221,13 +236,31 @@ static int pass_over_first_nodes(const struct core *core, struct step *step, str
 	return 0;
 }
 
+/* Its job's limits on tasks are a default, which gives way if the step could not run under it. */
+static bool fits_under_job_limits(const struct core *core, struct step *step)
+{
+	const Yh__Demand *job = step->job->request->demand;
+	AUTO_SELECTION struct selection selection = {0};
+	struct need own = step->need;
+
+	if (own.shape.tasks_per_socket || own.shape.tasks_per_core ||
+	    !(job->tasks_per_socket || job->tasks_per_core))
+		return false;
+	step->need.shape.tasks_per_socket = job->tasks_per_socket;
+	step->need.shape.tasks_per_core = job->tasks_per_core;
+	if (fit(core, step, true, &selection))
+		return true;
+	step->need = own;
+	return false;
+}
+
 int step_admit(const struct core *core, struct step *step, struct error *error)
 {
 	AUTO_SELECTION struct selection selection = {0};
 	int result = filter_parse(core->conf, step->demand, &step->filter, error);
 
 	if (result >= 0)
-		result = check_required_nodes(core, step, error);
+		result = check_required_nodes(core, step, error) ?: check_gpus(step, error);
 	if (result >= 0)
 		result = pass_over_first_nodes(core, step, error);
 	if (result < 0)
@@ -239,6 +272,7 @@ int step_admit(const struct core *core, struct step *step, struct error *error)
 			 core->conf->max_tasks_per_node, &step->need, error);
 	if (result < 0)
 		return result;
-	return fit(core, step, true, &selection) ? 0
-						 : explain_impossible(core, step, &supply, error);
+	if (fits_under_job_limits(core, step) || fit(core, step, true, &selection))
+		return 0;
+	return explain_impossible(core, step, &supply, error);
 }
