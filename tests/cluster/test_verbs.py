@@ -7,15 +7,15 @@ steps have this tree:
 """
 
 import collections
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 
-from harness import REPOSITORY, nodes_named_in
+from guest import PATIENT, run_in_guest
+from harness import nodes_named_in
+
+pytestmark = PATIENT
 
 LINKS = 4
 PACKET = 1024  # the most data in one
@@ -122,23 +122,19 @@ part unready auto cat $counters/{rcvd,send}_rnr_err
 Part = collections.namedtuple("Part", "text code packets")
 
 
+def read_part(output):
+    text, code, packets = re.match(r"(.*?)^-- (\d+) (\d+)$", output, re.M | re.DOTALL).groups()
+    return Part(text, int(code), int(packets))
+
+
 @pytest.fixture(scope="module")
 def guest(programs):
-    if not shutil.which("qemu-system-x86_64"):
-        pytest.skip("needs QEMU, which tools/test installs")
-    # The emulated machine is slow, and too slow for the leak checker.
-    command = [
-        REPOSITORY / "tools/in-guest", "env", "-C", "/tmp", "ASAN_OPTIONS=detect_leaks=0",
-        programs / "yhcluster", "run", "--set", "NodeName=cn[0-3] CPUs=1 NodeAddr=192.0.2.1",
+    parts = run_in_guest(
+        programs, "yhcluster", "run", "--set", "NodeName=cn[0-3] CPUs=1 NodeAddr=192.0.2.1",
         "--set", "TreeWidth=2", "--set", "MessageTimeout=60",
         "--set", "BcastParameters=CacheSize=0", "--", "bash", "-c", SCRIPT,
-    ]
-    done = subprocess.run(
-        command, env={**os.environ, "GUEST_ACCEL": "tcg"}, capture_output=True, text=True
     )
-    assert (done.returncode, done.stderr) == (0, "")
-    parts = re.findall(r"^== (\w+)\n(.*?)^-- (\d+) (\d+)$", done.stdout, re.MULTILINE | re.DOTALL)
-    return {name: Part(text, int(code), int(packets)) for name, text, code, packets in parts}
+    return {name: read_part(text) for name, text in parts.items()}
 
 
 def results(part):
