@@ -41,7 +41,7 @@ enum { TREE_LOST = 0 };
 struct tree_fact {
 	struct bytes key; /* followed by a zero byte */
 	struct rangeset members;
-	bool unsent;
+	bool unsent, retracted;
 };
 
 /* All that is known of a gather so far. Facts keep their places, and only grow. */
@@ -68,6 +68,8 @@ struct tree_handlers {
 
 	/* At a member: the payload is here, and on its way to the children. */
 	void (*started)(void *owner, struct bytes payload);
+	/* At a member: a gather is about to go up. It may only contribute to that, and retract. */
+	void (*reporting)(void *owner, const struct tree_gather *gather);
 	/* At a member: the root has closed the tree, or is out of reach. Destroy it. */
 	void (*ended)(void *owner);
 };
@@ -130,6 +132,8 @@ void tree_consume(struct tree *tree, size_t count);
 /* From a member: adds to the fact with that key. With NULL for `members`, it adds plain data. */
 void tree_contribute(struct tree *tree, uint32_t id, enum tree_pace pace, struct bytes key,
 		     const struct rangeset *members);
+/* Keeps plain data from going up, once the member has contributed what stands for it. */
+void tree_retract(struct tree *tree, uint32_t id, size_t fact);
 /* This member has no more to add. */
 void tree_finish(struct tree *tree, uint32_t id, enum tree_pace pace);
 /* At the root: has a gather complete even if every node is lost before it reports. */

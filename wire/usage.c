@@ -6,6 +6,20 @@ bool usage_is_whole(const Yh__Usage *usage)
 	return usage->tasks && usage->n_figures >= USAGE_MEASURES;
 }
 
+bool usage_find_places(const Yh__Finding__NodeUsage *found, uint32_t count, struct rangeset *places)
+{
+	struct rangeset several;
+
+	if (found->place >= count || !usage_is_whole(found->usage) ||
+	    rangeset_view(&several, found->places, found->n_places, count) < 0)
+		return false;
+	if (several.count)
+		rangeset_add_set(places, &several);
+	else
+		rangeset_add(places, found->place);
+	return true;
+}
+
 Yh__Usage *usage_create(uint32_t step)
 {
 	Yh__Usage__Extreme none = YH__USAGE__EXTREME__INIT;

@@ -1,13 +1,19 @@
 /* Merging the usage of tasks, and of nodes. */
 #pragma once
 
+#include "base/set/rangeset.h"
 #include "wire/message.h"
+#include "wire/proto/order.pb-c.h"
 #include "wire/proto/usage.pb-c.h"
 
 enum { USAGE_MEASURES = YH__MEASURE__MEASURE_SWITCHES + 1 };
 
 /* Whether it has tasks, and every figure. The functions below take only such. */
 bool usage_is_whole(const Yh__Usage *usage);
+
+/* Adds the places in an order of `count` nodes that a finding covers. False if it is malformed. */
+bool usage_find_places(const Yh__Finding__NodeUsage *found, uint32_t count,
+		       struct rangeset *places);
 
 /* A node's usage with no task yet, to be freed with message_free. */
 Yh__Usage *usage_create(uint32_t step);

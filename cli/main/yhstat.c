@@ -9,7 +9,7 @@ struct stat_options {
 	struct strings ids;
 	const char *format;
 	struct sheet_style style;
-	bool all_steps, json, list_fields, in_kilobytes;
+	bool all_steps, json, pids, list_fields, in_kilobytes;
 	uint32_t watch; /* seconds, or 0 */
 };
 
@@ -25,13 +25,15 @@ static const struct option_spec stat_specs[] = {
 	 SETS(option_set_flag, struct stat_options, all_steps)},
 	{"format", 'o', "FIELDS", "choose fields by name: NAME[%[-]WIDTH],...",
 	 SETS(option_set_text, struct stat_options, format), .aliases = {"fields"}},
+	{"pidformat", 'i', NULL, "list the processes, in a row for each node",
+	 SETS(option_set_flag, struct stat_options, pids)},
 	{"noheader", 'n', NULL, "leave out the header",
 	 SETS(option_set_flag, struct stat_options, style.no_header)},
 	{"parsable", 'p', NULL, "put '|' after each field",
 	 SETS(option_set_flag, struct stat_options, style.parsable)},
 	{"parsable2", 'P', NULL, "put '|' between fields",
 	 SETS(option_set_flag, struct stat_options, style.parsable_bare)},
-	{"noconvert", 0, NULL, "keep sizes in K, as they always are",
+	{"noconvert", 0, NULL, "keep memory in K and I/O in bytes, as they always are",
 	 SETS(option_set_flag, struct stat_options, in_kilobytes)},
 	{"json", 0, NULL, "print JSON, in bytes and microseconds",
 	 SETS(option_set_flag, struct stat_options, json)},
@@ -42,10 +44,7 @@ static const struct option_spec stat_specs[] = {
 	{0},
 };
 
-static const struct option_spec refused_specs[] = {{.name = "pidformat", .letter = 'i'}, {0}};
-
 static const struct option_group stat_group = {"Usage", stat_specs, OPTIONS_OBEYED};
-static const struct option_group refused_group = {NULL, refused_specs, OPTIONS_REFUSED};
 
 static int watch(const struct stat_options *options, struct error *error)
 {
@@ -54,7 +53,7 @@ static int watch(const struct stat_options *options, struct error *error)
 	struct job_id id = {0};
 
 	if (options->ids.count > 1 || options->all_steps || options->format || options->json ||
-	    style->no_header || style->parsable || style->parsable_bare)
+	    options->pids || style->no_header || style->parsable || style->parsable_bare)
 		return FAIL(error, EINVAL, "--watch takes one step, and no option for tables");
 	int result = job_id_parse_with_step(options->ids.items[0], &id, error);
 
@@ -63,7 +62,7 @@ static int watch(const struct stat_options *options, struct error *error)
 	return result < 0 ? result : watch_step(&contact, id, options->watch, error);
 }
 
-static int ask_about(const char *text, enum query_extent extent, struct contact *contact,
+static int ask_about(const char *text, bool all_steps, bool by_node, struct contact *contact,
 		     struct query *query, struct error *error)
 {
 	struct job_id id = {0};
@@ -71,7 +70,11 @@ static int ask_about(const char *text, enum query_extent extent, struct contact 
 
 	if (result < 0)
 		return result;
-	result = query_ask(query, contact, id, extent, error);
+	if (by_node)
+		result = query_ask_pids(query, contact, id, all_steps, error);
+	else
+		result = query_ask(query, contact, id, all_steps ? QUERY_ALL_STEPS : QUERY_ONE_STEP,
+				   error);
 	if (result < 0)
 		error_prefix(error, "%s", text);
 	else if (query->lost)
@@ -82,17 +85,19 @@ static int ask_about(const char *text, enum query_extent extent, struct contact 
 /* One job that cannot be shown does not hide the others. */
 static int show(const struct stat_options *options, struct error *error)
 {
-	enum query_extent extent = options->all_steps ? QUERY_ALL_STEPS : QUERY_ONE_STEP;
+	const char *usual = options->pids ? "JobID,Nodelist,Pids" : options->json ? "all" : NULL;
 	AUTO_CONTACT struct contact contact = {0};
 	AUTO_SHEET struct sheet sheet = {0};
 	AUTO_QUERY struct query query = {0};
-	int result = sheet_choose(&sheet, options->format ?: options->json ? "all" : NULL, error);
+	int result = sheet_choose(&sheet, options->format ?: usual, error);
 
 	if (result < 0 || (result = contact_open(&contact, error)) < 0)
 		return result;
 	for (size_t i = 0; i < options->ids.count; i++) {
 		struct error failure;
-		int outcome = ask_about(options->ids.items[i], extent, &contact, &query, &failure);
+		int outcome =
+			ask_about(options->ids.items[i], options->all_steps,
+				  options->pids || sheet.is_by_node, &contact, &query, &failure);
 
 		if (outcome == 0)
 			continue;
@@ -128,7 +133,7 @@ int main(int argc UNUSED, char **argv)
 		.operands = "[JOB[.STEP]]...",
 		.description = "Show what a step's tasks have used. Of a job, show the first step\n"
 			       "that is running, or else the last that ran.\n",
-		.groups = {{&stat_group, &options}, {&refused_group, NULL}},
+		.groups = {{&stat_group, &options}},
 	};
 	struct error error;
 	int result = run(&options, command_start(&command, argv).operands, &error);

@@ -25,5 +25,7 @@ extern const struct stat_field stat_fields[];
 /* Replaces what `cell` holds, and returns its text. Its number is in bytes or microseconds. */
 const char *stat_field_read(const struct stat_field *field, const struct stat_row *row,
 			    struct cell *cell);
+/* Whether it makes sense only in a row for one node. */
+bool stat_field_is_by_node(const struct stat_field *field);
 /* "ebpf", "proc" or "mixed". */
 const char *stat_source(const Yh__Usage *usage);

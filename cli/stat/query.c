@@ -27,17 +27,15 @@ static void keep_one_step(struct query *query, size_t first)
 	query->count = first + 1;
 }
 
-int query_ask(struct query *query, struct contact *contact, struct job_id id,
-	      enum query_extent extent, struct error *error)
+static int fetch(struct query *query, struct contact *contact, struct job_id id, Yh__Stat stat,
+		 struct error *error)
 {
 	size_t first_reply = query->replies.count, first_row = query->count;
 	Yh__Request request = YH__REQUEST__INIT;
-	Yh__Stat stat = YH__STAT__INIT;
 
 	stat.job = id.job;
 	stat.has_step = id.has_step;
 	stat.step = id.step;
-	MESSAGE_SET(&stat, by_node, extent == QUERY_BY_NODE);
 	request.body_case = YH__REQUEST__BODY_STAT;
 	request.stat = &stat;
 	query->lost = NULL;
@@ -50,10 +48,50 @@ int query_ask(struct query *query, struct contact *contact, struct job_id id,
 		take_page(query, id.job, query->replies.items[i]->usages);
 	if (query->count == first_row && query->lost)
 		return FAIL(error, EHOSTUNREACH, "no answer from %s", query->lost);
-	if (query->count == first_row)
+	return 0;
+}
+
+int query_ask(struct query *query, struct contact *contact, struct job_id id,
+	      enum query_extent extent, struct error *error)
+{
+	size_t first = query->count;
+	Yh__Stat stat = YH__STAT__INIT;
+
+	MESSAGE_SET(&stat, by_node, extent == QUERY_BY_NODE);
+	int result = fetch(query, contact, id, stat, error);
+
+	if (result < 0)
+		return result;
+	if (query->count == first)
 		return FAIL(error, ENODATA, "no task of %s has started",
 			    id.has_step ? "that step" : "that job");
 	if (extent == QUERY_ONE_STEP)
-		keep_one_step(query, first_row);
+		keep_one_step(query, first);
+	return 0;
+}
+
+int query_ask_pids(struct query *query, struct contact *contact, struct job_id id, bool all_steps,
+		   struct error *error)
+{
+	size_t first = query->count, kept = first;
+	Yh__Stat stat = YH__STAT__INIT;
+
+	MESSAGE_SET(&stat, by_node, true);
+	MESSAGE_SET(&stat, with_pids, true);
+	int result = fetch(query, contact, id, stat, error);
+
+	if (result < 0)
+		return result;
+	for (size_t i = first; i < query->count; i++) {
+		const Yh__Usage *usage = query->rows[i].usage;
+
+		if (usage->running_tasks &&
+		    (all_steps || kept == first || usage->step == query->rows[first].usage->step))
+			query->rows[kept++] = query->rows[i];
+	}
+	query->count = kept;
+	if (kept == first)
+		return FAIL(error, ENODATA, "no task of %s is running",
+			    id.has_step ? "that step" : "that job");
 	return 0;
 }

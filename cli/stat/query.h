@@ -22,6 +22,9 @@ enum query_extent {
 	QUERY_BY_NODE, /* a row for each node that still holds the step */
 };
 
-/* Adds rows. -ENODATA if there are none to add. */
+/* These add rows. -ENODATA if there are none to add. */
 int query_ask(struct query *query, struct contact *contact, struct job_id id,
 	      enum query_extent extent, struct error *error);
+/* With their pids, the nodes where a job's first running step has tasks, or any step has. */
+int query_ask_pids(struct query *query, struct contact *contact, struct job_id id, bool all_steps,
+		   struct error *error);

@@ -10,15 +10,18 @@
 
 enum { MOST_WIDTH = 1024 };
 
+/* The manual's up to NTasks, then the rest of sstat's, so that each has the place that it has
+ * there. */
 static const char usual_fields[] =
 	"JobID,MaxVMSize,MaxVMSizeNode,MaxVMSizeTask,AveVMSize,MaxRSS,MaxRSSNode,MaxRSSTask,AveRSS,"
 	"MaxPages,MaxPagesNode,MaxPagesTask,AvePages,MinCPU,MinCPUNode,MinCPUTask,AveCPU,NTasks,"
+	"AveCPUFreq,ReqCPUFreqMin,ReqCPUFreqMax,ReqCPUFreqGov,ConsumedEnergy,"
 	"MaxDiskRead,MaxDiskReadNode,MaxDiskReadTask,AveDiskRead,"
-	"MaxDiskWrite,MaxDiskWriteNode,MaxDiskWriteTask,AveDiskWrite,Source";
-
-/* How the names of Slurm's other fields begin. */
-static const char *const lacking[] = {
-	"AveCPUFreq", "ReqCPUFreq", "ConsumedEnergy", "TRESUsage", "AllocTRES", "Nodelist", "Pids"};
+	"MaxDiskWrite,MaxDiskWriteNode,MaxDiskWriteTask,AveDiskWrite,"
+	"TRESUsageInAve,TRESUsageInMax,TRESUsageInMaxNode,TRESUsageInMaxTask,"
+	"TRESUsageInMin,TRESUsageInMinNode,TRESUsageInMinTask,TRESUsageInTot,"
+	"TRESUsageOutAve,TRESUsageOutMax,TRESUsageOutMaxNode,TRESUsageOutMaxTask,"
+	"TRESUsageOutMin,TRESUsageOutMinNode,TRESUsageOutMinTask,TRESUsageOutTot,Source";
 
 void sheet_release(struct sheet *sheet)
 {
@@ -33,20 +36,26 @@ static void add_column(struct sheet *sheet, const struct stat_field *field, int 
 	sheet->columns[sheet->count++] = (struct sheet_column){field, width ?: usual};
 }
 
+/* By its name, or by a beginning that no other has. */
 static int find_field(const char *name, const struct stat_field **found, struct error *error)
 {
 	struct nearest nearest = {.typed = name};
+	size_t matches = 0;
 
-	for (*found = stat_fields; (*found)->name; ++*found) {
-		if (strcasecmp((*found)->name, name) == 0)
+	for (const struct stat_field *field = stat_fields; field->name; field++) {
+		nearest_offer(&nearest, field->name);
+		if (strncasecmp(field->name, name, strlen(name)) != 0)
+			continue;
+		*found = field;
+		matches++;
+		if (strlen(field->name) == strlen(name))
 			return 0;
-		nearest_offer(&nearest, (*found)->name);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(lacking); i++) {
-		if (strncasecmp(name, lacking[i], strlen(lacking[i])) == 0)
-			return FAIL(error, ENOTSUP,
-				    "the field %s is not supported; see --helpformat", name);
-	}
+	if (matches == 1)
+		return 0;
+	if (strcasecmp(name, "AllocTRES") == 0)
+		return FAIL(error, ENOTSUP, "the field %s is not supported; see --helpformat",
+			    name);
 	if (nearest.best)
 		return FAIL(error, EINVAL, "unknown field '%s'; did you mean %s?", name,
 			    nearest.best);
@@ -69,6 +78,7 @@ static int choose_one(struct sheet *sheet, char *item, struct error *error)
 			add_column(sheet, field, signed_width);
 	} else if ((result = find_field(name, &field, error)) == 0) {
 		add_column(sheet, field, signed_width);
+		sheet->is_by_node |= stat_field_is_by_node(field);
 	}
 	return result;
 }

@@ -18,6 +18,7 @@ struct sheet_column {
 struct sheet {
 	struct sheet_column *columns;
 	size_t count, capacity;
+	bool is_by_node; /* a field has been named that needs a row for each node */
 };
 
 void sheet_release(struct sheet *sheet);

@@ -81,6 +81,8 @@ static int refresh(struct contact *contact, struct job_id id, struct history *hi
 	AUTO_QUERY struct query query = {0};
 	int result = query_ask(&query, contact, id, QUERY_BY_NODE, error);
 
+	if (result == -EHOSTUNREACH && history->sum) /* as when a yhd restarts: the step goes on */
+		result = 0;
 	if (result < 0) /* these two mean that its nodes have been released */
 		return result == -ENODATA || result == -ENOENT ? false : result;
 	history_add(history, query.rows, query.count, clock_monotonic());

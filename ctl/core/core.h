@@ -131,6 +131,7 @@ struct order {
 	uint32_t width; /* of its tree, or 0 for TreeWidth */
 	bool has_step;
 	uint32_t job, run, step;
+	bool by_node, with_pids; /* of a sample */
 	uint32_t signal;
 	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;

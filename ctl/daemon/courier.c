@@ -201,6 +201,8 @@ static void pack_order(const struct controller *controller, const struct order *
 	message.addresses_version = controller->directory->version;
 	message.release = order->kind == ORDER_RELEASE ? &release : NULL;
 	message.sample = order->kind == ORDER_SAMPLE ? &release : NULL;
+	message.has_add_up = message.add_up = message.sample && !order->by_node;
+	message.has_with_pids = message.with_pids = order->with_pids;
 	message.signal = order->kind == ORDER_SIGNAL ? &signal : NULL;
 	message.has_reload = message.reload = order->kind == ORDER_RELOAD;
 	message.reconfigured = controller->core->reconfigured;

@@ -26,8 +26,10 @@ void receipt_release(struct receipt *receipt)
 	rangeset_release(&receipt->lost);
 	free(receipt->lost_names);
 	strings_release(&receipt->failures);
-	for (size_t i = 0; i < receipt->sample_count; i++)
+	for (size_t i = 0; i < receipt->sample_count; i++) {
+		rangeset_release(&receipt->samples[i].nodes);
 		message_free(receipt->samples[i].usage);
+	}
 	free(receipt->samples);
 }
 
@@ -48,18 +50,23 @@ void receipt_note_delay(struct receipt *receipt, struct controller *controller, 
 static void take_usage(struct receipt *receipt, struct core *core, Yh__Finding__NodeUsage *found)
 {
 	const struct order *order = receipt->order;
+	AUTO_RANGESET struct rangeset places = {0};
+	struct node_sample sample = {0};
 
-	if (found->place >= order->count || !usage_is_whole(found->usage))
+	if (!usage_find_places(found, order->count, &places))
 		return;
-	uint32_t node = order->nodes[found->place];
-
-	usage_name_node(found->usage, core->nodes[node].conf->name);
+	if (!found->n_places)
+		usage_name_node(found->usage, core->nodes[order->nodes[found->place]].conf->name);
 	if (order->kind == ORDER_RELEASE) {
-		core_count_usage(core, order, found->place, found->usage);
+		if (!found->n_places)
+			core_count_usage(core, order, found->place, found->usage);
 		return;
 	}
+	RANGESET_FOR_EACH(place, &places)
+		rangeset_add(&sample.nodes, order->nodes[place]);
+	sample.usage = TAKE(found->usage);
 	RESERVE(receipt->samples, receipt->sample_capacity, receipt->sample_count + 1);
-	receipt->samples[receipt->sample_count++] = (struct node_sample){node, TAKE(found->usage)};
+	receipt->samples[receipt->sample_count++] = sample;
 }
 
 void receipt_take_usage(struct receipt *receipt, struct core *core, const struct tree_gather *done)

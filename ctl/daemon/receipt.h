@@ -6,8 +6,9 @@
 #include "fanout/tree.h"
 #include "wire/usage.h"
 
+/* Of one step, on one node or added up over a subtree. */
 struct node_sample {
-	uint32_t node; /* as in the configuration */
+	struct rangeset nodes; /* as in the configuration */
 	Yh__Usage *usage;
 };
 

@@ -140,6 +140,14 @@ void tree_contribute(struct tree *tree, uint32_t id, enum tree_pace pace, struct
 	note_news(tree, gather);
 }
 
+void tree_retract(struct tree *tree, uint32_t id, size_t fact)
+{
+	struct tree_fact *retracted = &find(tree, id)->known.facts[fact];
+
+	retracted->retracted = true;
+	retracted->unsent = false;
+}
+
 uint32_t tree_own_node(const struct tree *tree)
 {
 	return shape_node_at(tree->shape, tree->subtree.first);
@@ -181,7 +189,7 @@ void gather_meet_parent(struct tree *tree)
 {
 	LIST_FOR_EACH(struct gather, gather, &tree->gathers, item) {
 		for (size_t i = 0; i < gather->known.fact_count; i++)
-			gather->known.facts[i].unsent = true;
+			gather->known.facts[i].unsent = !gather->known.facts[i].retracted;
 		note_news(tree, gather);
 	}
 }
@@ -256,6 +264,8 @@ static void send_news(struct tree *tree, struct gather *gather)
 {
 	size_t next = 0;
 
+	if (tree->setup.handlers->reporting)
+		tree->setup.handlers->reporting(tree->setup.owner, &gather->known);
 	do
 		send_report(tree, gather, &next);
 	while (next < gather->known.fact_count);

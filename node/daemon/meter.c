@@ -9,6 +9,8 @@
 #include "base/log.h"
 #include "node/daemon/finals.h"
 #include "node/daemon/state.h"
+#include "node/daemon/subtotal.h"
+#include "node/usage/proc.h"
 #include "node/usage/sample.h"
 
 struct meter {
@@ -170,24 +172,13 @@ void meter_review(struct meter *meter, struct slot *slot)
 		plan_sampling(meter);
 }
 
-/* As plain data: no two nodes' figures are alike, so there is no fact to look for. */
-static void report(void *owner, const Yh__Usage *usage)
+static void report(void *tree, const Yh__Usage *usage)
 {
-	struct tree *tree = owner;
-	Yh__Finding__NodeUsage own = YH__FINDING__NODE_USAGE__INIT;
-	Yh__Finding finding = YH__FINDING__INIT;
-	AUTO_BUFFER struct buffer packed = {0};
-
-	own.place = tree_own_node(tree);
-	own.usage = (Yh__Usage *)usage;
-	finding.body_case = YH__FINDING__BODY_USAGE;
-	finding.usage = &own;
-	message_pack(&finding, &packed);
-	tree_contribute(tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT, buffer_bytes(&packed),
-			NULL);
+	subtotal_contribute(tree, usage, NULL);
 }
 
-void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, struct tree *tree)
+void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, bool with_pids,
+			 struct tree *tree)
 {
 	LIST_FOR_EACH(struct slot, slot, &meter->node->slots, item) {
 		const Yh__LedgerEntry *step = &slot->step;
@@ -197,6 +188,8 @@ void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, stru
 			continue;
 		AUTO_MESSAGE Yh__Usage *usage = sample(meter, slot, find_cgroup_id(meter, slot));
 
+		if (usage && with_pids && slot->pid)
+			usage->pids = proc_list(slot->pid, &usage->n_pids);
 		if (usage)
 			report(tree, usage);
 	}

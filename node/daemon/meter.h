@@ -23,7 +23,8 @@ void meter_review(struct meter *meter, struct slot *slot);
 void meter_finish(struct meter *meter, struct slot *slot);
 
 /* These add a Finding to an order's tree for each step that `scope` covers. */
-void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, struct tree *tree);
+void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, bool with_pids,
+			 struct tree *tree);
 void meter_report_final(struct meter *meter, const Yh__LedgerEntry *scope, struct tree *tree);
 /* On every order: by these the controller shows that it has the final figures that it asked for. */
 void meter_hear_controller(struct meter *meter);

@@ -8,6 +8,7 @@
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
+#include "node/daemon/subtotal.h"
 #include "wire/proto/order.pb-c.h"
 
 struct order {
@@ -98,7 +99,15 @@ static void sample(struct order *order, const Yh__Order__Release *subject)
 {
 	Yh__LedgerEntry scope = scope_of(order->node, subject);
 
-	meter_report_sample(order->node->meter, &scope, order->tree);
+	meter_report_sample(order->node->meter, &scope, order->message->with_pids, order->tree);
+}
+
+static void on_reporting(void *owner, const struct tree_gather *gather)
+{
+	struct order *order = owner;
+
+	if (order->message && order->message->add_up)
+		subtotal_add_up(order->tree, gather);
 }
 
 static void release(struct order *order, const Yh__Order__Release *release)
@@ -226,6 +235,7 @@ void orders_accept(struct node *node, const Yh__Opening *opening, struct stream 
 		.dial = dial,
 		.answered = on_answered,
 		.started = on_started,
+		.reporting = on_reporting,
 		.ended = on_ended,
 	};
 	struct tree_setup setup = {

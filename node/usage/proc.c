@@ -154,3 +154,19 @@ void proc_sample(pid_t supervisor, const struct roll *roll, struct task_sample *
 	free(walk.visits);
 	buffer_release(&walk.text);
 }
+
+uint32_t *proc_list(pid_t supervisor, size_t *count)
+{
+	struct walk walk = {0};
+
+	queue_children(&walk, (struct visit){supervisor, NO_TASK});
+	for (size_t i = 0; i < walk.count; i++)
+		queue_children(&walk, walk.visits[i]);
+	uint32_t *pids = xcalloc(walk.count, sizeof(*pids));
+
+	for (*count = 0; *count < walk.count; ++*count)
+		pids[*count] = walk.visits[*count].pid;
+	free(walk.visits);
+	buffer_release(&walk.text);
+	return pids;
+}

@@ -2,6 +2,7 @@
 
 import os
 import pwd
+import re
 import signal
 
 import pytest
@@ -211,6 +212,7 @@ def test_yhd_killed_in_the_prolog_the_step_and_the_epilog_loses_and_repeats_noth
     job = cluster.hold("-N2")
     step = cluster.start(
         f"yhrun --jobid {job} -N2 -l",
+        "dd if=/dev/zero of=/dev/null bs=$((80 - 40 * SLURM_PROCID))M count=1 status=none; "
         f"echo before; touch up.$SLURM_PROCID; {GATE}; echo after; exit $((7 - SLURM_PROCID))",
     )
     prolog.await_runs(2)
@@ -231,6 +233,8 @@ def test_yhd_killed_in_the_prolog_the_step_and_the_epilog_loses_and_repeats_noth
     epilog.open_gate()
     cluster.await_idle()
     assert prolog.runs() == epilog.runs() == [f"cn0 {job}", f"cn1 {job}"]
+    usage = cluster.run(f"yhstat -nP -o NTasks,MaxRSSNode,MaxRSS,MinRSS -j {job}.0").out
+    assert re.fullmatch(r"2\|cn0\|8\d{4}K\|4\d{4}K\n", usage)
 
 
 def test_a_prolog_that_fails_while_yhd_is_away_still_counts(new_cluster, program):

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import FOREVER, GATE, Cluster
-from processes import children_of, kill, wait_until
+from processes import children_of, kill, pause, resume, wait_until
 from terminal import Terminal
 
 MB = 1 << 20
@@ -83,7 +83,7 @@ def source(request):
 
 @pytest.fixture(scope="module")
 def shared(programs, source):
-    with cluster_on(source, programs, nodes=3, TreeWidth=1) as cluster:
+    with cluster_on(source, programs, nodes=3, TreeWidth=1, SlurmctldDebug="verbose") as cluster:
         yield cluster
 
 
@@ -141,6 +141,74 @@ def test_a_running_step_is_sampled_when_asked(metered):
     assert (step["MaxRSSTask"], step["MaxRSSNode"], step["Source"]) == (1, "cn1", metered.source)
     assert 110 * MB < step["MaxRSS"] <= step["TotalRSS"] + 10 * MB  # both processes together
     assert step["MaxVMSize"] > 120 * MB
+
+
+def test_the_controller_gets_one_sum_from_each_child(metered):
+    job = metered.launch("-N3 -n6").job
+
+    def is_added_up():  # on a busy machine, a node passes on what it has before its child answers
+        assert metered.run(f"yhstat -nP -o NTasks,Nodelist -j {job}").out == "6|cn[0-2]\n"
+        return f"job {job}: 1 samples came up the tree" in metered.log("ctl")
+
+    wait_until(is_added_up, "a single sum")
+
+
+def test_a_node_is_counted_once_while_only_some_have_been_released(metered):
+    job = metered.hold("-N3")
+    running = metered.launch(f"--jobid={job} -N3")
+    straggler = metered.supervisor("cn2")
+    pause(straggler)
+    kill(running.pid)
+
+    def has_asked_again():
+        assert metered.run(f"yhstat -nP -o NTasks,NNodes -j {job}").out == "3|3\n"
+        return f"sampling job {job} again" in metered.log("ctl")
+
+    wait_until(has_asked_again, "a sum that overlaps the final figures")
+    resume(straggler)
+
+
+def test_pids_are_listed_for_each_node(metered):
+    job = metered.hold("-N2")
+    metered.run(f"yhrun --jobid={job} -N2 true")
+    first = "sleep 600 & echo $$ $! >pids.$SLURMD_NODENAME"
+    metered.launch(f"--jobid={job} -N2", "wait", first=first)
+    rows = [line.split("|") for line in metered.run(f"sstat -i -nP -j {job}").lines]
+
+    assert [row[:2] for row in rows] == [[f"{job}.1", "cn0"], [f"{job}.1", "cn1"]]
+    for _, node, pids in rows:
+        assert pids.split(",") == (metered.work / f"pids.{node}").read_text().split()
+    assert metered.run(f"sstat -o pids -nP -j {job}").lines == [row[2] for row in rows]
+
+
+def test_tres_lists_restate_the_other_fields(metered):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        write = f"dd if=/dev/zero of={Path(folder, 'file')} bs=30M count=1 status=none"
+        step, _ = run_and_stat(metered, "-N3 -n3", f"[[ $SLURM_PROCID != 1 ]] || {write}")
+
+    assert re.fullmatch(
+        rf"cpu=00:00:0\d,energy=0,fs/disk={step['MaxDiskRead']},mem={step['MaxRSS'] // 1024}K,"
+        rf"pages={step['MaxPages']},vmem=(0|\d+K)",
+        step["TRESUsageInMax"],
+    )
+    assert ",mem=cn1," in step["TRESUsageInMaxNode"] and ",mem=1," in step["TRESUsageInMaxTask"]
+    assert step["TRESUsageOutTot"] == f"energy=0,fs/disk={step['TotalDiskWrite']}"
+    assert step["TRESUsageOutMaxNode"] == "fs/disk=cn1"
+    assert step["ConsumedEnergy"] is None
+    fields = "job,tresusageoutmaxt,ConsumedEnergy,AveCPUFreq,ReqCPUFreq,MaxDiskWrite"
+    assert metered.run(f"sstat -nP -o {fields} -j {step['JobID']}").lines == [
+        f"{step['JobID']}|fs/disk=1|0|0|Unknown|{step['MaxDiskWrite']}"
+    ]
+
+
+def test_a_step_that_ran_out_of_memory_shows_its_peak(metered):
+    if metered.paths()["limits"] == "none":
+        pytest.skip("this machine allows no limits")
+    running = metered.launch("--mem=50M", f"{touch(200)}; true")
+
+    assert running.wait().code != 0
+    metered.await_job(running.job, "OUT_OF_MEMORY")
+    assert 40 * MB < stat(metered, f"-j {running.job}")[0]["MaxRSS"] < 60 * MB
 
 
 def test_a_job_shows_its_running_step_or_with_a_all_of_them(metered):
@@ -223,7 +291,9 @@ def test_tables_are_laid_out_as_sstats(cluster):
         r"\d+K\|00:0\d\.\d{3}\n", cluster.run(f"yhstat -nP -o MaxRSS,AveCPU -j {job}").out
     )
     header = cluster.run(f"yhstat -j {job}").out.split()
-    assert header[:3] == ["JobID", "MaxVMSize", "MaxVMSizeNode"] and "Source" in header
+    assert header[:3] == ["JobID", "MaxVMSize", "MaxVMSizeNode"]
+    places = [header.index(name) for name in ("NTasks", "MaxDiskRead", "TRESUsageOutTot", "Source")]
+    assert places == [17, 23, 46, 47]
     listed = [line.split()[0] for line in cluster.run("yhstat --helpformat").out.splitlines()]
     assert listed == list(stat(cluster, f"-j {job}")[0])
 
@@ -233,7 +303,8 @@ def test_tables_are_laid_out_as_sstats(cluster):
     ("-j 999999", "999999: Invalid job id specified"),
     ("-j {job}.7", "has no step 7"),
     ("-j {job} -o MaxRS", "did you mean MaxRSS?"),
-    ("-j {job} -o ConsumedEnergy", "not supported"),
+    ("-j {job} -o AllocTRES", "not supported"),
+    ("-j {job} -i", "no task of that job is running"),
     ("-j {job} -o MaxRSS%x", "the width of MaxRSS"),
     ("-j {job} --watch --json", "--watch takes one step"),
 ])
@@ -260,6 +331,19 @@ def test_a_node_that_does_not_answer_is_named(new_cluster):
     assert (result.code, result.out) == (0, "1\n")
     assert "no answer from cn1" in result.err
     cluster.run("yhcluster start cn1")
+
+
+def test_watch_outlasts_a_restart_of_the_only_nodes_daemon(new_cluster):
+    cluster = new_cluster(nodes=1)
+    running = cluster.launch("", GATE)
+
+    with Terminal(cluster, f"yhstat --watch -j {running.job}") as terminal:
+        terminal.await_text("1 of 1 tasks running")
+        kill(cluster.pid("cn0"))
+        terminal.await_text("No answer from cn0")
+        cluster.run("yhcluster start cn0")
+        cluster.open_gate()
+        assert terminal.command.wait().code == 0
 
 
 def test_watch_names_the_outlier_and_ends_with_the_step(cluster):

@@ -168,6 +168,8 @@ static struct order *issue_sample(struct core *core, const struct claim *claim,
 	order->run = claim->job->run;
 	order->has_step = request->has_step;
 	order->step = request->step;
+	order->by_node = request->by_node;
+	order->with_pids = request->by_node && request->with_pids;
 	for (uint32_t i = 0; i < claim->count; i++)
 		if (claim->shares[i].state != SHARE_FREE)
 			order->nodes[order->count++] = claim->shares[i].node;

@@ -2,6 +2,7 @@
  * The request for a job's usage. The nodes that still hold a part of it are sampled, and what they
  * say is merged with the final figures of those that have been released.
  */
+#include "base/log.h"
 #include "ctl/core/job/tally.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/requests/handlers.h"
@@ -37,17 +38,57 @@ static void send_pages(struct call *call, Yh__Usage **usages, size_t count, char
 	} while (sent < count);
 }
 
-static void answer_by_node(struct call *call, const struct receipt *receipt)
+static void name_nodes(Yh__Usage *usage, const struct core *core, const struct rangeset *nodes)
 {
-	AUTO_FREE Yh__Usage **usages = xcalloc(receipt->sample_count, sizeof(void *));
+	AUTO(hostlist) names = hostlist_create();
 
-	for (size_t i = 0; i < receipt->sample_count; i++)
-		usages[i] = receipt->samples[i].usage;
-	send_pages(call, usages, receipt->sample_count, receipt->lost_names);
+	RANGESET_FOR_EACH(node, nodes) {
+		if (node < core->conf->node_count) /* a stored set may be of a larger cluster */
+			hostlist_append(names, core->nodes[node].conf->name);
+	}
+	free(usage->node_names);
+	usage->node_names = hostlist_format(names);
 }
 
-/* `sums` are those of the steps in `range`. */
-static void add_up(const struct job *job, const struct receipt *receipt, struct range range,
+static int compare_samples(const void *a, const void *b)
+{
+	const struct node_sample *left = a, *right = b;
+	int64_t steps = (int64_t)left->usage->step - right->usage->step;
+	int64_t nodes = (int64_t)left->nodes.ranges->first - right->nodes.ranges->first;
+
+	return steps ? (steps > 0) - (steps < 0) : (nodes > 0) - (nodes < 0);
+}
+
+static void answer_by_node(struct call *call, const struct receipt *receipt)
+{
+	struct node_sample *samples = receipt->samples;
+	AUTO_FREE Yh__Usage **usages = xcalloc(receipt->sample_count, sizeof(void *));
+	size_t count = 0;
+
+	if (samples)
+		qsort(samples, receipt->sample_count, sizeof(*samples), compare_samples);
+	for (size_t i = 0; i < receipt->sample_count; i++) {
+		if (i && compare_samples(&samples[i - 1], &samples[i]) == 0) /* it was adopted */
+			continue;
+		name_nodes(samples[i].usage, call->client->controller->core, &samples[i].nodes);
+		usages[count++] = samples[i].usage;
+	}
+	send_pages(call, usages, count, receipt->lost_names);
+}
+
+/* False if only some of its nodes have been counted: a sum cannot be taken apart. */
+static bool add_sample(struct step_sum *sum, const struct node_sample *sample)
+{
+	bool is_repeat = rangeset_overlaps(&sum->nodes, &sample->nodes);
+	bool has_news = rangeset_add_set(&sum->nodes, &sample->nodes);
+
+	if (!is_repeat)
+		usage_merge(&sum->usage, sample->usage);
+	return !(is_repeat && has_news);
+}
+
+/* `sums` are those of the steps in `range`. Returns whether they are right. */
+static bool add_up(const struct job *job, const struct receipt *receipt, struct range range,
 		   struct step_sum *sums)
 {
 	LIST_FOR_EACH(struct tally, tally, &job->tallies, item) {
@@ -57,16 +98,16 @@ static void add_up(const struct job *job, const struct receipt *receipt, struct 
 		rangeset_add_set(&sums[tally->step - range.first].nodes, &tally->nodes);
 	}
 	for (size_t i = 0; i < receipt->sample_count; i++) {
-		const struct node_sample *sample = &receipt->samples[i];
-		uint32_t step = sample->usage->step;
+		uint32_t step = receipt->samples[i].usage->step;
 
 		if (step >= range.first && step < range.end &&
-		    rangeset_add(&sums[step - range.first].nodes, sample->node))
-			usage_merge(&sums[step - range.first].usage, sample->usage);
+		    !add_sample(&sums[step - range.first], &receipt->samples[i]))
+			return false;
 	}
+	return true;
 }
 
-static void answer_by_step(struct call *call, const struct job *job, const Yh__Stat *asked,
+static bool answer_by_step(struct call *call, const struct job *job, const Yh__Stat *asked,
 			   const struct receipt *receipt)
 {
 	struct range range = asked->has_step ? (struct range){asked->step, asked->step + 1}
@@ -74,19 +115,25 @@ static void answer_by_step(struct call *call, const struct job *job, const Yh__S
 	size_t size = range.end - range.first, count = 0;
 	AUTO_FREE struct step_sum *sums = xcalloc(size, sizeof(*sums));
 	AUTO_FREE Yh__Usage **usages = xcalloc(size, sizeof(void *));
+	bool is_right = add_up(job, receipt, range, sums);
 
-	add_up(job, receipt, range, sums);
 	for (size_t i = 0; i < size; i++) {
-		if (sums[i].usage)
+		if (sums[i].usage) {
+			name_nodes(sums[i].usage, call->client->controller->core, &sums[i].nodes);
 			usages[count++] = sums[i].usage;
+		}
 		rangeset_release(&sums[i].nodes);
 	}
-	send_pages(call, usages, count, receipt->lost_names);
+	log_verbose("job %u: %zu samples came up the tree", job->id, receipt->sample_count);
+	if (is_right)
+		send_pages(call, usages, count, receipt->lost_names);
 	while (count)
 		message_free(usages[--count]);
+	return is_right;
 }
 
-static void answer(struct call *call, const Yh__Stat *asked, const struct receipt *receipt)
+/* False if that takes each node's own sample. */
+static bool answer(struct call *call, const Yh__Stat *asked, const struct receipt *receipt)
 {
 	const struct job *job = core_find_job(call->client->controller->core, asked->job);
 
@@ -95,33 +142,52 @@ static void answer(struct call *call, const Yh__Stat *asked, const struct receip
 	else if (asked->by_node)
 		answer_by_node(call, receipt);
 	else
-		answer_by_step(call, job, asked, receipt);
+		return answer_by_step(call, job, asked, receipt);
+	return true;
+}
+
+static void on_receipt(void *owner, const struct receipt *receipt);
+
+/* Returns whether an order has left, which then owns the inquiry. If not, it has been answered. */
+static bool ask(struct inquiry *inquiry, const Yh__Stat *request)
+{
+	struct controller *controller = inquiry->call->client->controller;
+	struct order *order;
+	struct error error;
+	int result = core_order_sample(controller_core(controller), request, &order, &error);
+
+	if (result < 0)
+		call_fail(inquiry->call, result, error.text);
+	else if (order)
+		courier_send_with_receipt(controller->courier, order, on_receipt, inquiry);
+	else
+		answer(inquiry->call, &inquiry->asked, &(struct receipt){0});
+	return order;
 }
 
 static void on_receipt(void *owner, const struct receipt *receipt)
 {
-	AUTO_FREE struct inquiry *inquiry = owner;
+	struct inquiry *inquiry = owner;
+	Yh__Stat again = inquiry->asked;
 
-	if (inquiry->call && receipt) /* or else any caller will ask the next controller */
-		answer(inquiry->call, &inquiry->asked, receipt);
+	/* Without a receipt, any caller will ask the next controller. */
+	if (inquiry->call && receipt && !answer(inquiry->call, &inquiry->asked, receipt)) {
+		/* A node was adopted after it had reported, or released while it was sampled. */
+		log_verbose("sampling job %u again, node by node", again.job);
+		again.by_node = true;
+		if (ask(inquiry, &again))
+			return;
+	}
+	free(inquiry);
 }
 
-int handle_stat(struct call *call, const Yh__Request *request, struct error *error)
+int handle_stat(struct call *call, const Yh__Request *request, struct error *error UNUSED)
 {
-	struct controller *controller = call->client->controller;
-	struct order *order;
-	int result = core_order_sample(controller_core(controller), request->stat, &order, error);
-
-	if (result < 0)
-		return result;
-	if (!order) {
-		answer(call, request->stat, &(struct receipt){0});
-		return 0;
-	}
 	struct inquiry *inquiry = NEW(struct inquiry);
 
 	inquiry->asked = *request->stat;
 	call_watch(call, &inquiry->call);
-	courier_send_with_receipt(controller->courier, order, on_receipt, inquiry);
+	if (!ask(inquiry, request->stat))
+		free(inquiry);
 	return 0;
 }
