@@ -7,7 +7,7 @@
  * A loaded copy is found by its programs' names, and shared by every yhd on the kernel. Raise this
  * number with any change to the programs or to this file, so that unlike releases do not share.
  */
-#define PROBE_NAME(role) yhrm1_##role
+#define PROBE_NAME(role) yhrm2_##role
 
 /* What some threads have used. Times are in nanoseconds, and sizes in pages. */
 struct probe_counts {
@@ -34,5 +34,6 @@ struct probe_total {
 struct probe_thread {
 	struct probe_family family;
 	struct probe_counts counts;
-	__u64 rss, vm; /* 0 but for one thread of each address space */
+	__u64 rss, vm; /* 0 but for a process's first thread, or for all if that has exited */
+	__u64 process; /* in the latter case its id, so that it is counted once; or 0 */
 };

@@ -1,5 +1,6 @@
 /* Entering a step's cgroup in the maps, and reading what its processes have used. */
 #include "base/file.h"
+#include "base/set/rangeset.h"
 #include "ebpf/call.h"
 #include "ebpf/probes.h"
 
@@ -55,10 +56,13 @@ static int add_living(const struct probes *probes, uint64_t cgroup, struct probe
 {
 	AUTO_BUFFER struct buffer threads = {0};
 	int result = list_threads(probes, cgroup, &threads);
+	AUTO_RANGESET struct rangeset processes = {0};
 	struct probe_thread thread;
 
 	for (; buffer_size(&threads) >= sizeof(thread); buffer_consume(&threads, sizeof(thread))) {
 		memcpy(&thread, buffer_data(&threads), sizeof(thread));
+		if (thread.process && !rangeset_add(&processes, (uint32_t)thread.process))
+			thread.rss = thread.vm = 0;
 		/* Another node on this kernel may be sampling a step of its own. */
 		if (thread.family.cgroup == cgroup && thread.family.number < count)
 			add_thread(&readings[thread.family.number], &thread);

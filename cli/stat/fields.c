@@ -53,9 +53,7 @@ static void get_figure(const struct stat_field *field, const struct stat_row *ro
 	enum statistic statistic = field->statistic;
 	const Yh__Usage__Extreme *extreme = statistic >= MOST ? figure->most : figure->least;
 
-	if (field->measure == MEASURE(PEAK_VM) && !figure->total) /* wait4 does not have it */
-		cell_absent(cell, "");
-	else if (statistic == TOTAL)
+	if (statistic == TOTAL)
 		cell_amount(cell, field->measure, figure->total);
 	else if (statistic == MEAN)
 		cell_amount(cell, field->measure, figure->total / row->usage->tasks);
@@ -65,6 +63,9 @@ static void get_figure(const struct stat_field *field, const struct stat_row *ro
 		cell_text(cell, extreme->node ?: "");
 	else
 		cell_number(cell, extreme->task);
+	/* wait4 does not have it. A blank would shift the columns for whoever splits at spaces. */
+	if (field->measure == MEASURE(PEAK_VM) && !figure->total)
+		cell->kind = CELL_ABSENT;
 }
 
 /* clang-format off */
@@ -101,7 +102,7 @@ static void write_resource(struct buffer *text, const struct resource *resource,
 	buffer_printf(text, "%s%s=", buffer_size(text) ? "," : "", resource->name);
 	if (!resource->is_energy)
 		get_figure(&part, row, &value);
-	if (resource->is_energy || value.kind == CELL_ABSENT)
+	if (resource->is_energy)
 		buffer_append_text(text, "0");
 	else if (is_amount && resource->measure == MEASURE(CPU))
 		write_clock(text, value.number / SECOND);

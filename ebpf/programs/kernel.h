@@ -65,7 +65,7 @@ struct task_struct {
 	int pid, tgid;
 	struct sched_entity se;
 	struct mm_struct *mm;
-	struct task_struct *real_parent;
+	struct task_struct *real_parent, *group_leader;
 	struct pid *thread_pid;
 	struct signal_struct *signal;
 	struct css_set *cgroups;

@@ -176,7 +176,9 @@ static __always_inline void measure_memory(struct task_struct *task, struct prob
 
 	thread->counts.peak_rss = larger(thread->counts.peak_rss, larger(mm->hiwater_rss, rss));
 	thread->counts.peak_vm = larger(mm->hiwater_vm, vm);
-	if (task->pid == task->tgid) {
+	if (!task->group_leader->mm)
+		thread->process = task->tgid;
+	if (task->pid == task->tgid || thread->process) {
 		thread->rss = rss;
 		thread->vm = vm;
 	}

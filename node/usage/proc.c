@@ -132,6 +132,30 @@ static void queue_children(struct walk *walk, struct visit parent)
 	closedir(threads);
 }
 
+/* Once its first thread has exited, a process's memory shows only under the others. */
+static const char *read_status(struct walk *walk, pid_t pid)
+{
+	const char *status = read_file(walk, pid, "status");
+	char path[PATH_SIZE];
+
+	if (proc_number(status, "VmSize:") || proc_number(status, "Threads:") < 2)
+		return status;
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+	DIR *threads = opendir(path);
+
+	if (!threads)
+		return status;
+	for (const struct dirent *thread;
+	     !proc_number(status, "VmSize:") && (thread = readdir(threads));) {
+		if (thread->d_name[0] == '.')
+			continue;
+		snprintf(path, sizeof(path), "task/%.16s/status", thread->d_name);
+		status = read_file(walk, pid, path);
+	}
+	closedir(threads);
+	return status;
+}
+
 void proc_sample(pid_t supervisor, const struct roll *roll, struct task_sample *samples)
 {
 	struct walk walk = {0};
@@ -147,7 +171,7 @@ void proc_sample(pid_t supervisor, const struct roll *roll, struct task_sample *
 		if (visit.task == NO_TASK)
 			visit.task = roll_find(roll, (pid_t)fields[STAT_SESSION]);
 		add_stat(samples[visit.task].values, fields);
-		add_status(&samples[visit.task], read_file(&walk, visit.pid, "status"));
+		add_status(&samples[visit.task], read_status(&walk, visit.pid));
 		add_io(samples[visit.task].values, read_file(&walk, visit.pid, "io"));
 		queue_children(&walk, visit);
 	}

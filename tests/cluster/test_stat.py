@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import FOREVER, GATE, Cluster
-from processes import children_of, kill, pause, resume, wait_until
+from processes import children_of, kill, pause, read_proc, resume, wait_until
 from terminal import Terminal
 
 MB = 1 << 20
@@ -141,6 +141,26 @@ def test_a_running_step_is_sampled_when_asked(metered):
     assert (step["MaxRSSTask"], step["MaxRSSNode"], step["Source"]) == (1, "cn1", metered.source)
     assert 110 * MB < step["MaxRSS"] <= step["TotalRSS"] + 10 * MB  # both processes together
     assert step["MaxVMSize"] > 120 * MB
+
+
+def test_memory_is_counted_once_after_the_first_thread_has_exited(metered):
+    code = (
+        "import ctypes, threading, time; kept = b'x' * (60 << 20); "
+        "[threading.Thread(target=time.sleep, args=[600]).start() for _ in range(3)]; "
+        "ctypes.CDLL(None).pthread_exit(0)"
+    )
+    running = metered.launch("", f"exec {python(code)}", first="echo $$ >pid")
+    pid = int((metered.work / "pid").read_text())
+    wait_until(lambda: b"State:\tZ" in read_proc(pid, "status"), "the first thread's exit")
+
+    assert 55 * MB < stat(metered, f"-j {running.job}")[0]["TotalRSS"] < 100 * MB
+
+
+def test_no_cell_of_the_usual_table_is_blank(metered):
+    step, _ = run_and_stat(metered, "", "true")
+    header, _, row = metered.run(f"yhstat -j {step['JobID']}").out.splitlines()
+
+    assert len(row.split()) == len(header.split())
 
 
 def test_the_controller_gets_one_sum_from_each_child(metered):
