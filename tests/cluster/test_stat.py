@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import shlex
+import socket
 import tempfile
 from pathlib import Path
 
@@ -266,6 +267,22 @@ def test_figures_outlast_yhd_and_the_controller(programs, source):
         cluster.run("yhcluster stop ctl")
         cluster.run("yhcluster start ctl")
         assert stat(cluster, f"-j {running.job}") == before
+
+
+def test_stored_figures_keep_their_nodes_when_the_cluster_grows(new_cluster):
+    cluster = new_cluster(nodes=2)
+    step, _ = run_and_stat(cluster, "-N2", "true")
+    cluster.await_idle()
+    cluster.run("yhcluster stop ctl")
+    conf = cluster.directory / "slurm.conf"
+    with socket.socket() as unused:  # for a node whose name sorts first
+        unused.bind(("127.0.0.1", 0))
+        newcomer = f"NodeName=an0 NodeAddr=127.0.0.1 Port={unused.getsockname()[1]}\n"
+        conf.write_text(conf.read_text().replace("NodeName=cn", newcomer + "NodeName=cn"))
+        cluster.run("yhcluster start ctl")
+        shown = cluster.run(f"yhstat -nP -o Nodelist,NTasks -j {step['JobID']}").out
+
+    assert shown == "cn[0-1]|2\n"
 
 
 def test_a_step_that_ends_while_yhd_is_away_keeps_its_figures(new_cluster):

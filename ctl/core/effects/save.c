@@ -161,7 +161,7 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 		if (record->is_step)
 			save_step(CONTAINER_OF(record, struct step, record), sink, owner);
 		else if (record->is_tally)
-			tally_save(CONTAINER_OF(record, struct tally, record), sink, owner);
+			tally_save(core, CONTAINER_OF(record, struct tally, record), sink, owner);
 		else
 			save_job(CONTAINER_OF(record, struct job, record), sink, owner);
 		list_remove(&journal->dirty, &record->item);

@@ -1,6 +1,7 @@
 /* Each tally has a record of its own, so a job's does not grow with the number of its steps. */
 #include "ctl/core/job/tally.h"
 
+#include "base/set/hostlist.h"
 #include "ctl/core/effects/journal.h"
 
 /* From the end, where the steps that have only just ended are. */
@@ -61,17 +62,44 @@ void core_count_usage(struct core *core, const struct order *release, uint32_t p
 	journal_save(core, &tally->record, CHANGES_LAZY);
 }
 
-void tally_save(const struct tally *tally, record_sink *sink, void *owner)
+char *tally_format_nodes(const struct core *core, const struct rangeset *nodes)
 {
+	AUTO(hostlist) names = hostlist_create();
+
+	RANGESET_FOR_EACH(node, nodes)
+		hostlist_append(names, core->nodes[node].conf->name);
+	return hostlist_format(names);
+}
+
+void tally_save(const struct core *core, const struct tally *tally, record_sink *sink, void *owner)
+{
+	AUTO_FREE char *names = tally_format_nodes(core, &tally->nodes);
 	Yh__Store__Tally message = YH__STORE__TALLY__INIT;
 	Yh__Store__Record record = YH__STORE__RECORD__INIT;
 
 	message.job = tally->job;
-	message.nodes = rangeset_words(&tally->nodes, &message.n_nodes);
+	message.node_names = names;
 	message.usage = bytes_field(tally->usage);
 	record.body_case = YH__STORE__RECORD__BODY_TALLY;
 	record.tally = &message;
 	sink(owner, tally->record.key, &record);
+}
+
+/* Those that the configuration still has. */
+static void restore_nodes(const struct core *core, struct tally *tally, const char *expression)
+{
+	AUTO(hostlist) names = NULL;
+	char name[HOST_NAME_SIZE];
+	struct error error;
+
+	if (!expression || hostlist_parse(expression, &names, &error) < 0)
+		return;
+	for (uint32_t i = 0; i < hostlist_count(names); i++) {
+		int node = conf_find_node(core->conf, hostlist_name(names, i, name));
+
+		if (node >= 0)
+			rangeset_add(&tally->nodes, node);
+	}
 }
 
 int tally_restore(struct core *core, int64_t key, const Yh__Store__Tally *stored)
@@ -91,7 +119,8 @@ int tally_restore(struct core *core, int64_t key, const Yh__Store__Tally *stored
 	struct tally *tally = add(job, usage->step, key);
 
 	tally->record.stored = true;
-	rangeset_add_set(&tally->nodes, &nodes);
+	rangeset_add_within(&tally->nodes, &nodes, (struct range){0, core->conf->node_count});
+	restore_nodes(core, tally, stored->node_names);
 	keep(tally, usage);
 	return 0;
 }

@@ -19,7 +19,9 @@ void core_count_usage(struct core *core, const struct order *release, uint32_t p
 
 /* For message_free. */
 Yh__Usage *tally_read(const struct tally *tally);
-void tally_save(const struct tally *tally, record_sink *sink, void *owner);
+/* The expression for a set such as tally.nodes, for the caller to free. */
+char *tally_format_nodes(const struct core *core, const struct rangeset *nodes);
+void tally_save(const struct core *core, const struct tally *tally, record_sink *sink, void *owner);
 int tally_restore(struct core *core, int64_t key, const Yh__Store__Tally *stored);
 
 /* Takes them from the store. */

@@ -40,14 +40,8 @@ static void send_pages(struct call *call, Yh__Usage **usages, size_t count, char
 
 static void name_nodes(Yh__Usage *usage, const struct core *core, const struct rangeset *nodes)
 {
-	AUTO(hostlist) names = hostlist_create();
-
-	RANGESET_FOR_EACH(node, nodes) {
-		if (node < core->conf->node_count) /* a stored set may be of a larger cluster */
-			hostlist_append(names, core->nodes[node].conf->name);
-	}
 	free(usage->node_names);
-	usage->node_names = hostlist_format(names);
+	usage->node_names = tally_format_nodes(core, nodes);
 }
 
 static int compare_samples(const void *a, const void *b)
@@ -65,7 +59,7 @@ static void answer_by_node(struct call *call, const struct receipt *receipt)
 	AUTO_FREE Yh__Usage **usages = xcalloc(receipt->sample_count, sizeof(void *));
 	size_t count = 0;
 
-	if (samples)
+	if (receipt->sample_count)
 		qsort(samples, receipt->sample_count, sizeof(*samples), compare_samples);
 	for (size_t i = 0; i < receipt->sample_count; i++) {
 		if (i && compare_samples(&samples[i - 1], &samples[i]) == 0) /* it was adopted */
