@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "node/cgroup.h"
+#include "node/daemon/limits/shield.h"
 #include "node/memory_group.h"
 
 #define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
@@ -58,26 +59,12 @@ static void clear_up(void *owner)
 	tell_owner(slot);
 }
 
-/*
- * A step's OOM kill should take a task, not its relay. Set only now, tasks never inherit this. An
- * epilog does and gives it up; set through oom_score_adj, it would keep the right to take it back.
- */
-static void protect(const struct slot *slot)
-{
-	AUTO_FREE char *path = xasprintf("/proc/%d/oom_adj", slot->pid);
-	int result = file_put(AT_FDCWD, path, "-17");
-
-	if (result < 0)
-		log_debug("cannot shield supervisor %d from the OOM killer: %s", slot->pid,
-			  strerror(-result));
-}
-
 static void take_status(struct slot *slot, const Yh__Parcel__Status *status)
 {
 	if (status->failure)
 		log_error("supervisor %d: %s", slot->pid, status->failure);
 	if (status->settled && !slot->settled)
-		protect(slot);
+		shield_supervisor(slot->pid, slot->memory_group ? slot->cgroup : NULL);
 	if (status->clear)
 		count_kills(slot);
 	slot->settled |= status->settled;

@@ -225,6 +225,7 @@ struct member *member_create(const struct member_context *context,
 		.credential = handover->credential,
 		.setup = context->setup,
 		.hides_devices = handover->hides_devices,
+		.memory_limit = handover->memory_limit,
 		.roll = context->roll,
 	};
 	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,

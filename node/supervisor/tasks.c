@@ -17,6 +17,8 @@
 enum { SPAWNS_PER_SLICE = 16 };
 /* A step shorter than this never wakes to note that its tasks have started. */
 #define SETTLING_TIME (250 * MILLISECOND)
+/* But yhd shields us from the OOM killer only then, which must be before they can fill a limit. */
+#define FILLED_PER_MILLISECOND (16 * MIB)
 /* What tasks leave behind gets this long to end by itself: it may be a `tee` with their output. */
 #define LEFTOVER_GRACE SECOND
 
@@ -247,6 +249,13 @@ static void spawn_one(struct tasks *tasks, uint32_t index)
 	update_roll(tasks, index);
 }
 
+static int64_t settling_time(const struct step *step)
+{
+	int64_t filling = (int64_t)(step->memory_limit / FILLED_PER_MILLISECOND) * MILLISECOND;
+
+	return step->memory_limit ? MIN(filling, SETTLING_TIME) : SETTLING_TIME;
+}
+
 static void spawn_slice(void *owner)
 {
 	struct tasks *tasks = owner;
@@ -265,7 +274,7 @@ static void spawn_slice(void *owner)
 		return;
 	}
 	close_fd(&tasks->barrier[1]);
-	loop_timer_start(step->loop, &tasks->settling, SETTLING_TIME, on_lasted, tasks);
+	loop_timer_start(step->loop, &tasks->settling, settling_time(step), on_lasted, tasks);
 	if (step->launch->timing)
 		await_barrier(tasks);
 	if (tasks->exited == step->task_count)

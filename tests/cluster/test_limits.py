@@ -45,6 +45,17 @@ def test_a_kill_for_memory_fails_the_job_even_if_its_task_succeeds(limited):
     assert limited.job(step.job, "%t %r") == "OOM OutOfMemory"
 
 
+def test_a_small_task_that_fills_dev_shm_is_killed_and_not_its_supervisor(limited):
+    left = Path("/dev/shm", limited.home.name)
+    shielded = "(($(</proc/$$/oom_score_adj) > $(</proc/$PPID/oom_score_adj)))"
+    script = f"until {shielded}; do sleep 0.01; done; exec cat /dev/zero >{left}"
+    try:
+        result = limited.attempt("yhrun --mem=50", script)
+    finally:
+        left.unlink(missing_ok=True)
+    assert result.code == 137 and "Out of memory: the kernel killed" in result.err
+
+
 def test_the_user_hears_of_a_kill_while_the_step_goes_on(limited):
     step = limited.launch("--mem=50", f"{touch(200)}; {GATE}; echo went on")
     step.await_error("Out of memory")

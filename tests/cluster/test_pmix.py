@@ -143,6 +143,16 @@ def test_the_death_of_a_server_ends_the_step(cluster, built):
     assert "the node's PMIx server has failed" in step.wait().err
 
 
+def test_a_sigterm_for_every_process_spares_the_server(cluster, built):
+    script = f"((SLURM_PROCID)) && {GATE}; exec {built}/pmix_values collect 1"
+    step = cluster.launch("-N1 -n2", script, first="trap '' TERM")
+    wait_until(lambda: servers(cluster), lambda: "a server")
+    cluster.run(f"yhcancel -s TERM {step.job}")
+    cluster.open_gate()
+
+    assert len(step.succeed().lines) == 2
+
+
 def test_a_step_that_never_connects_has_no_server_and_leaves_no_directory(cluster):
     step = cluster.launch("-N1", f"ls -d {DIRECTORY}; {GATE}")
     assert servers(cluster) == []
