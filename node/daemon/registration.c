@@ -23,6 +23,8 @@ static int take_keys(struct node *node, const Yh__Registered *registered)
 		return -EBADMSG;
 	}
 	memcpy(keys.public, registered->public_key.data, PUBLIC_KEY_SIZE);
+	bool is_new = memcmp(keys.public, node->gate.keys.public, PUBLIC_KEY_SIZE) != 0;
+
 	node->gate.keys = keys;
 	node->gate.epoch = registered->epoch;
 	addresses_destroy(node->addresses);
@@ -32,6 +34,8 @@ static int take_keys(struct node *node, const Yh__Registered *registered)
 	message_free(node->book);
 	node->book = message_copy(registered->addresses);
 	node->book_version = registered->addresses_version;
+	if (is_new)
+		enclosure_survey(node, false, NULL);
 	return 0;
 }
 

@@ -151,7 +151,8 @@ void enclosure_review(const struct node *node, const struct slot *slot);
 void enclosure_end_job(struct node *node, const Yh__LedgerEntry *job);
 /* Whether the kernel has killed for memory in any of the job's steps that are clear. */
 bool enclosure_ran_out(const Yh__LedgerEntry *job);
-/* Goes through what the spool has on jobs: at the start, or to end them all. */
+/* Goes through what the spool has on jobs, and ends all, or those of a controller with other keys.
+ */
 int enclosure_survey(struct node *node, bool ends_all, struct error *error);
 
 /* steps.c: the node's supervisors. */

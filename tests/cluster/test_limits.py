@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import stat
 from pathlib import Path
 
@@ -137,6 +138,19 @@ def test_a_kill_while_yhd_is_away_still_marks_the_job(new_cluster):
     assert "Out of memory" in step.wait().err
     cluster.run("yhcluster start cn0")
     cluster.await_job(step.job, "OUT_OF_MEMORY")
+
+
+def test_a_jobs_groups_go_when_the_controller_has_lost_its_state(new_cluster):
+    cluster = with_limits(new_cluster(nodes=1))
+    cluster.run(f"yhrun --jobid {cluster.hold('--mem=50')} true")
+    (link,) = cluster.directory.glob("cn0/spool/jobs/*")
+    groups = [node / os.readlink(link) for node in cluster.cgroups()]
+    assert any(group.exists() for group in groups)
+    cluster.run("yhcluster stop ctl")
+    conf = (cluster.directory / "slurm.conf").read_text()
+    shutil.rmtree(re.search("StateSaveLocation=(.*)", conf)[1])
+    cluster.run("yhcluster start ctl")
+    wait_until(lambda: not any(group.exists() for group in groups), f"{groups} to be removed")
 
 
 def test_cgroup_conf_says_what_is_held(new_cluster):

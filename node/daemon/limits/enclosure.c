@@ -158,6 +158,12 @@ static void forget_if_stale(int directory, const char *mark)
 		unlinkat(directory, mark, 0);
 }
 
+/* A controller that has started afresh will never release the jobs of the one before. */
+static bool is_orphaned(const struct node *node, const char *name)
+{
+	return node->book && strtoull(name, NULL, 16) != gate_issuer(&node->gate);
+}
+
 int enclosure_survey(struct node *node, bool ends_all, struct error *error)
 {
 	int result = file_make_directories(JOB_DIRECTORY, 0700, error);
@@ -171,7 +177,8 @@ int enclosure_survey(struct node *node, bool ends_all, struct error *error)
 			forget_if_stale(dirfd(directory), file->d_name);
 		} else if (read_link(dirfd(directory), file->d_name, &group)) {
 			node->next_slot = MAX(node->next_slot, group + 1);
-			if (ends_all && unlinkat(dirfd(directory), file->d_name, 0) == 0)
+			if ((ends_all || is_orphaned(node, file->d_name)) &&
+			    unlinkat(dirfd(directory), file->d_name, 0) == 0)
 				remove_group(node, group);
 		}
 	}
