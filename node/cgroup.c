@@ -18,6 +18,8 @@
 /* A process that hangs in the kernel never freezes, but it does not get to fork either. */
 #define FREEZE_PATIENCE (200 * MILLISECOND)
 
+enum { LINKS_WITH_ONE_LEAF = 3 };
+
 static const char *const leaves[] = {"tasks", "supervisor"};
 
 static const char *find_mount(void)
@@ -128,6 +130,31 @@ int cgroup_create_step(const char *path, struct error *error)
 	int leaf = openat(step, "supervisor", DIRECTORY_FLAGS);
 
 	return leaf < 0 ? FAIL_ERRNO(error, "cannot open the cgroup %s/supervisor", path) : leaf;
+}
+
+/* The list of processes is taken back first, so that nobody can enter after the check. */
+bool cgroup_vacate_step(const char *path)
+{
+	AUTO_CLOSE int step = open(path, DIRECTORY_FLAGS);
+	AUTO_BUFFER struct buffer events = {0};
+	struct stat status;
+
+	return step >= 0 && fchownat(step, "cgroup.procs", geteuid(), getegid(), 0) == 0 &&
+	       fchmodat(step, "cgroup.procs", 0644, 0) == 0 &&
+	       unlinkat(step, "tasks", AT_REMOVEDIR) == 0 && fstat(step, &status) == 0 &&
+	       status.st_nlink == LINKS_WITH_ONE_LEAF &&
+	       file_read(step, "cgroup.events", KIB, &events) >= 0 &&
+	       strstr(buffer_text(&events), "populated 0");
+}
+
+int cgroup_renew_step(const char *path, struct error *error)
+{
+	AUTO_CLOSE int step = open(path, DIRECTORY_FLAGS);
+	int leaf = step < 0 || mkdirat(step, "tasks", 0755) < 0
+			   ? -1
+			   : openat(step, "supervisor", DIRECTORY_FLAGS);
+
+	return leaf < 0 ? FAIL_ERRNO(error, "cannot make the cgroup %s/tasks", path) : leaf;
 }
 
 void cgroup_kill_step(const char *path)

@@ -24,6 +24,10 @@ char *cgroup_name_node(const char *own, const char *node, const char *spool);
 int cgroup_create_job(const char *path, const char *controllers, struct error *error);
 /* Makes a step's group and its leaves, and returns the supervisor's leaf, open. */
 int cgroup_create_step(const char *path, struct error *error);
+/* Removes the tasks' leaf. Returns whether the rest is empty, and ours alone again. */
+bool cgroup_vacate_step(const char *path);
+/* As cgroup_create_step, for one that was vacated. */
+int cgroup_renew_step(const char *path, struct error *error);
 void cgroup_kill_step(const char *path);
 /* Removes a group and all below it. -EBUSY while there are processes in it. */
 int cgroup_remove(const char *path);

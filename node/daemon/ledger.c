@@ -153,6 +153,21 @@ void ledger_let_go(struct ledger *ledger, uint32_t slot)
 	set_held(ledger, slot, false);
 }
 
+/* The note is about no job. It expires with the step's entry, and so is never dropped before it. */
+int ledger_vacate(struct ledger *ledger, const Yh__LedgerEntry *step, int64_t now)
+{
+	Yh__LedgerEntry note = YH__LEDGER_ENTRY__INIT;
+
+	note.expires = step->expires;
+	MESSAGE_SET(&note, slot, step->slot);
+	MESSAGE_SET(&note, group, step->group);
+	ledger_let_go(ledger, step->slot);
+	int result = ledger_add(ledger, &note, now, NULL);
+
+	ledger_let_go(ledger, step->slot);
+	return result;
+}
+
 uint32_t ledger_next_slot(const struct ledger *ledger)
 {
 	uint32_t next = 0;

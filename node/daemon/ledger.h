@@ -25,5 +25,8 @@ const Yh__LedgerEntry *ledger_find(const struct ledger *ledger, uint64_t issuer,
 /* Keeps a slot's entry past its expiry, while its supervisor lives. NULL if it has none. */
 const Yh__LedgerEntry *ledger_hold(struct ledger *ledger, uint32_t slot);
 void ledger_let_go(struct ledger *ledger, uint32_t slot);
+/* Lets go of a step's slot, and records that whatever is found there from now on is not that step.
+ */
+int ledger_vacate(struct ledger *ledger, const Yh__LedgerEntry *step, int64_t now);
 /* Above every slot that it knows. */
 uint32_t ledger_next_slot(const struct ledger *ledger);

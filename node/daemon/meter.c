@@ -64,14 +64,9 @@ const char *meter_source(const struct meter *meter)
 	return meter->probes ? "ebpf" : "proc";
 }
 
-static char *roll_path(uint32_t slot)
-{
-	return xasprintf(SLOT_DIRECTORY "/%u.roll", slot);
-}
-
 void meter_brief(struct meter *meter, uint32_t slot, Yh__Parcel__Setup *setup)
 {
-	AUTO_FREE char *roll = roll_path(slot);
+	AUTO_FREE char *roll = berth_roll(slot);
 
 	free(meter->next_roll);
 	setup->roll = meter->next_roll = xasprintf("%s/%s", meter->spool ?: "", roll);
@@ -104,7 +99,7 @@ void meter_start(struct meter *meter, const struct slot *slot)
 
 static Yh__Usage *sample(const struct meter *meter, const struct slot *slot, uint64_t cgroup_id)
 {
-	AUTO_FREE char *roll = roll_path(slot->number);
+	AUTO_FREE char *roll = berth_roll(slot->number);
 
 	return sample_take(&(struct sample_subject){
 		.step = slot->step.step,
@@ -126,7 +121,7 @@ void meter_finish(struct meter *meter, struct slot *slot)
 {
 	if (slot->is_metered)
 		return;
-	AUTO_FREE char *roll = roll_path(slot->number);
+	AUTO_FREE char *roll = berth_roll(slot->number);
 	uint64_t cgroup = find_cgroup_id(meter, slot);
 	AUTO_MESSAGE Yh__Usage *usage = is_running(slot) ? sample(meter, slot, cgroup) : NULL;
 
@@ -136,7 +131,7 @@ void meter_finish(struct meter *meter, struct slot *slot)
 	}
 	if (cgroup)
 		probes_forget(meter->probes, cgroup);
-	unlink(roll);
+	roll_wipe(roll);
 	slot->is_metered = true;
 }
 

@@ -3,11 +3,9 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/pidfd.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,7 +15,6 @@
 #include "node/daemon/limits/shield.h"
 #include "node/memory_group.h"
 
-#define SOCKET_TYPE (SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC)
 /* Between attempts to remove a cgroup whose processes are still dying. */
 #define FIRST_PAUSE (2 * MILLISECOND)
 #define LONGEST_PAUSE SECOND
@@ -42,19 +39,41 @@ static void count_kills(struct slot *slot)
 	slot->ran_out |= events >= 0 && memory_group_count_kills(events) > 0;
 }
 
+/* Some kernels kill whatever is later cloned into a group that has been killed. */
+static void kill_cgroup(struct slot *slot)
+{
+	slot->is_marked = true;
+	cgroup_kill_step(slot->cgroup);
+}
+
+/* With controllers, a group keeps what was charged to it, so it is never as good as new. */
+static bool pass_berth_on(struct slot *slot)
+{
+	const struct slot_context *context = slot->context;
+
+	if (!slot->cgroup || context->controllers || slot->is_marked || slot->berth.listener < 0 ||
+	    slot->group != slot->number || !cgroup_vacate_step(slot->cgroup) ||
+	    !context->vacated(context->owner, slot, slot->berth))
+		return false;
+	slot->berth.listener = -1;
+	return true;
+}
+
 static void clear_up(void *owner)
 {
 	struct slot *slot = owner;
 
 	slot->context->closing(slot->context->owner, slot);
 	count_kills(slot);
-	if (slot->cgroup && cgroup_remove(slot->cgroup) < 0) {
-		cgroup_kill_step(slot->cgroup);
+	slot->has_passed_on = pass_berth_on(slot);
+	if (!slot->has_passed_on && slot->cgroup && cgroup_remove(slot->cgroup) < 0) {
+		kill_cgroup(slot);
 		loop_timer_start(slot->context->loop, &slot->timer, slot->pause, clear_up, slot);
 		slot->pause = MIN(2 * slot->pause, LONGEST_PAUSE);
 		return;
 	}
-	unlink(slot->socket_path);
+	if (!slot->has_passed_on)
+		berth_remove_files(&slot->berth);
 	slot->clear = slot->gone = true;
 	tell_owner(slot);
 }
@@ -133,41 +152,19 @@ static struct slot *allocate(const struct slot_context *context, uint32_t number
 	slot->group = group;
 	slot->channel = slot->pidfd = -1;
 	slot->pause = FIRST_PAUSE;
-	slot->socket_path = xasprintf(SLOT_DIRECTORY "/%u", number);
+	slot->berth = (struct berth){number, -1};
 	if (context->cgroup)
 		slot->cgroup = xasprintf("%s/%u/%u", context->cgroup, group, number);
 	return slot;
-}
-
-static struct sockaddr_un socket_address(const struct slot *slot)
-{
-	struct sockaddr_un address = {.sun_family = AF_UNIX};
-
-	snprintf(address.sun_path, sizeof(address.sun_path), "%s", slot->socket_path);
-	return address;
-}
-
-static int listen_for_successor(const struct slot *slot, struct error *error)
-{
-	struct sockaddr_un address = socket_address(slot);
-	AUTO_CLOSE int listener = socket(AF_UNIX, SOCKET_TYPE, 0);
-
-	if (listener < 0 || bind(listener, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-	    listen(listener, SOMAXCONN) < 0)
-		return FAIL_ERRNO(error, "cannot make a socket in SlurmdSpoolDir");
-	return take_fd(&listener);
 }
 
 /* Makes the channel, and puts the setup in it. Returns the supervisor's end. */
 static int open_channel(struct slot *slot, Yh__Parcel__Setup setup, struct error *error)
 {
 	Yh__Parcel parcel = YH__PARCEL__INIT;
-	AUTO_CLOSE int listener = listen_for_successor(slot, error);
 	int ends[2];
 
-	if (listener < 0)
-		return listener;
-	if (socketpair(AF_UNIX, SOCKET_TYPE, 0, ends) < 0)
+	if (socketpair(AF_UNIX, BERTH_SOCKET_TYPE, 0, ends) < 0)
 		return FAIL_ERRNO(error, "cannot make a socket for a supervisor");
 	AUTO_CLOSE int far_end = ends[1];
 
@@ -175,7 +172,7 @@ static int open_channel(struct slot *slot, Yh__Parcel__Setup setup, struct error
 	setup.cgroup = slot->cgroup;
 	parcel.body_case = YH__PARCEL__BODY_SETUP;
 	parcel.setup = &setup;
-	int result = parcel_send(slot->channel, &parcel, listener);
+	int result = parcel_send(slot->channel, &parcel, slot->berth.listener);
 
 	if (result < 0)
 		return FAIL(error, -result, "cannot brief a supervisor: %s", strerror(-result));
@@ -188,8 +185,10 @@ static char *job_cgroup(const struct slot *slot)
 }
 
 /* Returns the supervisor's leaf. */
-static int create_cgroups(const struct slot *slot, struct error *error)
+static int create_cgroups(const struct slot *slot, bool is_new, struct error *error)
 {
+	if (!is_new)
+		return cgroup_renew_step(slot->cgroup, error);
 	AUTO_FREE char *job = job_cgroup(slot);
 
 	return cgroup_create_job(job, slot->context->controllers, error)
@@ -207,11 +206,13 @@ static void abandon_cgroups(const struct slot *slot)
 
 static int start_supervisor(struct slot *slot, const Yh__Parcel__Setup *setup, struct error *error)
 {
-	AUTO_CLOSE int far_end = open_channel(slot, *setup, error);
+	bool is_new = slot->berth.listener < 0;
+	int result = is_new ? berth_listen(&slot->berth, error) : 0;
+	AUTO_CLOSE int far_end = result ?: open_channel(slot, *setup, error);
 
 	if (far_end < 0)
 		return far_end;
-	AUTO_CLOSE int leaf = slot->cgroup ? create_cgroups(slot, error) : -1;
+	AUTO_CLOSE int leaf = slot->cgroup ? create_cgroups(slot, is_new, error) : -1;
 
 	if (slot->cgroup && leaf < 0)
 		return leaf;
@@ -235,23 +236,24 @@ static int start_supervisor(struct slot *slot, const Yh__Parcel__Setup *setup, s
 	slot->pidfd = pidfd_open(slot->pid, 0);
 	if (slot->pidfd >= 0)
 		return 0;
-	int result = FAIL_ERRNO(error, "cannot watch a supervisor");
-
+	result = FAIL_ERRNO(error, "cannot watch a supervisor");
 	kill(slot->pid, SIGKILL);
 	waitpid(slot->pid, NULL, 0);
 	return result;
 }
 
-int slot_create(const struct slot_context *context, uint32_t number, uint32_t group,
+int slot_create(const struct slot_context *context, struct berth berth, uint32_t group,
 		const Yh__Parcel__Setup *setup, struct slot **created, struct error *error)
 {
-	struct slot *slot = allocate(context, number, group);
+	struct slot *slot = allocate(context, berth.number, group);
+
+	slot->berth = berth;
 	int result = start_supervisor(slot, setup, error);
 
 	if (result < 0) {
 		if (slot->cgroup)
 			abandon_cgroups(slot);
-		unlink(slot->socket_path);
+		berth_remove_files(&slot->berth);
 		slot_destroy(slot);
 		return result;
 	}
@@ -264,11 +266,11 @@ struct slot *slot_recover(const struct slot_context *context, uint32_t number, u
 			  pid_t pid)
 {
 	struct slot *slot = allocate(context, number, group);
-	struct sockaddr_un address = socket_address(slot);
+	struct sockaddr_un address = berth_address(number);
 
 	/* If the socket still listens after the pid was opened, the pid was still its own. */
 	slot->pidfd = pid ? pidfd_open(pid, 0) : -1;
-	slot->channel = socket(AF_UNIX, SOCKET_TYPE, 0);
+	slot->channel = socket(AF_UNIX, BERTH_SOCKET_TYPE, 0);
 	if (slot->pidfd >= 0 &&
 	    connect(slot->channel, (struct sockaddr *)&address, sizeof(address)) == 0) {
 		slot->pid = pid;
@@ -290,7 +292,7 @@ void slot_destroy(struct slot *slot)
 	loop_cancel(slot->context->loop, &slot->dying);
 	loop_timer_stop(slot->context->loop, &slot->timer);
 	close_fd(&slot->pidfd);
-	free(slot->socket_path);
+	close_fd(&slot->berth.listener);
 	free(slot->cgroup);
 	free(slot->memory_group);
 	strings_release(&slot->v1_groups);
@@ -327,7 +329,7 @@ static void on_deadline(void *owner)
 	struct slot *slot = owner;
 
 	if (slot->cgroup)
-		cgroup_kill_step(slot->cgroup);
+		kill_cgroup(slot);
 	pidfd_send_signal(slot->pidfd, SIGKILL, NULL, 0);
 }
 

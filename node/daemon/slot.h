@@ -6,11 +6,9 @@
 
 #include "base/io/loop.h"
 #include "base/text/strings.h"
+#include "node/daemon/berth.h"
 #include "node/parcel.h"
 #include "node/spawn.h"
-
-/* Relative to the spool, which is yhd's working directory. */
-#define SLOT_DIRECTORY "supervisors"
 
 struct slot;
 
@@ -25,6 +23,8 @@ struct slot_context {
 	void (*changed)(void *owner, struct slot *slot);
 	/* Its supervisor is dead, and its cgroup is about to be removed. This may come again. */
 	void (*closing)(void *owner, struct slot *slot);
+	/* Offers the berth of a slot that is about to be gone. Returns whether it is taken. */
+	bool (*vacated)(void *owner, const struct slot *slot, struct berth berth);
 	void *owner;
 };
 
@@ -37,25 +37,28 @@ struct slot {
 	struct strings v1_groups; /* the owner sets these three, for the first handover */
 	char *memory_group;
 	bool hides_devices;
-	bool ran_out; /* the kernel has killed something there; known once it is clear */
+	bool ran_out;	/* the kernel has killed something there; known once it is clear */
+	bool is_marked; /* its cgroups have been limited, shared or killed, and serve no other */
 	pid_t pid;
 	bool settled; /* its tasks have started, and are not about to end */
 	bool clear;   /* it has no process of the user's left */
 	bool gone;    /* nothing at all is left */
 	bool ending;
+	bool has_passed_on; /* its berth, which stays although it is gone */
 
 	const struct slot_context *context;
+	struct berth berth;
 	int channel, pidfd;
 	struct loop_op hearing, dying;
 	struct loop_timer timer;
 	int64_t pause;
-	char *socket_path, *cgroup;
+	char *cgroup;
 	struct spawn *spawn;
 	char *arguments[4], *programs[2];
 };
 
-/* Starts a supervisor, which then waits for a step. */
-int slot_create(const struct slot_context *context, uint32_t number, uint32_t group,
+/* Starts a supervisor, which then waits for a step. Takes the berth, which is new or vacant. */
+int slot_create(const struct slot_context *context, struct berth berth, uint32_t group,
 		const Yh__Parcel__Setup *setup, struct slot **created, struct error *error);
 /* Takes over from an earlier yhd. If `pid` is 0 or no longer answers, it only clears up. */
 struct slot *slot_recover(const struct slot_context *context, uint32_t number, uint32_t group,

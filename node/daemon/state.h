@@ -66,6 +66,8 @@ struct node {
 	struct slot *spare;
 	struct loop_timer spare_timer;
 	uint32_t next_slot;
+	struct berth vacant[4];
+	size_t vacant_count;
 	bool has_strays; /* without cgroups: processes of a supervisor that was killed */
 	void (*steps_changed)(struct node *node);
 	bool (*has_hook)(const struct node *node, pid_t child); /* which is then no stray */

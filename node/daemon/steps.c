@@ -26,8 +26,12 @@ static bool is_covered(const struct slot *slot, const Yh__LedgerEntry *scope)
 	return has_step(slot) && ledger_entry_covers(scope, slot->step.issuer, &id);
 }
 
-static int create_slot(struct node *node, uint32_t group, struct slot **slot, struct error *error)
+/* `group` is NULL for a job that has none yet. A vacant berth brings its own. */
+static int create_slot(struct node *node, const uint32_t *group, struct slot **slot,
+		       struct error *error)
 {
+	struct berth berth = !group && node->vacant_count ? node->vacant[--node->vacant_count]
+							  : (struct berth){node->next_slot++, -1};
 	const struct node_settings *settings = &node->settings;
 	Yh__Parcel__Setup setup = YH__PARCEL__SETUP__INIT;
 
@@ -44,9 +48,9 @@ static int create_slot(struct node *node, uint32_t group, struct slot **slot, st
 	setup.hardware = node->hardware;
 	setup.inventory = settings->inventory;
 	setup.file_limit = settings->file_limit;
-	meter_brief(node->meter, node->next_slot, &setup);
-	int result =
-		slot_create(&node->slot_context, node->next_slot++, group, &setup, slot, error);
+	meter_brief(node->meter, berth.number, &setup);
+	int result = slot_create(&node->slot_context, berth, group ? *group : berth.number, &setup,
+				 slot, error);
 
 	if (result == 0)
 		list_append(&node->slots, &(*slot)->item);
@@ -59,7 +63,7 @@ static void make_spare(void *owner)
 	struct error error;
 
 	if (!node->spare && node->book && !node->stopping &&
-	    create_slot(node, node->next_slot, &node->spare, &error) < 0)
+	    create_slot(node, NULL, &node->spare, &error) < 0)
 		log_error("%s", error.text);
 }
 
@@ -103,6 +107,17 @@ static void on_slot_closing(void *owner, struct slot *slot)
 	meter_finish(node->meter, slot);
 }
 
+static bool on_slot_vacated(void *owner, const struct slot *slot, struct berth berth)
+{
+	struct node *node = owner;
+
+	if (node->stopping || !has_step(slot) || node->vacant_count == ARRAY_SIZE(node->vacant) ||
+	    ledger_vacate(node->ledger, &slot->step, clock_wall()) < 0)
+		return false;
+	node->vacant[node->vacant_count++] = berth;
+	return true;
+}
+
 static void on_slot_changed(void *owner, struct slot *slot)
 {
 	struct node *node = owner;
@@ -135,6 +150,7 @@ int steps_recover(struct node *node, struct error *error)
 		return result < 0 ? result : FAIL_ERRNO(error, "cannot read " SLOT_DIRECTORY);
 	node->slot_context.changed = on_slot_changed;
 	node->slot_context.closing = on_slot_closing;
+	node->slot_context.vacated = on_slot_vacated;
 	node->slot_context.owner = node;
 	node->next_slot = ledger_next_slot(node->ledger);
 	for (const struct dirent *file; (file = readdir(directory));) {
@@ -171,10 +187,15 @@ static struct slot *find_running(const struct node *node, const Yh__StepId *id)
 static int take_slot(struct node *node, const Yh__LedgerEntry *step, struct slot **slot,
 		     struct error *error)
 {
-	uint32_t group = node->next_slot;
+	uint32_t group;
 
-	if (enclosure_find(node, step, &group) || !node->spare)
-		return create_slot(node, group, slot, error);
+	if (enclosure_find(node, step, &group)) {
+		LIST_FOR_EACH(struct slot, other, &node->slots, item)
+			other->is_marked |= other->group == group;
+		return create_slot(node, &group, slot, error);
+	}
+	if (!node->spare)
+		return create_slot(node, NULL, slot, error);
 	*slot = TAKE(node->spare);
 	return 0;
 }
@@ -322,5 +343,7 @@ void steps_release(struct node *node)
 {
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item)
 		slot_destroy(slot);
+	while (node->vacant_count)
+		berth_remove(&node->vacant[--node->vacant_count], node->slot_context.cgroup);
 	loop_timer_stop(node->loop, &node->spare_timer);
 }

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -14,7 +15,7 @@ _Static_assert(sizeof(struct roll_line) == 104, "a further measure needs a file 
 
 int roll_create(const char *path)
 {
-	return path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) : -1;
+	return path ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600) : -1;
 }
 
 static uint64_t microseconds(struct timeval time)
@@ -43,6 +44,11 @@ void roll_write_task(int roll, uint32_t index, const struct roll_line *line)
 		      (struct bytes){(const uint8_t *)line, PEAKS_OFFSET});
 }
 
+static bool is_blank(const struct roll_line *line)
+{
+	return !line->pid && !line->has_exited;
+}
+
 struct roll roll_read(const char *path)
 {
 	struct roll roll = {.fd = open(path, O_RDWR | O_CLOEXEC)};
@@ -55,7 +61,20 @@ struct roll roll_read(const char *path)
 	roll.count = howmany(buffer_size(&contents), sizeof(*roll.lines));
 	roll.lines = xcalloc(roll.count, sizeof(*roll.lines));
 	memcpy(roll.lines, buffer_data(&contents), buffer_size(&contents));
+	while (roll.count && is_blank(&roll.lines[roll.count - 1]))
+		roll.count--;
 	return roll;
+}
+
+/* Not by truncating, after which ext4 writes a file out as soon as it is closed. */
+void roll_wipe(const char *path)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+	off_t size = fd < 0 ? -1 : lseek(fd, 0, SEEK_END);
+	AUTO_FREE uint8_t *zeros = size > 0 ? xcalloc(size, 1) : NULL;
+
+	if (size < 0 || (zeros && file_write_at(fd, 0, (struct bytes){zeros, size}) < 0))
+		unlink(path);
 }
 
 void roll_write_peaks(const struct roll *roll, uint32_t index)

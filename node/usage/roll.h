@@ -38,6 +38,8 @@ struct roll {
 /* One that cannot be read has no lines. */
 struct roll roll_read(const char *path);
 void roll_write_peaks(const struct roll *roll, uint32_t index);
+/* Leaves it with no lines, for the next step. */
+void roll_wipe(const char *path);
 void roll_release(struct roll *roll);
 #define AUTO_ROLL __attribute__((cleanup(roll_release)))
 

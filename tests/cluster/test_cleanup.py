@@ -94,7 +94,15 @@ def test_a_step_has_a_cgroup_that_goes_with_it(tracked):
     step.await_lines(1)
     *_, node, job, slot, leaf = Path(step.out.strip()).parts
     (group,) = (path for own in tracked.cgroups() if own.name == node for path in own.glob(job))
-    assert (group / slot / leaf / "cgroup.procs").read_text()
+    tasks = group / slot / leaf
+    assert (tasks / "cgroup.procs").read_text()
+    own = tasks.stat().st_ino
     tracked.open_gate()
 
-    wait_until(lambda: not group.exists(), f"{group} to be removed")
+    def is_removed():  # the next step's may have the same name
+        try:
+            return tasks.stat().st_ino != own
+        except FileNotFoundError:
+            return True
+
+    wait_until(is_removed, f"{tasks} to be removed")

@@ -104,6 +104,8 @@ int enclosure_confine(struct node *node, struct slot *slot, const Yh__Credential
 	int result = confine(&node->hierarchies, (struct groups){slot->group, slot->number},
 			     &confinement, &slot->v1_groups, error);
 
+	slot->is_marked |= confinement_limits_memory(&confinement) || confinement.step_cpus ||
+			   confinement.denied_count;
 	slot->hides_devices =
 		confinement.denied_count && node->hierarchies.of[CONTROLLER_DEVICES].path;
 	if (result < 0 || !confinement_limits_memory(&confinement))
@@ -132,7 +134,7 @@ void enclosure_review(const struct node *node, const struct slot *slot)
 
 	if (slot->ran_out)
 		note_ran_out(slot);
-	if (!slot->gone)
+	if (!slot->gone || slot->has_passed_on)
 		return;
 	confine_remove_step(&node->hierarchies, (struct groups){slot->group, slot->number});
 	if (!slot->step.has_step || !find_kept_group(&slot->step, &kept) || kept != slot->group)
