@@ -7,7 +7,7 @@
  * A loaded copy is found by its programs' names, and shared by every yhd on the kernel. Raise this
  * number with any change to the programs or to this file, so that unlike releases do not share.
  */
-#define PROBE_NAME(role) yhrm2_##role
+#define PROBE_NAME(role) yhrm3_##role
 
 /* What some threads have used. Times are in nanoseconds, and sizes in pages. */
 struct probe_counts {
@@ -27,6 +27,7 @@ struct probe_family {
 /* The values of the map `families`. */
 struct probe_total {
 	__u64 founder; /* its pid, in its own namespace */
+	__u64 living;  /* threads */
 	struct probe_counts exited;
 };
 

@@ -99,6 +99,14 @@ static void join(struct copy *copy, const struct copy *part)
 		copy->maps[i] = part->maps[i] ?: copy->maps[i];
 }
 
+static int open_program(int link)
+{
+	struct bpf_link_info info = {0};
+
+	return call_describe(link, &info, sizeof(info))
+		       ?: call_open(BPF_PROG_GET_FD_BY_ID, info.prog_id);
+}
+
 /* NULL if a part of it is missing, as when it is being loaded or unloaded. */
 static struct probes *take_hold(const struct copy *copy)
 {
@@ -114,6 +122,7 @@ static struct probes *take_hold(const struct copy *copy)
 		probes->maps[i] = call_open(BPF_MAP_GET_FD_BY_ID, copy->maps[i]);
 		is_whole &= probes->maps[i] >= 0;
 	}
+	probes->live_program = open_program(probes->links[PROBE_LIVE]);
 	if (!is_whole)
 		probes_destroy(TAKE(probes));
 	return probes;
@@ -204,6 +213,7 @@ void probes_destroy(struct probes *probes)
 		close_fd(&probes->links[i]);
 	for (size_t i = 0; i < PROBE_MAPS; i++)
 		close_fd(&probes->maps[i]);
+	close_fd(&probes->live_program);
 	free(probes);
 }
 

@@ -13,6 +13,7 @@ enum probe_map { PROBE_STEPS, PROBE_FAMILIES, PROBE_WANTED, PROBE_MAPS };
 struct probes {
 	uint32_t link_ids[PROBE_LINKS];
 	int links[PROBE_LINKS], maps[PROBE_MAPS];
+	int live_program; /* or negative */
 };
 
 /* probes.c. Finds the kernel's copy, or else has the program `loader` load one. It may wait. */
@@ -25,6 +26,7 @@ void probes_keep(const uint32_t *link_ids, size_t count);
 
 struct probe_reading {
 	uint32_t founder;	    /* a pid */
+	uint64_t living;	    /* threads */
 	struct probe_counts counts; /* of the dead and the living */
 	uint64_t rss, vm;	    /* summed over the living */
 };

@@ -126,11 +126,15 @@ int TRACER(PROBE_NAME(fork), struct task_struct *parent, struct task_struct *chi
 	if (inherited && inherited->cgroup == family.cgroup) {
 		family.number = inherited->number;
 	} else {
-		struct probe_total total = {.founder = own_pid(child)};
+		struct probe_total first = {.founder = own_pid(child)};
 
 		family.number = __sync_fetch_and_add(family_count, 1);
-		bpf_map_update_elem(&families, &family, &total, BPF_ANY);
+		bpf_map_update_elem(&families, &family, &first, BPF_ANY);
 	}
+	struct probe_total *total = bpf_map_lookup_elem(&families, &family);
+
+	if (total)
+		__sync_fetch_and_add(&total->living, 1);
 	bpf_task_storage_get(&tags, child, &family, BPF_LOCAL_STORAGE_GET_F_CREATE);
 	return 0;
 }
@@ -151,6 +155,7 @@ int TRACER(PROBE_NAME(exit), struct task_struct *task)
 	__sync_fetch_and_add(&total->exited.written_bytes, counts.written_bytes);
 	__sync_fetch_and_add(&total->exited.switches, counts.switches);
 	raise_peak(&total->exited.peak_rss, counts.peak_rss);
+	__sync_fetch_and_add(&total->living, -1);
 	return 0;
 }
 

@@ -77,17 +77,18 @@ void meter_brief(struct meter *meter, uint32_t slot, Yh__Parcel__Setup *setup)
 }
 
 /* 0, which no cgroup has, if there are no probes to need it. */
-static uint64_t find_cgroup_id(const struct meter *meter, const struct slot *slot)
+static uint64_t find_cgroup_id(const struct meter *meter, struct slot *slot)
 {
-	if (!meter->probes || !slot->cgroup)
-		return 0;
+	if (slot->tasks_id || !meter->probes || !slot->cgroup)
+		return slot->tasks_id;
 	AUTO_FREE char *tasks = xasprintf("%s/tasks", slot->cgroup);
 	struct stat status;
 
-	return stat(tasks, &status) < 0 ? 0 : status.st_ino;
+	slot->tasks_id = stat(tasks, &status) < 0 ? 0 : status.st_ino;
+	return slot->tasks_id;
 }
 
-void meter_start(struct meter *meter, const struct slot *slot)
+void meter_start(struct meter *meter, struct slot *slot)
 {
 	uint64_t cgroup = find_cgroup_id(meter, slot);
 	int result = cgroup ? probes_watch(meter->probes, cgroup) : 0;
@@ -106,7 +107,9 @@ static Yh__Usage *sample(const struct meter *meter, const struct slot *slot, uin
 		.roll = roll,
 		.supervisor = slot->pid,
 		.cgroup = slot->cgroup,
-		.memory_group = slot->memory_group ?: slot->cgroup,
+		.memory_group = slot->memory_group
+					?: slot->context->controllers ? slot->cgroup
+								      : NULL,
 		.probes = meter->probes,
 		.cgroup_id = cgroup_id,
 	});

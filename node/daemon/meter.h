@@ -16,7 +16,7 @@ const char *meter_source(const struct meter *meter);
 /* Fills in a supervisor's part, which lasts until the next call. */
 void meter_brief(struct meter *meter, uint32_t slot, Yh__Parcel__Setup *setup);
 /* The slot has been given its step, and no task has started yet. */
-void meter_start(struct meter *meter, const struct slot *slot);
+void meter_start(struct meter *meter, struct slot *slot);
 /* Something has changed about a slot. */
 void meter_review(struct meter *meter, struct slot *slot);
 /* Takes a slot's final figures, unless that has been done. Its cgroup must still be there. */

@@ -32,6 +32,7 @@ struct slot {
 	struct list_item item; /* for the owner */
 	Yh__LedgerEntry step;  /* for the owner */
 	bool is_metered;       /* for the owner: its final figures have been taken */
+	uint64_t tasks_id;     /* for the owner: of its tasks' cgroup, once that is known */
 	uint32_t number;
 	uint32_t group; /* its job's cgroup: its own number, unless an earlier slot has made that */
 	struct strings v1_groups; /* the owner sets these three, for the first handover */

@@ -77,9 +77,9 @@ static void keep_peaks(const struct roll *roll, uint32_t index, struct task_samp
 
 static const char *read_group_file(const char *cgroup, const char *name, struct buffer *text)
 {
-	AUTO_FREE char *path = xasprintf("%s/%s", cgroup, name);
+	AUTO_FREE char *path = cgroup ? xasprintf("%s/%s", cgroup, name) : NULL;
 
-	return file_read(AT_FDCWD, path, MIB, text) < 0 ? NULL : buffer_text(text);
+	return !path || file_read(AT_FDCWD, path, MIB, text) < 0 ? NULL : buffer_text(text);
 }
 
 static void add_cgroups(Yh__Usage *usage, const struct sample_subject *subject)

@@ -144,6 +144,16 @@ def test_a_running_step_is_sampled_when_asked(metered):
     assert step["MaxVMSize"] > 120 * MB
 
 
+@pytest.mark.parametrize("ending", ["", "os.fork() and os._exit(0); "], ids=["task", "orphan"])
+def test_a_lone_process_is_found_whether_or_not_it_is_the_task(metered, ending):
+    code = f"import os, time; {ending}kept = b'x' * (60 << 20); print(flush=True); time.sleep(600)"
+    script = f"[[ $SLURM_PROCID = 0 ]] && exec sleep 600; exec {python(code)}"
+    running = metered.launch("-N1 -n2", script)
+    running.await_lines(1)
+
+    assert 55 * MB < stat(metered, f"-j {running.job}")[0]["TotalRSS"] < 100 * MB
+
+
 def test_memory_is_counted_once_after_the_first_thread_has_exited(metered):
     code = (
         "import ctypes, threading, time; kept = b'x' * (60 << 20); "
