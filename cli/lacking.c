@@ -31,7 +31,7 @@ const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("thread-spec", 0), LACKS("tmp", 0), LACKS("uid", 0), LACKS("x11", 0));
 
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
-	TAKES("accel-bind", 0), LACKS("external-launcher", 0),
+	TAKES("accel-bind", 0),
 	TAKES("msg-timeout", 0), MAY_TAKE("resv-ports", 0), TAKES("slurmd-debug", 0),
 	TAKES("threads", 'T'));
 

@@ -119,6 +119,8 @@ static const struct option_spec step_options[] = {
 	 SETS_STEP(option_set_flag, exact)},
 	{"overlap", 0, NULL, "share CPUs with other steps after all",
 	 SETS_STEP(option_set_flag, overlap)},
+	{"external-launcher", 0, NULL, "the tasks start others: give them all of the job's CPUs",
+	 SETS_STEP(option_set_flag, is_launcher)},
 	{"multi-prog", 0, NULL, "PROGRAM is a file that gives each task its own",
 	 SETS_STEP(option_set_flag, multi_program)},
 	{"mpi", 0, "KIND", "none, pmi2, pmix or list; never needed", .set = set_mpi},

@@ -8,7 +8,7 @@
 struct step_request {
 	struct step_options options;
 	struct bcast_request bcast;
-	bool exact, overlap, multi_program, lists_mpi;
+	bool exact, overlap, is_launcher, multi_program, lists_mpi;
 	bool has_wait, has_kill_on_bad_exit, has_mpi;
 	uint32_t relative; /* plus one */
 };

@@ -119,6 +119,18 @@ static void apply_configuration(const struct step_request *step, const struct co
 	}
 }
 
+/* What the job has said of each task is meant for the ranks that a launcher's daemon starts. */
+static void make_way_for_launcher(struct launch_options *launch)
+{
+	Yh__Demand *demand = &launch->demand;
+
+	MESSAGE_SET(demand, is_launcher, true);
+	demand->has_cpus_per_task = demand->has_cpus_per_gpu = demand->has_exclusive = false;
+	demand->has_gpus_per_task = demand->has_ntasks_per_gpu = false;
+	launch->binding.cpus.kind = BIND(NONE);
+	launch->binding.gpus.kind = BIND(NONE);
+}
+
 int step_request_complete(struct step_request *step, struct job_request *job, char **arguments,
 			  struct error *error)
 {
@@ -145,6 +157,8 @@ int step_request_complete(struct step_request *step, struct job_request *job, ch
 		result = resources_inherit(&launch->demand, error);
 	if (result == 0 && options->job == enclosing)
 		result = inherit_size(launch, error);
+	if (step->is_launcher && options->job)
+		make_way_for_launcher(launch);
 	if (result == 0)
 		result = job_request_complete(job, arguments, error);
 	if (result == 0)

@@ -21,6 +21,7 @@ static const struct option_variable variables[] = {
 	{"SLURM_EXCLUSIVE", "exclusive", true},
 	{"SLURM_EXPORT_ENV", "export", false},
 	{"SRUN_EXPORT_ENV", "export", false},
+	{"SLURM_EXTERNAL_LAUNCHER", "external-launcher", true},
 	{"SLURM_GPU_BIND", "gpu-bind", false},
 	{"SLURM_HINT", "hint", false},
 	{"SLURM_IMMEDIATE", "immediate", false},

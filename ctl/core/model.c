@@ -55,7 +55,7 @@ uint32_t step_cpus_per_task(const struct step *step)
 {
 	uint32_t own = step->demand->cpus_per_task;
 
-	return own ? own : step->job->request->demand->cpus_per_task;
+	return own || step->demand->is_launcher ? own : step->job->request->demand->cpus_per_task;
 }
 
 void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus)

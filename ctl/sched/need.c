@@ -116,7 +116,7 @@ Yh__Demand need_inherit(const Yh__Demand *step, const Yh__Demand *job, uint32_t 
 	inherit_tasks(&demand, job,
 		      placed || step->exclude_nodes || step->has_relative || step->has_tasks ||
 			      step->has_tasks_per_node);
-	if (!step->has_cpus_per_task) {
+	if (!step->has_cpus_per_task && !step->is_launcher) {
 		demand.has_cpus_per_task = job->has_cpus_per_task;
 		demand.cpus_per_task = job->cpus_per_task;
 	}

@@ -54,6 +54,13 @@ def test_hwloc_stays_out_of_the_daemon_and_the_supervisor(host):
             assert "hwloc" not in maps.read()
 
 
+def test_an_mpi_launchers_daemon_may_use_all_of_the_jobs_cpus(host):
+    cluster = host()
+    job = f"yhalloc -Q -n{len(CPUS)} -c1 --ntasks-per-socket={len(CPUS)} --hint=compute_bound"
+    assert len(cpus_of(cluster, f"{job} yhrun -n1")[0]) == 1
+    assert cpus_of(cluster, f"{job} env SLURM_EXTERNAL_LAUNCHER=1 yhrun -n1") == [CPUS]
+
+
 def test_tasks_are_bound_as_they_ask(host):
     cluster = host()
     whole = f"yhrun -n{len(CPUS)}"
