@@ -209,7 +209,7 @@ def test_pids_are_listed_for_each_node(metered):
     assert [row[:2] for row in rows] == [[f"{job}.1", "cn0"], [f"{job}.1", "cn1"]]
     for _, node, pids in rows:
         assert pids.split(",") == (metered.work / f"pids.{node}").read_text().split()
-    assert metered.run(f"sstat -o pids -nP -j {job}").lines == [row[2] for row in rows]
+    assert metered.run(f"sstat -o pids -nP -j {job}").lines == sorted(row[2] for row in rows)
 
 
 def test_tres_lists_restate_the_other_fields(metered):
