@@ -18,6 +18,7 @@ function(yh_program name)
 endfunction()
 
 yh_program(yhrun SLURM srun)
+yh_program(yhbatch SLURM sbatch)
 yh_program(yhalloc SLURM salloc)
 yh_program(yhattach SLURM sattach)
 yh_program(yhbcast SLURM sbcast)

@@ -128,7 +128,7 @@ struct conf {
 	/* Seconds. A node_timeout of 0 means that silent nodes are never set DOWN. */
 	uint32_t message_timeout, controller_timeout, node_timeout, kill_wait, min_job_age;
 	uint32_t sampling_period; /* JobAcctGatherFrequency, or 0 */
-	uint32_t tree_width, max_tasks_per_node, first_job_id, max_job_count;
+	uint32_t tree_width, max_tasks_per_node, first_job_id, max_job_count, max_array_size;
 	bool whole_nodes;	/* SelectType=select/linear */
 	bool consumable_memory; /* jobs on a node may not ask for more than it has between them */
 	bool disable_root_jobs; /* for partitions that do not say */

@@ -78,8 +78,11 @@ static int load_state(struct controller *controller, bool forget, struct error *
 		return result;
 	issuer_init(&controller->issuer, store_secret(controller->store));
 	create_core(controller);
-	return store_read(controller->store, forget ? discard_record : restore_record,
-			  controller->core, error);
+	result = store_read(controller->store, forget ? discard_record : restore_record,
+			    controller->core, error);
+	if (result == 0)
+		core_finish_restoring(controller->core);
+	return result;
 }
 
 static void on_signal(void *owner, int number)

@@ -37,6 +37,7 @@ struct launch_options {
 	const struct conf *conf;
 	struct rpc_target controller;
 	Yh__Demand demand;
+	Yh__Terms terms;
 	const char *partition; /* or NULL */
 	const char *directory; /* or NULL for the current one */
 	char **arguments;      /* ends with NULL; NULL for an allocation with no command */
@@ -45,6 +46,12 @@ struct launch_options {
 	int64_t began;	       /* when the command did, by clock_monotonic */
 	struct step_options step;
 	struct binding_options binding;
+};
+
+/* Besides these a batch job takes its files, variables and limits from the step's options. */
+struct batch_options {
+	struct bytes script;
+	const char *array; /* or NULL */
 };
 
 struct attach_options {
@@ -70,3 +77,7 @@ int launch_step(const struct launch_options *options);
 int launch_allocation(const struct launch_options *options);
 int launch_attach(const struct attach_options *options);
 int launch_broadcast(const struct broadcast_options *options);
+
+/* arguments[0] names the script. It returns once the job is on the controller's disk. */
+int launch_batch(const struct launch_options *options, const struct batch_options *batch,
+		 struct rpc_client *controller, uint32_t *id, struct error *error);

@@ -170,16 +170,26 @@ static void ask_for_step(struct lease *lease, const struct launch_options *optio
 	rpc_client_ask(lease->controller, &request, on_reply, lease);
 }
 
-static void ask_for_job(struct lease *lease, const struct launch_options *options,
-			const struct place *place)
+Yh__Allocate lease_describe_job(const struct launch_options *options, const struct place *place)
 {
 	Yh__Allocate body = YH__ALLOCATE__INIT;
-	Yh__Request request = YH__REQUEST__INIT;
 
 	body.demand = (Yh__Demand *)&options->demand;
+	if (protobuf_c_message_get_packed_size(&options->terms.base))
+		body.terms = (Yh__Terms *)&options->terms;
 	body.partition = (char *)options->partition;
 	body.work_directory = place->directory;
 	body.submit_host = (char *)place->host;
+	MESSAGE_SET(&body, submit_session, getsid(0));
+	return body;
+}
+
+static void ask_for_job(struct lease *lease, const struct launch_options *options,
+			const struct place *place)
+{
+	Yh__Allocate body = lease_describe_job(options, place);
+	Yh__Request request = YH__REQUEST__INIT;
+
 	MESSAGE_SET(&body, with_step, lease->for_step);
 	MESSAGE_SET(&body, detached, !options->arguments);
 	MESSAGE_SET(&body, has_aes, seal_has_cipher(YH__CIPHER__CIPHER_AES256_GCM));

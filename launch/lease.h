@@ -18,6 +18,8 @@ struct place {
 
 int place_find(struct place *place, const struct launch_options *options, struct error *error);
 void place_release(struct place *place);
+/* What every kind of job asks for. It borrows from both. */
+Yh__Allocate lease_describe_job(const struct launch_options *options, const struct place *place);
 
 struct lease;
 

@@ -102,6 +102,15 @@ void rangeset_add_within(struct rangeset *set, const struct rangeset *other, str
 						       MIN(other->ranges[i].end, within.end)});
 }
 
+bool rangeset_add_common(struct rangeset *set, const struct rangeset *a, const struct rangeset *b)
+{
+	uint32_t before = rangeset_size(set);
+
+	for (size_t i = 0; i < a->count; i++)
+		rangeset_add_within(set, b, a->ranges[i]);
+	return rangeset_size(set) > before;
+}
+
 uint32_t rangeset_add_lowest(struct rangeset *set, const struct rangeset *other, uint32_t count)
 {
 	for (size_t i = 0; i < other->count && count; i++) {

@@ -23,6 +23,7 @@ void rangeset_release(struct rangeset *set);
 bool rangeset_add(struct rangeset *set, uint32_t number);
 bool rangeset_add_range(struct rangeset *set, struct range range);
 bool rangeset_add_set(struct rangeset *set, const struct rangeset *other);
+bool rangeset_add_common(struct rangeset *set, const struct rangeset *a, const struct rangeset *b);
 
 void rangeset_subtract(struct rangeset *set, const struct rangeset *other);
 /* Adds those of `other` that lie within a range. */

@@ -3,7 +3,9 @@
 
 #include <string.h>
 
+#include "base/set/tasklist.h"
 #include "base/text/number.h"
+#include "wire/message.h"
 
 static bool parse_part(const char *text, uint32_t least, uint32_t *part)
 {
@@ -28,6 +30,22 @@ int job_id_parse_with_step(const char *text, struct job_id *id, struct error *er
 	if (parse_part(job, 1, &id->job) && (!id->has_step || parse_part(dot + 1, 0, &id->step)))
 		return 0;
 	return FAIL(error, EINVAL, "Invalid job id: %s", text);
+}
+
+int job_name_parse(const char *text, Yh__JobName **name, struct error *error)
+{
+	const char *mark = strchrnul(text, '_');
+	AUTO_FREE char *id = xstrndup(text, mark - text);
+	AUTO_TASKLIST struct tasklist list = {0};
+	Yh__JobName parsed = YH__JOB_NAME__INIT;
+	bool is_whole = !*mark || strcmp(mark, "_*") == 0;
+
+	if (!parse_part(id, 1, &parsed.id) ||
+	    (!is_whole && tasklist_parse(mark + 1, TASKLIST_BOUND, &list, NULL) < 0))
+		return FAIL(error, EINVAL, "Invalid job id: %s", text);
+	parsed.tasks = rangeset_words(&list.tasks, &parsed.n_tasks);
+	*name = message_copy(&parsed);
+	return 0;
 }
 
 int job_id_find_enclosing(uint32_t *job, struct error *error)

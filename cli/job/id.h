@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "wire/proto/job.pb-c.h"
 
 struct job_id {
 	uint32_t job, step;
@@ -12,5 +13,7 @@ struct job_id {
 int job_id_parse(const char *text, uint32_t *job, struct error *error);
 /* "7" or "7.0". */
 int job_id_parse_with_step(const char *text, struct job_id *id, struct error *error);
+/* "7", "7_3" or "7_[1-3,9]", as a message. Free it with message_free. */
+int job_name_parse(const char *text, Yh__JobName **name, struct error *error);
 /* Unless *job is set: that of the job which this command runs in, if any. */
 int job_id_find_enclosing(uint32_t *job, struct error *error);

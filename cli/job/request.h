@@ -9,9 +9,9 @@ struct job_request {
 	struct launch_options launch;
 	struct contact contact; /* configured, but never connected: the launch has its own loop */
 };
-#define JOB_REQUEST_INIT                          \
-	{                                         \
-		.launch.demand = YH__DEMAND__INIT \
+#define JOB_REQUEST_INIT                                                           \
+	{                                                                          \
+		.launch.demand = YH__DEMAND__INIT, .launch.terms = YH__TERMS__INIT \
 	}
 
 void job_request_release(struct job_request *request);

@@ -10,10 +10,10 @@
 #include "base/text/number.h"
 #include "wire/message.h"
 
-enum { STATE_COMPLETING = YH__JOB_STATE__JOB_OUT_OF_MEMORY + 1, STATE_OTHER };
+enum { STATE_COMPLETING = YH__JOB_STATE__JOB_REQUEUED + 1, STATE_OTHER };
 #define ACTIVE_STATES                                                          \
 	(1u << YH__JOB_STATE__JOB_PENDING | 1u << YH__JOB_STATE__JOB_RUNNING | \
-	 1u << STATE_COMPLETING)
+	 1u << YH__JOB_STATE__JOB_SUSPENDED | 1u << STATE_COMPLETING)
 
 static const struct job_state_names states[] = {
 	[YH__JOB_STATE__JOB_PENDING] = {"PD", "PENDING"},
@@ -24,16 +24,16 @@ static const struct job_state_names states[] = {
 	[YH__JOB_STATE__JOB_TIMEOUT] = {"TO", "TIMEOUT"},
 	[YH__JOB_STATE__JOB_NODE_FAIL] = {"NF", "NODE_FAIL"},
 	[YH__JOB_STATE__JOB_OUT_OF_MEMORY] = {"OOM", "OUT_OF_MEMORY"},
+	[YH__JOB_STATE__JOB_SUSPENDED] = {"S", "SUSPENDED"},
+	[YH__JOB_STATE__JOB_DEADLINE] = {"DL", "DEADLINE"},
+	[YH__JOB_STATE__JOB_REQUEUED] = {"RQ", "REQUEUED"},
 	[STATE_COMPLETING] = {"CG", "COMPLETING"},
 	[STATE_OTHER] = {"?", "UNKNOWN"}, /* from a later release's controller */
 	/* No job is ever in these, but scripts ask for them beside the others. */
-	{"S", "SUSPENDED"},
 	{"ST", "STOPPED"},
 	{"CF", "CONFIGURING"},
 	{"PR", "PREEMPTED"},
 	{"BF", "BOOT_FAIL"},
-	{"DL", "DEADLINE"},
-	{"RQ", "REQUEUED"},
 	{"RS", "RESIZING"},
 	{"RV", "REVOKED"},
 	{"SE", "SPECIAL_EXIT"},

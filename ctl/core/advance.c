@@ -2,6 +2,7 @@
 #include "base/text/duration.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 
 enum { ALARMS_PER_SLICE = 256 };
@@ -18,13 +19,17 @@ static void job_alarm(struct core *core, struct alarm *alarm)
 	struct job *job = CONTAINER_OF(alarm, struct job, alarm);
 
 	if (job->state == YH__JOB_STATE__JOB_PENDING) {
-		schedule_announce(core, job);
+		if (!job->announced)
+			job_announce(core, job);
+		job_reconsider(core, job);
 	} else if (job->state == YH__JOB_STATE__JOB_RUNNING) {
 		AUTO_FREE char *why = describe_time_limit(job->time_limit);
 
 		job_end(core, job, YH__JOB_STATE__JOB_TIMEOUT, YH__STORE__REASON__TIME_LIMIT, why);
-	} else {
+	} else if (job->list == &core->finished) {
 		job_purge(core, job);
+	} else {
+		job_check_completion(core, job);
 	}
 }
 

@@ -7,6 +7,7 @@
 #include "conf/digest.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/queue/queue.h"
 
 static int lightest_first(const void *left, const void *right, void *conf_nodes)
 {
@@ -49,22 +50,34 @@ void configure_release(struct core *core)
 	free(TAKE(core->queues));
 }
 
+static const char *find_removed(const struct conf *conf, const struct job *job)
+{
+	if (job->queue && conf_find_partition(conf, job->queue->partition->name) < 0)
+		return job->queue->partition->name;
+	for (uint32_t i = 0; i < job->ticket_count; i++)
+		if (conf_find_partition(conf, job->tickets[i].queue->partition->name) < 0)
+			return job->tickets[i].queue->partition->name;
+	return NULL;
+}
+
 /* Otherwise a slip in a partition's name would cancel its whole queue. */
 static int check_partitions(const struct core *core, const struct conf *conf, struct error *error)
 {
-	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
-		if (job->queue && !state_has_ended(job->state) &&
-		    conf_find_partition(conf, job->request->partition) < 0)
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
+		const char *removed = state_has_ended(job->state) ? NULL : find_removed(conf, job);
+
+		if (removed)
 			return FAIL(error, EBUSY,
 				    "partition %s cannot be removed while job %u is in it: give it "
 				    "State=DRAIN until it is empty",
-				    job->request->partition, job->id);
+				    removed, job->id);
+	}
 	return 0;
 }
 
 static void rejoin(struct core *core, struct job *job, struct rangeset *ended)
 {
-	int partition = conf_find_partition(core->conf, job->request->partition);
+	int partition = conf_find_partition(core->conf, job_partition(job));
 
 	job->queue = partition < 0 ? NULL : &core->queues[partition];
 	if (job->state == YH__JOB_STATE__JOB_PENDING) {
@@ -85,8 +98,7 @@ int core_reconfigure(struct core *core, const struct conf *conf, struct rangeset
 	if (result < 0)
 		return result;
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
-		if (job->state == YH__JOB_STATE__JOB_PENDING)
-			job_move(job, NULL);
+		tickets_release(job);
 	configure_release(core);
 	configure_core(core, conf);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)

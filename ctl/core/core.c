@@ -1,6 +1,7 @@
 /* Making and destroying the core. */
 #include "ctl/core/core.h"
 
+#include "ctl/core/batch/dependency.h"
 #include "ctl/core/configure.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
@@ -22,8 +23,19 @@ struct core *core_create(const struct conf *conf, struct instant now)
 	return core;
 }
 
+void core_observe(struct core *core, job_observer *observer, void *owner)
+{
+	core->observer = observer;
+	core->observer_owner = owner;
+}
+
+/* Jobs are linked to each other, so all let go before any is freed. */
 static void destroy_jobs(struct core *core)
 {
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+		dependency_destroy(TAKE(job->dependency));
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+		job_part_with_kin(core, job);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
 		LIST_FOR_EACH(struct step, step, &job->waiting_steps, item)
 			step_destroy(step);
@@ -53,6 +65,8 @@ void core_destroy(struct core *core)
 	index_release(&core->job_index);
 	index_release(&core->step_index);
 	index_release(&core->lease_index);
+	index_release(&core->array_index);
+	index_release(&core->document_index);
 	agenda_release(&core->agenda);
 	buffer_release(&core->remarks);
 	free(core->journal.deleted);

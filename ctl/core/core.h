@@ -15,6 +15,8 @@ void core_destroy(struct core *core);
 /* Before any other event: each stored record in order of key, either taken up or discarded. */
 int core_restore(struct core *core, int64_t key, struct bytes record, struct error *error);
 int core_discard(struct core *core, int64_t key, struct bytes record, struct error *error);
+void core_finish_restoring(struct core *core);
+void core_observe(struct core *core, job_observer *observer, void *owner);
 
 /*
  * Takes a configuration with the same nodes, or refuses it and changes nothing. `ended` gets the
@@ -40,6 +42,7 @@ struct holder {
 	bool has_news;
 	Yh__JobState end_state;
 	char *end_why;
+	uint32_t submitted; /* the id of its batch job */
 };
 
 /* Who asks, and for which request. */
@@ -97,7 +100,7 @@ typedef void record_sink(void *owner, int64_t key, const Yh__Store__Record *reco
 enum urgency core_changes(const struct core *core);
 void core_take_changes(struct core *core, record_sink *sink, void *owner);
 
-enum notice_kind { NOTICE_QUEUED, NOTICE_GRANTED, NOTICE_ENDED };
+enum notice_kind { NOTICE_QUEUED, NOTICE_GRANTED, NOTICE_ENDED, NOTICE_SUBMITTED };
 
 /* How things stand for a holder. It is valid until the next event. */
 struct notice {
@@ -108,6 +111,7 @@ struct notice {
 	const struct step *step; /* if it asked for one */
 	Yh__JobState state;
 	const char *why;
+	uint32_t submitted; /* the id of a batch job */
 };
 
 bool core_next_notice(struct core *core, struct notice *notice);

@@ -7,10 +7,12 @@ enum {
 	LIMIT_PATH = 4096,
 	LIMIT_NODE_LIST = 256 * 1024,
 	LIMIT_NODE_PATHS = 512,
+	LIMIT_TEXT = 256 * 1024, /* a comment, a command line, an array's tasks, a dependency */
 
 	LIMIT_TASKS = 1 << 24,
 	LIMIT_CPUS_PER_TASK = 1 << 16,
 	LIMIT_LIVE_STEPS = 40000, /* of one job: those that wait, run or are being released */
+	LIMIT_CONDITIONS = 20000, /* of one dependency */
 	LIMIT_LISTED_IDS = 100000,
 	LIMIT_OPEN_REQUESTS = 256, /* on one connection */
 

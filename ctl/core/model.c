@@ -4,11 +4,44 @@
 #include "base/set/hostlist.h"
 #include "ctl/core/support/text.h"
 
+/* Of a job that has not been given a priority, or made nice. */
+enum { USUAL_PRIORITY = 100000 };
+
 struct job *core_find_job(const struct core *core, uint32_t id)
 {
-	struct index_entry *entry = index_find(&core->job_index, id);
+	FOR_EACH_RUN(entry, core, id)
+		if (!CONTAINER_OF(entry, struct job, entry)->superseded)
+			return CONTAINER_OF(entry, struct job, entry);
+	return NULL;
+}
 
-	return entry ? CONTAINER_OF(entry, struct job, entry) : NULL;
+struct job *core_find_run(const struct core *core, uint32_t id, uint32_t run)
+{
+	FOR_EACH_RUN(entry, core, id)
+		if (CONTAINER_OF(entry, struct job, entry)->run == run)
+			return CONTAINER_OF(entry, struct job, entry);
+	return NULL;
+}
+
+const Yh__Terms *job_terms(const struct job *job)
+{
+	static const Yh__Terms none = YH__TERMS__INIT;
+
+	return job->request->terms ?: &none;
+}
+
+char *job_partition(const struct job *job)
+{
+	return job->partition ?: job->request->partition;
+}
+
+uint32_t job_priority(const struct job *job)
+{
+	const Yh__Terms *terms = job_terms(job);
+
+	if (job->hold)
+		return 0;
+	return terms->priority ?: MAX((int64_t)USUAL_PRIORITY - terms->nice, 1);
 }
 
 struct step *core_find_step(const struct core *core, uint32_t job, uint32_t id)
@@ -88,6 +121,19 @@ const char *reason_name(Yh__Store__Reason reason)
 		[YH__STORE__REASON__INACTIVE_LIMIT] = "InactiveLimit",
 		[YH__STORE__REASON__PROLOG_FAILURE] = "PrologFailure",
 		[YH__STORE__REASON__OUT_OF_MEMORY] = "OutOfMemory",
+		[YH__STORE__REASON__DEPENDENCY] = "Dependency",
+		[YH__STORE__REASON__DEPENDENCY_NEVER_SATISFIED] = "DependencyNeverSatisfied",
+		[YH__STORE__REASON__JOB_HELD_USER] = "JobHeldUser",
+		[YH__STORE__REASON__JOB_HELD_ADMIN] = "JobHeldAdmin",
+		[YH__STORE__REASON__BEGIN_TIME] = "BeginTime",
+		[YH__STORE__REASON__DEADLINE] = "DeadLine",
+		[YH__STORE__REASON__JOB_ARRAY_TASK_LIMIT] = "JobArrayTaskLimit",
+		[YH__STORE__REASON__CLEANING] = "Cleaning",
+		[YH__STORE__REASON__LICENSES] = "Licenses",
+		[YH__STORE__REASON__PARTITION_NODE_LIMIT] = "PartitionNodeLimit",
+		[YH__STORE__REASON__PARTITION_TIME_LIMIT] = "PartitionTimeLimit",
+		[YH__STORE__REASON__JOB_LAUNCH_FAILURE] = "JobLaunchFailure",
+		[YH__STORE__REASON__SYSTEM_FAILURE] = "SystemFailure",
 	};
 
 	return (size_t)reason < ARRAY_SIZE(names) && names[reason] ? names[reason] : "Unknown";

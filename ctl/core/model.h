@@ -1,6 +1,8 @@
 /* What the controller knows. Anyone may read it; only the events of core.h change it. */
 #pragma once
 
+#include <bsd/sys/tree.h>
+
 #include "base/buffer.h"
 #include "base/clock.h"
 #include "base/list.h"
@@ -13,6 +15,7 @@
 #include "ctl/sched/need.h"
 #include "ctl/store/records.pb-c.h"
 #include "wire/limits.h"
+#include "wire/proto/control.pb-c.h"
 
 /* Deadlines follow the steady clock. What is stored or shown follows the wall's. */
 struct instant {
@@ -106,10 +109,13 @@ struct lease {
 	struct index_entry entry;
 };
 
-/* A job's, step's or tally's place in the store. */
+enum record_kind { RECORD_JOB, RECORD_STEP, RECORD_TALLY, RECORD_DOCUMENT };
+
+/* Something's place in the store. */
 struct record {
 	int64_t key;
-	bool is_step, is_tally, dirty, stored;
+	enum record_kind kind;
+	bool dirty, stored;
 	struct list_item item;
 };
 
@@ -140,11 +146,29 @@ struct step {
 	struct list_item item; /* in job.waiting_steps or job.started_steps */
 };
 
+/* A job's place in one of the partitions that would take it. */
+struct ticket {
+	RB_ENTRY(ticket) links;
+	struct job *job;
+	struct queue *queue;
+	uint32_t priority, seniority; /* as they were when it was queued */
+	bool is_queued;
+};
+
+/* One run of a job, or some tasks of an array that are all pending or were cancelled together. */
 struct job {
 	uint32_t id, run;
-	Yh__Allocate *request; /* with its partition named */
+	Yh__Allocate *request; /* with its partitions named */
 	Yh__Identity *identity;
-	struct queue *queue; /* NULL if its partition has left the configuration */
+	struct document *script, *surroundings; /* of a batch job */
+	struct part *part;			/* of an array, or NULL */
+	struct dependency *dependency;		/* that is not yet met, or NULL */
+	struct list dependents;			/* conditions that are about this job */
+
+	struct ticket *tickets; /* while it is pending */
+	uint32_t ticket_count;
+	char *partition;     /* of several, the one in which it has started; or else NULL */
+	struct queue *queue; /* that it runs in, or was last sized for. NULL if that has gone */
 	struct need need;
 	struct node_filter filter;
 	uint32_t time_limit;
@@ -152,9 +176,13 @@ struct job {
 
 	Yh__JobState state;
 	Yh__Store__Reason reason;
-	char *why;	/* it waits, if that is more than its turn; or it has ended */
-	bool announced; /* its caller may be told that it waits */
-	int64_t submitted, started, ended;
+	Yh__Store__Hold hold;
+	char *why;	 /* it waits, if that is more than its turn; or it has ended */
+	bool announced;	 /* its caller may be told that it waits */
+	bool concluded;	 /* it has ended, and no node that is waited for still has anything of it */
+	bool superseded; /* by a later run, which has its id and is the one that users see */
+	bool hook_is_due;
+	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
 	Yh__Store__Hook hook;
 
@@ -167,22 +195,35 @@ struct job {
 	struct claim claim;
 	struct lease lease;
 	struct record record;
-	struct alarm alarm; /* by its state: its announcement, its time limit or its purge */
+	struct alarm alarm; /* what it means depends on the state: see advance.c */
 	struct index_entry entry;
-	struct list *list; /* queue.jobs, core.running or core.finished; NULL while it completes */
+	struct list *list; /* one of the core's; NULL while it completes or cannot be queued */
 	struct list_item item, all_item;
 };
 
-/* A partition's pending jobs, and how far the scheduling pass has come through them. */
+/* The jobs that are ready to start in a partition, and how far the scheduling pass has come. */
 struct queue {
 	const struct conf_partition *partition;
 	uint32_t *nodes; /* the partition's, lightest first */
 	uint32_t node_count;
-	struct list jobs;
-	struct job *cursor;	/* the next to look at */
-	struct job *unexamined; /* from here on, jobs have no reason yet or an outdated one */
-	bool blocked;		/* a job before the cursor waits for resources */
+	RB_HEAD(tickets, ticket) tickets;
+	struct ticket *head;
+	struct ticket *blocker; /* the last that was the head, and could not start */
+	bool is_worth_retrying; /* something has been freed since */
 };
+
+enum job_event {
+	JOB_SUBMITTED,
+	JOB_STARTED,
+	JOB_SUSPENDED,
+	JOB_RESUMED,
+	JOB_STRANDED_BY_DEPENDENCY,
+	JOB_REQUEUED,  /* with the new run */
+	JOB_CONCLUDED, /* of a superseded run too */
+};
+
+/* It may only read the core, and what it hears is not yet on disk. */
+typedef void job_observer(void *owner, const struct job *job, enum job_event event);
 
 /* What the store has yet to be told. */
 struct journal {
@@ -208,8 +249,14 @@ struct core {
 
 	struct queue *queues; /* as the configuration's partitions */
 	struct list jobs;     /* all, oldest first */
+	/* Pending jobs, by what the scheduler has to do about them: see queue/. */
+	struct list unsettled, unexamined, queued, stranded;
 	struct list running, finished;
-	struct index job_index, step_index, lease_index;
+	uint64_t job_count; /* with each task of an array */
+	struct index job_index, step_index, lease_index, array_index, document_index;
+	int64_t tokens_kept_until; /* for those who submitted to the previous controller */
+	job_observer *observer;	   /* or NULL */
+	void *observer_owner;
 	uint64_t lease_salt;
 	uint32_t next_job;
 	bool freed;	    /* a waiting job may fit now */
@@ -228,8 +275,14 @@ struct core {
 
 /* Each is NULL if there is none. */
 struct job *core_find_job(const struct core *core, uint32_t id);
+struct job *core_find_run(const struct core *core, uint32_t id, uint32_t run);
 struct step *core_find_step(const struct core *core, uint32_t job, uint32_t id);
 struct share *claim_find(const struct claim *claim, uint32_t node);
+
+/* Over the index entries of a job's runs. */
+#define FOR_EACH_RUN(entry, core, id)                                                    \
+	for (struct index_entry * (entry) = index_find(&(core)->job_index, id); (entry); \
+	     (entry) = index_find_next(entry))
 
 static inline uint64_t step_key(uint32_t job, uint32_t id)
 {
@@ -238,8 +291,26 @@ static inline uint64_t step_key(uint32_t job, uint32_t id)
 
 static inline bool state_has_ended(Yh__JobState state)
 {
-	return state != YH__JOB_STATE__JOB_PENDING && state != YH__JOB_STATE__JOB_RUNNING;
+	return state != YH__JOB_STATE__JOB_PENDING && state != YH__JOB_STATE__JOB_RUNNING &&
+	       state != YH__JOB_STATE__JOB_SUSPENDED;
 }
+
+/* To one of the core's lists, or with NULL to none. */
+static inline void job_move(struct job *job, struct list *list)
+{
+	if (job->list)
+		list_remove(job->list, &job->item);
+	job->list = list;
+	if (list)
+		list_append(list, &job->item);
+}
+
+/* Never NULL. */
+const Yh__Terms *job_terms(const struct job *job);
+/* The one in which it has started, or else all that it has named. */
+char *job_partition(const struct job *job);
+/* 0 while it is held. */
+uint32_t job_priority(const struct job *job);
 
 /* Whether its grants wait for PrologSlurmctld. */
 static inline bool job_is_preparing(const struct job *job)

@@ -7,6 +7,9 @@
 
 #include "base/set/hostlist.h"
 #include "base/set/rangeset.h"
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
+#include "ctl/core/batch/documents.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
@@ -115,7 +118,8 @@ static bool is_whole(Yh__JobState state, const char *why, const Yh__Store__Claim
 static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job *stored)
 {
 	struct job *job = job_create(stored->request, stored->identity);
-	int partition = conf_find_partition(core->conf, stored->request->partition);
+	int partition =
+		conf_find_partition(core->conf, stored->partition ?: stored->request->partition);
 
 	job->id = stored->id;
 	job->run = stored->run;
@@ -124,6 +128,11 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	job->reason = stored->reason;
 	job->why = xstrdup(stored->why);
 	job->announced = true;
+	job->partition = xstrdup(stored->partition);
+	job->hold = stored->hold;
+	job->eligible = stored->eligible;
+	job->concluded = stored->concluded;
+	job->superseded = stored->superseded;
 	job->time_limit = stored->time_limit;
 	job->submitted = stored->submitted;
 	job->started = stored->started;
@@ -139,10 +148,8 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 
 static void resume_job(struct core *core, struct job *job, const char *missing_node)
 {
-	if (job->state == YH__JOB_STATE__JOB_PENDING) {
-		job_readmit(core, job);
+	if (job->state == YH__JOB_STATE__JOB_PENDING)
 		return;
-	}
 	job_occupy(core, job);
 	if (state_has_ended(job->state)) {
 		job_vacate(core, job);
@@ -154,27 +161,45 @@ static void resume_job(struct core *core, struct job *job, const char *missing_n
 	}
 }
 
+/* What it shares with other jobs. */
+static int restore_kin(struct core *core, const Yh__Store__Job *stored, struct job *job)
+{
+	job->script = document_find(core, field_bytes(stored->script));
+	job->surroundings = document_find(core, field_bytes(stored->surroundings));
+	job->dependency = stored->dependency ? dependency_restore(stored->dependency) : NULL;
+	if ((stored->request->batch && (!job->script || !job->surroundings)) ||
+	    (stored->dependency && !job->dependency))
+		return -EBADMSG;
+	return stored->part ? array_restore(core, job, stored->part) : 0;
+}
+
 static int restore_job(struct core *core, int64_t key, const Yh__Store__Job *stored)
 {
 	char missing[HOST_NAME_SIZE] = "";
 
 	if (!is_whole(stored->state, stored->why, stored->claim, stored->lease,
 		      stored->request->demand) ||
-	    !stored->request->partition || core_find_job(core, stored->id))
+	    !stored->request->partition || core_find_run(core, stored->id, stored->run))
 		return -EBADMSG;
 	AUTO(job) job = read_job(core, key, stored);
 
 	if (stored->claim && restore_claim(core, stored->claim, &job->claim, missing) < 0)
 		return -EBADMSG;
+	if (restore_kin(core, stored, job) < 0) {
+		job_part_with_kin(core, job);
+		return -EBADMSG;
+	}
 	job_enrol(core, job);
-	restore_lease(core, stored->lease, &job->lease);
+	if (stored->lease)
+		restore_lease(core, stored->lease, &job->lease);
 	resume_job(core, TAKE(job), missing);
 	return 0;
 }
 
 static void drop_record(struct core *core, int64_t key, bool is_step)
 {
-	struct record record = {.key = key, .is_step = is_step, .stored = true};
+	struct record record = {
+		.key = key, .kind = is_step ? RECORD_STEP : RECORD_JOB, .stored = true};
 
 	journal_delete(core, &record, CHANGES_URGENT);
 }
@@ -271,14 +296,16 @@ static void note_counters(struct core *core, int64_t key, const Yh__Store__Recor
 	} else if (key >= core->journal.next_key) {
 		core->journal.next_key = key + 1;
 		if (record->body_case == YH__STORE__RECORD__BODY_JOB)
-			core->next_job = MAX(record->job->id + 1, first);
+			core->next_job = MAX(record->job->id + 1, core->next_job);
 	}
 }
 
 static int take_up(struct core *core, int64_t key, const Yh__Store__Record *record, bool keep_jobs)
 {
 	bool is_step = record->body_case == YH__STORE__RECORD__BODY_STEP;
+	bool is_document = record->body_case == YH__STORE__RECORD__BODY_DOCUMENT;
 
+	core->tokens_kept_until = core->now.steady + core->conf->controller_timeout * SECOND;
 	note_counters(core, key, record);
 	if (record->body_case == YH__STORE__RECORD__BODY_COUNTERS)
 		return 0;
@@ -288,8 +315,10 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 		return tally_restore(core, key, record->tally);
 	if (record->body_case == YH__STORE__RECORD__BODY_NODE_STATES)
 		return node_restore_states(core, record->node_states);
-	if (!is_step && record->body_case != YH__STORE__RECORD__BODY_JOB)
+	if (!is_step && !is_document && record->body_case != YH__STORE__RECORD__BODY_JOB)
 		return -EBADMSG;
+	if (keep_jobs && is_document)
+		return document_restore(core, key, record->document);
 	if (keep_jobs)
 		return is_step ? restore_step(core, key, record->step)
 			       : restore_job(core, key, record->job);
@@ -316,4 +345,14 @@ int core_restore(struct core *core, int64_t key, struct bytes record, struct err
 int core_discard(struct core *core, int64_t key, struct bytes record, struct error *error)
 {
 	return read_record(core, key, record, false, error);
+}
+
+/* Pending jobs come last, since what they depend on may have a later record than their own. */
+void core_finish_restoring(struct core *core)
+{
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+		dependency_attach(core, job);
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+		if (job->state == YH__JOB_STATE__JOB_PENDING)
+			job_readmit(core, job);
 }

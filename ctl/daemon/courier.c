@@ -194,7 +194,8 @@ static void pack_order(const struct controller *controller, const struct order *
 	release.has_step = signal.has_step = order->has_step;
 	release.step = signal.step = order->step;
 	if (order->kind == ORDER_RELEASE && !order->has_step)
-		describe_job(core_find_job(controller->core, order->job), &release, &owner, &label);
+		describe_job(core_find_run(controller->core, order->job, order->run), &release,
+			     &owner, &label);
 	signal.number = order->signal;
 	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);

@@ -118,7 +118,7 @@ void grant_hold(struct call *call, const struct grant *grant)
 	claim_to_runs(&job->claim, &tasks, &cpus);
 	message.id = job->id;
 	message.name = demand->name;
-	message.partition = job->request->partition;
+	message.partition = job_partition(job);
 	message.user = job->identity->user;
 	message.nodes = job->claim.nodes;
 	message.cpus_per_node = runs_words(&cpus, &message.n_cpus_per_node);

@@ -38,7 +38,7 @@ static void describe_job(const struct conf *conf, const struct job *job, bool is
 	hook_add_job(environment, job->id, owner->user, owner->uid, owner->gid);
 	strings_add(environment, xstrdup(HOOK_GROUP "="));
 	strings_add(environment, xstrdup("SLURM_JOB_ACCOUNT="));
-	hook_add_label(environment, job->request->demand->name, job->request->partition);
+	hook_add_label(environment, job->request->demand->name, job_partition(job));
 	strings_add(environment, xasprintf("SLURM_JOB_NODELIST=%s", job->claim.nodes));
 	if (is_prolog)
 		return;
@@ -58,7 +58,7 @@ static void kill_prolog(const struct controller *controller, uint32_t job)
 void hooks_run(struct controller *controller, struct order *order)
 {
 	const struct conf_life *life = &controller->conf->life;
-	const struct job *job = core_find_job(controller->core, order->job);
+	const struct job *job = core_find_run(controller->core, order->job, order->run);
 	bool is_prolog = order->kind == ORDER_PROLOG;
 	const char *program = is_prolog ? life->controller_prolog : life->controller_epilog;
 	AUTO_STRINGS struct strings environment = {0};

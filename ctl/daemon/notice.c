@@ -23,6 +23,17 @@ static void hold_queued(const struct notice *notice)
 	hold(notice, &reply);
 }
 
+static void hold_submitted(const struct notice *notice)
+{
+	Yh__Queued queued = YH__QUEUED__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	queued.job = notice->submitted;
+	reply.body_case = YH__REPLY__BODY_QUEUED;
+	reply.queued = &queued;
+	hold(notice, &reply);
+}
+
 static void hold_ended(const struct notice *notice)
 {
 	Yh__Ended ended = YH__ENDED__INIT;
@@ -57,6 +68,9 @@ void notice_hold(const struct notice *notice)
 		break;
 	case NOTICE_GRANTED:
 		hold_granted(notice);
+		break;
+	case NOTICE_SUBMITTED:
+		hold_submitted(notice);
 		break;
 	case NOTICE_ENDED:
 		hold_ended(notice);

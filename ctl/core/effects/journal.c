@@ -33,7 +33,7 @@ void journal_delete(struct core *core, struct record *record, enum urgency urgen
 		journal->urgent |= urgency == CHANGES_URGENT;
 	}
 	record->dirty = record->stored = false;
-	journal->counters_dirty |= !record->is_step;
+	journal->counters_dirty |= record->kind != RECORD_STEP;
 }
 
 enum urgency core_changes(const struct core *core)

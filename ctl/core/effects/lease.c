@@ -122,6 +122,19 @@ void lease_open_for(struct core *core, struct lease *lease, const struct applica
 	attach(core, lease, applicant->holder);
 }
 
+static void tell_submitted(struct core *core, struct holder *holder, const struct job *job)
+{
+	holder->submitted = job->id;
+	tell(core, holder);
+}
+
+void lease_open_submitted(struct core *core, struct lease *lease, const struct applicant *applicant)
+{
+	lease->waived = true;
+	lease_open(core, lease, applicant->uid, applicant->token, 0);
+	tell_submitted(core, applicant->holder, lease->job);
+}
+
 void lease_close(struct core *core, struct lease *lease)
 {
 	if (!lease->open)
@@ -182,6 +195,10 @@ bool core_reattach(struct core *core, const struct applicant *applicant, const Y
 					       : NULL);
 		return request->resumed;
 	}
+	if (!of_step && lease->job->script) {
+		tell_submitted(core, holder, lease->job);
+		return true;
+	}
 	if (state_has_ended(state_of(lease))) {
 		tell_end(core, holder, state_of(lease), why_of(lease));
 		return true;
@@ -233,7 +250,8 @@ bool core_next_notice(struct core *core, struct notice *notice)
 	holder->has_news = false;
 	*notice = (struct notice){
 		.holder = holder,
-		.kind = NOTICE_ENDED,
+		.kind = holder->submitted ? NOTICE_SUBMITTED : NOTICE_ENDED,
+		.submitted = holder->submitted,
 		.is_last = true,
 		.state = holder->end_state,
 		.why = holder->end_why,

@@ -228,9 +228,9 @@ static struct share *find_asked(const struct core *core, const struct order *ord
 	if (order->has_step) {
 		struct step *step = core_find_step(core, order->job, order->step);
 
-		*claim = step ? &step->claim : NULL;
+		*claim = step && step->job->run == order->run ? &step->claim : NULL;
 	} else {
-		struct job *job = core_find_job(core, order->job);
+		struct job *job = core_find_run(core, order->job, order->run);
 
 		*claim = job ? &job->claim : NULL;
 	}

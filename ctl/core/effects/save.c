@@ -1,5 +1,8 @@
 /* Turns what the journal lists into records. restore.c does the reverse. */
 #include "base/set/rangeset.h"
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
+#include "ctl/core/batch/documents.h"
 #include "ctl/core/job/tally.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/shares.h"
@@ -53,10 +56,18 @@ static Yh__Store__Lease describe_lease(const struct lease *lease)
 	return message;
 }
 
+static ProtobufCBinaryData name_document(const struct document *document)
+{
+	return bytes_field((struct bytes){document->digest, sizeof(document->digest)});
+}
+
 static void save_job(const struct job *job, record_sink *sink, void *owner)
 {
 	AUTO_STORED_CLAIM struct stored_claim claim = {0};
 	Yh__Store__Lease lease = describe_lease(&job->lease);
+	AUTO_MESSAGE Yh__Store__Dependency *dependency =
+		job->dependency ? dependency_describe(job->dependency) : NULL;
+	Yh__Store__Part part = job->part ? array_describe(job->part) : (Yh__Store__Part){0};
 	Yh__Store__Job message = YH__STORE__JOB__INIT;
 	Yh__Store__Record record = YH__STORE__RECORD__INIT;
 
@@ -64,7 +75,7 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	message.run = job->run;
 	message.request = job->request;
 	message.identity = job->identity;
-	message.lease = &lease;
+	message.lease = job->lease.open ? &lease : NULL;
 	message.state = job->state;
 	message.reason = job->reason;
 	message.why = state_has_ended(job->state) ? job->why : NULL;
@@ -78,6 +89,17 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	message.next_step = job->next_step;
 	message.hook = job->hook;
 	message.has_hook = job->hook;
+	message.partition = job->partition;
+	MESSAGE_SET(&message, hold, job->hold);
+	MESSAGE_SET(&message, eligible, job->eligible);
+	MESSAGE_SET(&message, concluded, job->concluded);
+	MESSAGE_SET(&message, superseded, job->superseded);
+	message.part = job->part ? &part : NULL;
+	message.dependency = dependency;
+	if (job->script) {
+		MESSAGE_SET(&message, script, name_document(job->script));
+		MESSAGE_SET(&message, surroundings, name_document(job->surroundings));
+	}
 	message.claim = describe_claim(&job->claim, &claim);
 	record.body_case = YH__STORE__RECORD__BODY_JOB;
 	record.job = &message;
@@ -158,9 +180,11 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 	for (size_t i = 0; i < journal->deleted_count; i++)
 		sink(owner, journal->deleted[i], NULL);
 	LIST_FOR_EACH(struct record, record, &journal->dirty, item) {
-		if (record->is_step)
+		if (record->kind == RECORD_STEP)
 			save_step(CONTAINER_OF(record, struct step, record), sink, owner);
-		else if (record->is_tally)
+		else if (record->kind == RECORD_DOCUMENT)
+			document_save(CONTAINER_OF(record, struct document, record), sink, owner);
+		else if (record->kind == RECORD_TALLY)
 			tally_save(core, CONTAINER_OF(record, struct tally, record), sink, owner);
 		else
 			save_job(CONTAINER_OF(record, struct job, record), sink, owner);

@@ -1,7 +1,10 @@
 /* Sizes a job and holds it against its partition: on submission, and under a new configuration. */
+#include <string.h>
+
 #include "base/text/duration.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -61,12 +64,9 @@ static int apply_time_limit(struct job *job, struct error *error)
 	return 0;
 }
 
-/* The default is written into the demand, and so stays as it was when the job was submitted. */
-static void apply_default_memory(struct job *job)
+static void apply_default_memory(const struct conf_partition *partition, Yh__Demand *demand)
 {
-	const struct conf_partition *partition = job->queue->partition;
 	struct conf_memory usual = partition->default_memory, most = partition->max_memory;
-	Yh__Demand *demand = job->request->demand;
 
 	if (demand_names_memory(demand) || (!usual.amount && !most.amount))
 		return;
@@ -117,29 +117,77 @@ static int check_fit(const struct core *core, struct job *job, struct error *err
 	return 0;
 }
 
-int job_admit(const struct core *core, struct job *job, struct error *error)
+static int size_for(const struct core *core, struct job *job, struct queue *queue,
+		    struct error *error)
 {
-	const Yh__Demand *demand = job->request->demand;
-	int result = filter_parse(core->conf, demand, &job->filter, error);
+	Yh__Demand demand = *job->request->demand;
 
-	apply_default_memory(job);
-	if (result >= 0)
-		result = check_required_nodes(core, job, error);
-	if (result >= 0)
-		result = need_of(demand, filter_required_count(&job->filter),
-				 core->conf->max_tasks_per_node, &job->need, error);
-	if (result >= 0)
-		result = apply_node_limits(job, error);
-	if (result >= 0)
-		result = apply_time_limit(job, error);
-	if (result >= 0)
-		result = check_memory(job, error) ?: check_gpus(job, error);
-	if (result < 0)
-		return result;
+	job->queue = queue;
+	apply_default_memory(queue->partition, &demand);
+	int result = check_required_nodes(core, job, error)
+			     ?: need_of(&demand, filter_required_count(&job->filter),
+					core->conf->max_tasks_per_node, &job->need, error)
+			     ?: apply_node_limits(job, error) ?: apply_time_limit(job, error)
+			     ?: check_memory(job, error) ?: check_gpus(job, error);
+
 	/* Packing saves CPUs for others, and whole nodes leave none to save. */
 	if (job_takes_whole_nodes(core, job))
 		job->need.packed = false;
-	return check_fit(core, job, error);
+	return result;
+}
+
+void job_adapt(const struct core *core, struct job *job, struct queue *queue)
+{
+	if (job->queue != queue)
+		size_for(core, job, queue, NULL);
+}
+
+static bool names_several(const struct job *job)
+{
+	return strchr(job->request->partition, ',');
+}
+
+void job_commit_to_partition(struct job *job)
+{
+	apply_default_memory(job->queue->partition, job->request->demand);
+	if (names_several(job))
+		job->partition = xstrdup(job->queue->partition->name);
+}
+
+static int issue_ticket(const struct core *core, struct job *job, const char *name,
+			struct error *error)
+{
+	int index = conf_find_partition(core->conf, name);
+
+	if (index < 0)
+		return FAIL(error, ENXIO, "partition %s no longer exists", name);
+	struct queue *queue = &core->queues[index];
+
+	/* So the default stays as it was when the job was submitted. */
+	if (!names_several(job))
+		apply_default_memory(queue->partition, job->request->demand);
+	int result = size_for(core, job, queue, error) ?: check_fit(core, job, error);
+
+	if (result < 0)
+		return result;
+	job->tickets = xrealloc(job->tickets, (job->ticket_count + 1) * sizeof(*job->tickets));
+	job->tickets[job->ticket_count++] = (struct ticket){.job = job, .queue = queue};
+	return 0;
+}
+
+int job_admit(const struct core *core, struct job *job, struct error *error)
+{
+	AUTO_FREE char *names = xstrdup(job->request->partition);
+	int result = filter_parse(core->conf, job->request->demand, &job->filter, error);
+
+	if (result < 0)
+		return result;
+	for (char *rest = names; rest;)
+		result = issue_ticket(core, job, strsep(&rest, ","), error);
+	if (!job->ticket_count)
+		return result;
+	job_adapt(core, job, job->tickets[0].queue);
+	return 0;
 }
 
 void job_readmit(struct core *core, struct job *job)
@@ -147,17 +195,20 @@ void job_readmit(struct core *core, struct job *job)
 	AUTO_FREE char *why = NULL;
 	struct error refusal;
 
+	tickets_release(job);
 	filter_release(&job->filter);
-	if (!job->queue) {
-		why = xasprintf("was cancelled because partition %s no longer exists",
-				job->request->partition);
+	job->queue = NULL;
+	int result = job_admit(core, job, &refusal);
+
+	if (result == -ENXIO) {
+		why = xasprintf("was cancelled because %s", refusal.text);
 		job_end(core, job, YH__JOB_STATE__JOB_CANCELLED, YH__STORE__REASON__PARTITION_DOWN,
 			why);
-	} else if (job_admit(core, job, &refusal) < 0) {
+	} else if (result < 0) {
 		why = xasprintf("can no longer run: %s", refusal.text);
 		job_end(core, job, YH__JOB_STATE__JOB_FAILED, YH__STORE__REASON__BAD_CONSTRAINTS,
 			why);
 	} else {
-		job_move(job, &job->queue->jobs);
+		job_reconsider(core, job);
 	}
 }

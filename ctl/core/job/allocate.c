@@ -1,133 +1,115 @@
-/* The event of a new job: who may submit where, and the job's id. */
-#include <string.h>
-
-#include "ctl/core/demand.h"
+/* The event of a new job. */
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
+#include "ctl/core/batch/documents.h"
+#include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
-#include "ctl/core/limits.h"
-#include "ctl/core/support/text.h"
-
-static int check_fields(const Yh__Allocate *request, struct error *error)
-{
-	if (text_check_length(request->partition, LIMIT_NAME, "The partition's name", error) < 0 ||
-	    text_check_length(request->submit_host, LIMIT_NAME, "The host's name", error) < 0 ||
-	    text_check_length(request->work_directory, LIMIT_PATH, "The working directory", error) <
-		    0)
-		return -E2BIG;
-	return demand_check(request->demand, error);
-}
-
-static int find_queue(struct core *core, const char *name, struct queue **queue,
-		      struct error *error)
-{
-	int index = conf_find_partition(core->conf, name);
-
-	if (index < 0 && name)
-		return FAIL(error, ENOENT, "Invalid partition name specified: %s", name);
-	if (index < 0)
-		return FAIL(error, ENOENT, "No partition specified or system default partition");
-	*queue = &core->queues[index];
-	return 0;
-}
-
-static bool list_has_word(const char *list, const char *word)
-{
-	for (size_t length; *list; list += length + (list[length] == ',')) {
-		length = strcspn(list, ",");
-		if (length == strlen(word) && memcmp(list, word, length) == 0)
-			return true;
-	}
-	return false;
-}
-
-static bool is_in_groups(const struct user *user, const char *groups)
-{
-	for (size_t i = 0; i < user->group_name_count; i++)
-		if (list_has_word(groups, user->group_names[i]))
-			return true;
-	return false;
-}
-
-static int check_access(const struct conf_partition *partition, const struct user *user,
-			struct error *error)
-{
-	bool is_root = user->identity->uid == 0;
-
-	if (partition->root_only && !is_root)
-		return FAIL(error, EACCES,
-			    "Access/permission denied: partition %s is for root only",
-			    partition->name);
-	if (partition->disable_root_jobs && is_root)
-		return FAIL(error, EACCES,
-			    "Access/permission denied: partition %s takes no jobs from root",
-			    partition->name);
-	if (partition->allow_groups && !is_root && !is_in_groups(user, partition->allow_groups))
-		return FAIL(
-			error, EACCES,
-			"Access/permission denied: partition %s is for the groups %s, and %s is "
-			"in none of them",
-			partition->name, partition->allow_groups, user->identity->user);
-	if (partition->state == PARTITION_DRAIN || partition->state == PARTITION_INACTIVE)
-		return FAIL(error, EPERM,
-			    "Required partition not available (inactive or drain): %s takes no new "
-			    "jobs",
-			    partition->name);
-	return 0;
-}
+#include "ctl/core/queue/queue.h"
+#include "wire/message.h"
 
 /* A job that is only being remembered makes way for a new one. */
-static int make_room(struct core *core, struct error *error)
+static int make_room(struct core *core, uint32_t size, struct error *error)
 {
-	while (core->job_index.count >= core->conf->max_job_count) {
+	uint32_t most = core->conf->max_job_count;
+
+	if (size > most)
+		return FAIL(
+			error, E2BIG,
+			"Invalid job array specification: it has %u tasks, and MaxJobCount is %u",
+			size, most);
+	while (core->job_count + size > most) {
 		struct job *oldest = LIST_FIRST_OF(&core->finished, struct job, item);
 
 		if (!oldest)
 			return FAIL(error, EAGAIN,
-				    "The queue is full: MaxJobCount is %u. Try again later",
-				    core->conf->max_job_count);
+				    "The queue is full: MaxJobCount is %u. Try again later", most);
 		job_purge(core, oldest);
 	}
 	return 0;
 }
 
-static uint32_t take_id(struct core *core)
+static int parse_array(const struct core *core, const Yh__Batch *batch, struct tasklist *list,
+		       struct error *error)
 {
-	while (core->next_job == 0 || core_find_job(core, core->next_job))
-		core->next_job++;
-	return core->next_job++;
+	if (!batch || !batch->array)
+		return 0;
+	int result = tasklist_parse(batch->array, core->conf->max_array_size, list, error);
+
+	if (result < 0)
+		error_prefix(error, "Invalid job array specification%s",
+			     result == -ERANGE ? " (see MaxArraySize)" : "");
+	return result;
+}
+
+static int check_deadline(const struct core *core, const struct job *job, struct error *error)
+{
+	if (job_latest_start(job) > MAX(core->now.wall, job_terms(job)->begin))
+		return 0;
+	return FAIL(error, EINVAL,
+		    "Requested time limit is invalid: the job cannot end before its deadline");
+}
+
+int job_prepare(const struct core *core, const struct user *user, const Yh__Allocate *request,
+		struct job **prepared, struct error *error)
+{
+	AUTO_FREE char *partitions = NULL;
+	int result = job_check_request(request, error)
+			     ?: job_choose_partitions(core, user, request->partition, &partitions,
+						      error);
+
+	if (result < 0)
+		return result;
+	Yh__Allocate placed = *request;
+
+	placed.partition = partitions;
+	AUTO(job) job = job_create(&placed, user->identity);
+
+	result = job_admit(core, job, error) ?: check_deadline(core, job, error);
+	if (result == 0)
+		*prepared = TAKE(job);
+	return result;
+}
+
+/* Its submitter has only to hear that it is stored. */
+static void take_batch(struct core *core, struct job *job, const struct applicant *applicant,
+		       const Yh__Batch *batch)
+{
+	job->script = document_file(core, applicant->uid, field_bytes(batch->script));
+	job->surroundings = document_file(core, applicant->uid, field_bytes(batch->surroundings));
+	job->announced = true;
+	journal_save(core, &job->record, CHANGES_URGENT);
+	lease_open_submitted(core, &job->lease, applicant);
 }
 
 int core_allocate(struct core *core, const struct applicant *applicant, const struct user *user,
 		  const Yh__Allocate *request, struct error *error)
 {
-	struct queue *queue = NULL;
-	int result = check_fields(request, error);
+	const char *dependency = request->terms ? request->terms->dependency : NULL;
+	AUTO_TASKLIST struct tasklist array = {0};
+	AUTO(job) job = NULL;
+	int result = job_prepare(core, user, request, &job, error)
+			     ?: parse_array(core, request->batch, &array, error)
+			     ?: make_room(core, MAX(rangeset_size(&array.tasks), 1), error)
+			     ?: dependency_parse(core, dependency, &job->dependency, error);
 
-	if (result >= 0)
-		result = find_queue(core, request->partition, &queue, error);
-	if (result >= 0)
-		result = check_access(queue->partition, user, error);
 	if (result < 0)
 		return result;
-
-	Yh__Allocate placed = *request;
-
-	placed.partition = queue->partition->name;
-	AUTO(job) job = job_create(&placed, user->identity);
-
-	job->queue = queue;
-	result = job_admit(core, job, error);
-	if (result >= 0)
-		result = make_room(core, error);
-	if (result < 0)
-		return result;
-
-	/* The scheduling pass has it stored and its caller told, whether it starts or waits. */
-	job->id = take_id(core);
-	job->record.key = core->journal.next_key++;
+	job->id = job_take_id(core);
 	job->submitted = core->now.wall;
+	if (job_terms(job)->hold)
+		job->hold = YH__STORE__HOLD__HELD_BY_USER;
+	if (array.tasks.count)
+		array_create(core, job, &array);
+	/* For any other, the scheduling pass has it stored and its caller told. */
+	if (request->batch)
+		take_batch(core, job, applicant, request->batch);
+	else
+		lease_open_for(core, &job->lease, applicant);
+	job->record.key = core->journal.next_key++;
 	job_enrol(core, job);
-	lease_open_for(core, &job->lease, applicant);
-	job_move(TAKE(job), &queue->jobs);
+	dependency_attach(core, job);
+	job_report(core, job, JOB_SUBMITTED);
+	job_reconsider(core, TAKE(job));
 	return 0;
 }

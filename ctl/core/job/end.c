@@ -1,9 +1,12 @@
 /* The one way in which a job ends, and the return of its nodes. */
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 
@@ -14,7 +17,42 @@ void job_plan_purge(struct core *core, struct job *job)
 	/* On a whole second, so that many purges share a wake-up. */
 	int64_t due = roundup(core->now.steady + MAX(left, 0), SECOND);
 
+	if (job->script && job->lease.open)
+		due = MAX(due, core->tokens_kept_until);
 	agenda_set(&core->agenda, &job->alarm, core->conf->min_job_age ? due : NEVER);
+}
+
+/* Only now is its outcome final, since any of its nodes may yet have said that memory ran out. */
+static void conclude(struct core *core, struct job *job)
+{
+	struct job *latest = core_find_job(core, job->id);
+
+	if (job->concluded)
+		return;
+	job->concluded = true;
+	journal_save(core, &job->record, CHANGES_LAZY);
+	array_follow(core, job);
+	dependents_review(core, job);
+	if (job->superseded && latest)
+		job_reconsider(core, latest);
+	job_report(core, job, JOB_CONCLUDED);
+}
+
+static void plan_check(struct core *core, struct job *job)
+{
+	agenda_set(&core->agenda, &job->alarm,
+		   job->concluded ? NEVER : roundup(core->now.steady + SECOND, SECOND));
+}
+
+void job_check_completion(struct core *core, struct job *job)
+{
+	bool is_awaited = false;
+
+	for (uint32_t i = 0; i < job->claim.count && !is_awaited; i++)
+		is_awaited = share_is_completing(core, &job->claim.shares[i]);
+	if (!is_awaited)
+		conclude(core, job);
+	plan_check(core, job);
 }
 
 /* It holds nothing any more. */
@@ -23,6 +61,7 @@ static void retire(struct core *core, struct job *job)
 	claim_drop_shares(&job->claim);
 	job_move(job, &core->finished);
 	job_plan_purge(core, job);
+	conclude(core, job);
 }
 
 void job_vacate(struct core *core, struct job *job)
@@ -30,7 +69,7 @@ void job_vacate(struct core *core, struct job *job)
 	struct claim *claim = &job->claim;
 
 	job_move(job, NULL);
-	agenda_set(&core->agenda, &job->alarm, NEVER);
+	plan_check(core, job);
 	free(TAKE(job->step_usage));
 	for (uint32_t i = 0; i < claim->count; i++) {
 		const struct share *share = &claim->shares[i];
@@ -59,8 +98,8 @@ static void end_steps(struct core *core, struct list *steps)
 void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__Reason reason,
 	     const char *why)
 {
-	/* The jobs behind it may have been waiting only for their turn. */
-	core->freed |= job->state == YH__JOB_STATE__JOB_PENDING;
+	tickets_release(job);
+	dependency_destroy(TAKE(job->dependency));
 	job->state = state;
 	job->reason = reason;
 	job->ended = core->now.wall;

@@ -79,7 +79,7 @@ static bool explain_small_nodes(const struct core *core, const struct job *job,
 				const struct supply *supply, struct error *error)
 {
 	AUTO_FREE char *largest =
-		xasprintf("the largest node of partition %s", job->request->partition);
+		xasprintf("the largest node of partition %s", job->queue->partition->name);
 
 	if (job->filter.required) {
 		BITMAP_FOR_EACH(index, job->filter.required) {
@@ -126,7 +126,7 @@ static void explain_shortage(const struct job *job, const struct supply *supply,
 			     struct error *error)
 {
 	const struct need *need = &job->need;
-	const char *partition = job->request->partition;
+	const char *partition = job->queue->partition->name;
 	uint32_t nodes = MIN(need->max_nodes, supply->fit_nodes);
 	uint64_t cpus = need_least_cpus(need);
 
@@ -158,14 +158,14 @@ int job_explain_impossible(const struct core *core, const struct job *job, struc
 {
 	struct need need = filter_complete(&job->filter, &job->need);
 	struct supply supply = survey(core, job, &need);
-	AUTO_FREE char *holder = xasprintf("partition %s", job->request->partition);
+	AUTO_FREE char *holder = xasprintf("partition %s", job->queue->partition->name);
 	uint32_t nodes = job->need.min_nodes;
 	const char *aside = supply.nodes < job->queue->node_count ? " besides those excluded" : "";
 
 	if (nodes > supply.nodes)
 		error_set(error, "%u node%s %s asked for, and partition %s has %u%s", nodes,
-			  plural(nodes), was_or_were(nodes), job->request->partition, supply.nodes,
-			  aside);
+			  plural(nodes), was_or_were(nodes), job->queue->partition->name,
+			  supply.nodes, aside);
 	else if (!explain_small_nodes(core, job, &supply, error) &&
 		 !explain_memory(core, job, &supply, error) &&
 		 !shortage_explain_generics(&supply.shortage, holder, error) &&

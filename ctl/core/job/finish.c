@@ -108,7 +108,7 @@ int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, st
 /* Whatever its command has made of it. A job that was stopped keeps the reason for that. */
 void core_order_ran_out(struct core *core, const struct order *order)
 {
-	struct job *job = core_find_job(core, order->job);
+	struct job *job = core_find_run(core, order->job, order->run);
 
 	if (!job ||
 	    (job->state != YH__JOB_STATE__JOB_COMPLETED && job->state != YH__JOB_STATE__JOB_FAILED))

@@ -8,21 +8,32 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/support/text.h"
 
+static struct job *find_due(const struct core *core, uint32_t id)
+{
+	FOR_EACH_RUN(entry, core, id)
+		if (CONTAINER_OF(entry, struct job, entry)->hook_is_due)
+			return CONTAINER_OF(entry, struct job, entry);
+	return NULL;
+}
+
 struct order *job_next_hook(struct core *core)
 {
 	while (core->hooks_due.count) {
-		uint32_t id = core->hooks_due.ranges[0].first;
-		const struct job *job = core_find_job(core, id);
+		struct range first = {core->hooks_due.ranges[0].first,
+				      core->hooks_due.ranges[0].first + 1};
+		struct job *job = find_due(core, first.first);
 
-		rangeset_subtract(
-			&core->hooks_due,
-			&(struct rangeset){.ranges = &(struct range){id, id + 1}, .count = 1});
-		if (!job || !job->hook)
+		if (!job) {
+			rangeset_subtract(&core->hooks_due,
+					  &(struct rangeset){.ranges = &first, .count = 1});
 			continue;
+		}
 		struct order *order = NEW(struct order);
 
+		job->hook_is_due = false;
 		order->kind = job_is_preparing(job) ? ORDER_PROLOG : ORDER_EPILOG;
-		order->job = id;
+		order->job = job->id;
+		order->run = job->run;
 		return order;
 	}
 	return NULL;
@@ -37,7 +48,7 @@ static void grant(struct core *core, struct job *job)
 
 void core_hook_over(struct core *core, const struct order *order, const char *failure)
 {
-	struct job *job = core_find_job(core, order->job);
+	struct job *job = core_find_run(core, order->job, order->run);
 	bool is_prolog = order->kind == ORDER_PROLOG;
 
 	if (failure && !is_prolog)

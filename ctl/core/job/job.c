@@ -1,6 +1,9 @@
 /* Making, filing and forgetting jobs. */
 #include "ctl/core/job/job.h"
 
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
+#include "ctl/core/batch/documents.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
@@ -9,14 +12,30 @@
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
+/* What it keeps in another form is left out of its request. */
 struct job *job_create(const Yh__Allocate *request, const Yh__Identity *identity)
 {
 	struct job *job = NEW(struct job);
 	Yh__Demand demand = demand_tidy(request->demand);
 	Yh__Allocate tidy = *request;
+	Yh__Terms terms;
+	Yh__Batch batch;
 
 	tidy.base.n_unknown_fields = 0;
 	tidy.demand = &demand;
+	if (request->terms) {
+		terms = *request->terms;
+		terms.base.n_unknown_fields = 0;
+		terms.dependency = NULL;
+		tidy.terms = &terms;
+	}
+	if (request->batch) {
+		batch = *request->batch;
+		batch.base.n_unknown_fields = 0;
+		batch.has_script = batch.has_surroundings = false;
+		batch.array = NULL;
+		tidy.batch = &batch;
+	}
 	job->request = message_copy(&tidy);
 	text_make_printable(job->request->demand->name);
 	text_make_printable(job->request->submit_host);
@@ -26,6 +45,26 @@ struct job *job_create(const Yh__Allocate *request, const Yh__Identity *identity
 	return job;
 }
 
+struct job *job_copy(struct core *core, const struct job *original)
+{
+	struct job *job = job_create(original->request, original->identity);
+
+	job->script = document_share(original->script);
+	job->surroundings = document_share(original->surroundings);
+	job->queue = original->queue;
+	job->time_limit = original->time_limit;
+	job->announced = true;
+	job->record.key = core->journal.next_key++;
+	return job;
+}
+
+Yh__Terms *job_edit_terms(struct job *job)
+{
+	if (!job->request->terms)
+		job->request->terms = xmemdup(job_terms(job), sizeof(Yh__Terms));
+	return job->request->terms;
+}
+
 void job_destroy(struct job *job)
 {
 	if (!job)
@@ -33,6 +72,9 @@ void job_destroy(struct job *job)
 	claim_drop_shares(&job->claim);
 	filter_release(&job->filter);
 	tallies_release(&job->tallies);
+	dependency_destroy(job->dependency);
+	free(job->tickets);
+	free(job->partition);
 	message_free(job->request);
 	message_free(job->identity);
 	free(job->claim.nodes);
@@ -41,43 +83,32 @@ void job_destroy(struct job *job)
 	free(job);
 }
 
+uint32_t job_take_id(struct core *core)
+{
+	while (core->next_job == 0 || index_find(&core->job_index, core->next_job) ||
+	       core_find_array(core, core->next_job))
+		core->next_job++;
+	return core->next_job++;
+}
+
 void job_enrol(struct core *core, struct job *job)
 {
 	index_add(&core->job_index, &job->entry, job->id);
 	list_append(&core->jobs, &job->all_item);
+	core->job_count += job_size(job);
 }
 
-static void leave_queue(struct queue *queue, struct job *job)
+void job_part_with_kin(struct core *core, struct job *job)
 {
-	struct job *next = LIST_ENTRY_OF(job->item.next, struct job, item);
-
-	if (queue->cursor == job)
-		queue->cursor = next;
-	if (queue->unexamined == job)
-		queue->unexamined = next;
+	array_leave(core, job);
+	document_drop(core, TAKE(job->script));
+	document_drop(core, TAKE(job->surroundings));
 }
 
-static void join_queue(struct queue *queue, struct job *job)
+void job_report(const struct core *core, const struct job *job, enum job_event event)
 {
-	if (!queue->cursor)
-		queue->cursor = job;
-	if (!queue->unexamined)
-		queue->unexamined = job;
-}
-
-void job_move(struct job *job, struct list *list)
-{
-	struct queue *queue = job->queue;
-
-	if (queue && job->list == &queue->jobs)
-		leave_queue(queue, job);
-	if (job->list)
-		list_remove(job->list, &job->item);
-	job->list = list;
-	if (list)
-		list_append(list, &job->item);
-	if (queue && list == &queue->jobs)
-		join_queue(queue, job);
+	if (core->observer)
+		core->observer(core->observer_owner, job, event);
 }
 
 void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
@@ -87,6 +118,7 @@ void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
 		hook == YH__STORE__HOOK__PROLOG ? life->controller_prolog : life->controller_epilog;
 
 	job->hook = program ? hook : YH__STORE__HOOK__NO_HOOK;
+	job->hook_is_due = job->hook;
 	if (job->hook)
 		rangeset_add(&core->hooks_due, job->id);
 }
@@ -96,6 +128,8 @@ void job_purge(struct core *core, struct job *job)
 	job_move(job, NULL);
 	list_remove(&core->jobs, &job->all_item);
 	index_remove(&core->job_index, &job->entry);
+	core->job_count -= job_size(job);
+	job_part_with_kin(core, job);
 	agenda_set(&core->agenda, &job->alarm, NEVER);
 	lease_close(core, &job->lease);
 	tallies_delete(core, &job->tallies);

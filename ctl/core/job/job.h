@@ -11,16 +11,38 @@
 struct job *job_create(const Yh__Allocate *request, const Yh__Identity *identity);
 void job_destroy(struct job *job);
 DEFINE_AUTO(job)
-/* Hands it to the core, once it has its id and key. */
+/* A pending batch job like this one, with a key but with no id, tasks or dependency. */
+struct job *job_copy(struct core *core, const struct job *original);
+Yh__Terms *job_edit_terms(struct job *job);
+uint32_t job_take_id(struct core *core);
+/* Hands it to the core, once it has its id and its tasks. */
 void job_enrol(struct core *core, struct job *job);
-/* To its queue, to another of the core's lists, or with NULL to none. */
-void job_move(struct job *job, struct list *list);
+/* Lets go of what it shares with other jobs. */
+void job_part_with_kin(struct core *core, struct job *job);
+/* Tells the core's observer. */
+void job_report(const struct core *core, const struct job *job, enum job_event event);
 /* In place of any other; or none, if that program is not configured. The caller saves the job. */
 void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook);
 /* Forgets it, in the store too. */
 void job_purge(struct core *core, struct job *job);
 /* Finds the job that a caller names, or says that there is none. */
 int job_lookup(const struct core *core, uint32_t id, struct job **job, struct error *error);
+
+/* request.c */
+
+int job_check_request(const Yh__Allocate *request, struct error *error);
+
+/* access.c */
+
+/* Those of a list, or with NULL the default, that are open to a user. It fails if none is. */
+int job_choose_partitions(const struct core *core, const struct user *user, const char *asked,
+			  char **open, struct error *error);
+
+/* allocate.c */
+
+/* Makes and admits a job, of which the core knows nothing yet. */
+int job_prepare(const struct core *core, const struct user *user, const Yh__Allocate *request,
+		struct job **prepared, struct error *error);
 
 /* fit.c */
 
@@ -41,8 +63,12 @@ bool job_fit(const struct core *core, const struct job *job, enum outlook outloo
 
 /* admit.c */
 
-/* Works out what a job needs, and refuses it if its partition could never provide that. */
+/* Gives a job a ticket for each of its partitions that could ever run it, or refuses it. */
 int job_admit(const struct core *core, struct job *job, struct error *error);
+/* Sizes an admitted job for one of its tickets' partitions. */
+void job_adapt(const struct core *core, struct job *job, struct queue *queue);
+/* As it starts: keeps the partition that it is adapted to, and that one's defaults. */
+void job_commit_to_partition(struct job *job);
 /* Queues a pending job under a configuration that may have changed, or ends it with the reason. */
 void job_readmit(struct core *core, struct job *job);
 
@@ -58,6 +84,8 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 	     const char *why);
 /* For a job that has ended: asks its nodes to release it. */
 void job_vacate(struct core *core, struct job *job);
+/* For a job that is completing: concludes it, unless it still waits for a node that is alive. */
+void job_check_completion(struct core *core, struct job *job);
 /* For a job among core.finished: sets when it is forgotten. */
 void job_plan_purge(struct core *core, struct job *job);
 /* A node has confirmed that nothing of the job is left on it. */
@@ -72,14 +100,6 @@ Yh__JobLabel job_label(const struct job *job);
 /* A node says, as it releases the job, that its prolog had failed. */
 void job_blame_node(struct core *core, struct job *job, const struct node *node,
 		    const char *reason);
-
-/* schedule.c */
-
-/* Does one slice of the scheduling pass. */
-void schedule_run(struct core *core);
-bool schedule_has_work(const struct core *core);
-/* Tells a pending job's caller that it waits. */
-void schedule_announce(struct core *core, struct job *job);
 
 /* explain.c */
 

@@ -1,9 +1,13 @@
 /* Gives a job its nodes. */
+#include "base/text/duration.h"
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 
 void job_occupy(struct core *core, struct job *job)
@@ -32,7 +36,12 @@ static struct stock find_stock(const struct core *core, const struct claim *clai
 void job_start(struct core *core, struct job *job, struct selection *selection)
 {
 	struct claim *claim = &job->claim;
+	int64_t deadline = job_terms(job)->deadline;
 
+	tickets_release(job);
+	job_commit_to_partition(job);
+	if (deadline && job->time_limit == DURATION_UNLIMITED)
+		job->time_limit = MIN(MAX((deadline - core->now.wall) / SECOND, 1), INT32_MAX);
 	claim_fill(core, claim, selection, find_stock);
 	claim->nodes = claim_format(core, claim);
 	job->node_count = claim->count;
@@ -55,4 +64,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	if (job->request->with_step)
 		step_start_with_job(core, job);
 	lease_notify(core, &job->lease);
+	array_follow(core, job);
+	dependents_review(core, job);
+	job_report(core, job, JOB_STARTED);
 }

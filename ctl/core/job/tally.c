@@ -21,8 +21,9 @@ static struct tally *add(struct job *job, uint32_t step, int64_t key)
 	struct tally *tally = NEW(struct tally);
 
 	tally->job = job->id;
+	tally->run = job->run;
 	tally->step = step;
-	tally->record = (struct record){.key = key, .is_tally = true};
+	tally->record = (struct record){.key = key, .kind = RECORD_TALLY};
 	list_append(&job->tallies, &tally->item);
 	return tally;
 }
@@ -45,9 +46,9 @@ Yh__Usage *tally_read(const struct tally *tally)
 void core_count_usage(struct core *core, const struct order *release, uint32_t place,
 		      const Yh__Usage *usage)
 {
-	struct job *job = core_find_job(core, release->job);
+	struct job *job = core_find_run(core, release->job, release->run);
 
-	if (!job || job->run != release->run || usage->step >= job->next_step)
+	if (!job || usage->step >= job->next_step)
 		return;
 	struct tally *tally =
 		find(job, usage->step) ?: add(job, usage->step, core->journal.next_key++);
@@ -78,6 +79,8 @@ void tally_save(const struct core *core, const struct tally *tally, record_sink 
 	Yh__Store__Record record = YH__STORE__RECORD__INIT;
 
 	message.job = tally->job;
+	message.run = tally->run;
+	message.has_run = tally->run;
 	message.node_names = names;
 	message.usage = bytes_field(tally->usage);
 	record.body_case = YH__STORE__RECORD__BODY_TALLY;
@@ -106,7 +109,7 @@ int tally_restore(struct core *core, int64_t key, const Yh__Store__Tally *stored
 {
 	AUTO_MESSAGE Yh__Usage *usage =
 		message_unpack(&yh__usage__descriptor, field_bytes(stored->usage));
-	struct job *job = core_find_job(core, stored->job);
+	struct job *job = core_find_run(core, stored->job, stored->run);
 	struct rangeset nodes;
 
 	if (!usage || !usage_is_whole(usage) ||

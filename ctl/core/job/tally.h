@@ -6,7 +6,7 @@
 #include "wire/usage.h"
 
 struct tally {
-	uint32_t job, step;
+	uint32_t job, run, step;
 	struct rangeset nodes; /* that have been counted, so that a repeated answer is harmless */
 	struct bytes usage;    /* packed, which takes a fifth of the room */
 	struct record record;

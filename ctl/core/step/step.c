@@ -16,7 +16,7 @@ struct step *step_create(struct job *job, const Yh__Demand *demand)
 	step->claim.step = step->lease.step = step;
 	step->demand = message_copy(demand);
 	text_make_printable(step->demand->name);
-	step->record.is_step = true;
+	step->record.kind = RECORD_STEP;
 	step->alarm.kind = ALARM_STEP;
 	return step;
 }

@@ -50,7 +50,7 @@ static void describe(const struct job *job, Yh__JobList__Job *row)
 	yh__job_list__job__init(row);
 	row->id = job->id;
 	row->name = demand->name;
-	row->partition = job->request->partition;
+	row->partition = job_partition(job);
 	row->uid = job->identity->uid;
 	row->user = job->identity->user;
 	row->state = job->state;
@@ -138,7 +138,7 @@ static void note_all(struct view *view, const struct core *core)
 {
 	view->ids = xcalloc(core->job_index.count, sizeof(*view->ids));
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
-		if (view->with_ended || job->list != &core->finished)
+		if (!job->superseded && (view->with_ended || job->list != &core->finished))
 			view->ids[view->count++] = job->id;
 }
 

@@ -19,7 +19,7 @@ static void describe(const struct step *step, Yh__StepList__Step *row)
 	row->job = job->id;
 	row->id = step->id;
 	row->name = step->demand->name;
-	row->partition = job->request->partition;
+	row->partition = job_partition(job);
 	row->uid = job->identity->uid;
 	row->user = job->identity->user;
 	row->nodes = step->claim.nodes;

@@ -4,6 +4,10 @@
 #include "tests/unit/ctl/cluster.h"
 #include "wire/message.h"
 
+/* Of the request that was last read. */
+static Yh__Terms terms;
+static Yh__Batch batch;
+
 /* Returns whether the message has an optional number of that name. */
 static bool set_field(Yh__Demand *demand, const char *name, uint32_t number)
 {
@@ -54,6 +58,19 @@ static void read_option(char *word, Yh__Allocate *request)
 		MESSAGE_SET(request, with_step, true);
 	} else if (strcmp(name, "detached") == 0) {
 		MESSAGE_SET(request, detached, true);
+	} else if (strcmp(name, "batch") == 0 || strcmp(name, "array") == 0) {
+		request->batch = &batch;
+		batch.array = word;
+	} else if (strcmp(name, "d") == 0) {
+		terms.dependency = word;
+	} else if (strcmp(name, "nice") == 0) {
+		MESSAGE_SET(&terms, nice, number);
+	} else if (strcmp(name, "begin") == 0) {
+		MESSAGE_SET(&terms, begin, CLUSTER_EPOCH + number * SECOND);
+	} else if (strcmp(name, "deadline") == 0) {
+		MESSAGE_SET(&terms, deadline, CLUSTER_EPOCH + number * SECOND);
+	} else if (strcmp(name, "H") == 0) {
+		MESSAGE_SET(&terms, hold, true);
 	} else if (strcmp(name, "gres") == 0) {
 		demand->generics = word;
 	} else if (strcmp(name, "type") == 0) {
@@ -69,6 +86,10 @@ static Yh__Allocate read_options(char *words, Yh__Demand *demand)
 	Yh__Allocate request = YH__ALLOCATE__INIT;
 
 	yh__demand__init(demand);
+	yh__terms__init(&terms);
+	yh__batch__init(&batch);
+	MESSAGE_SET(&batch, script, bytes_field((struct bytes){(const uint8_t *)"true", 4}));
+	request.terms = &terms;
 	demand->name = "test";
 	request.demand = demand;
 	request.work_directory = "/home/alice";

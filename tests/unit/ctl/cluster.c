@@ -96,6 +96,8 @@ static void hear(struct cluster *cluster, const struct notice *notice)
 	snprintf(asker->why, TEXT_SIZE, "%s", notice->why ? notice->why : "");
 	if (notice->job)
 		asker->job = notice->job->id;
+	if (notice->submitted)
+		asker->job = notice->submitted;
 	if (notice->step) {
 		asker->step = notice->step->id;
 		asker->uses_aes = notice->step->uses_aes;
@@ -192,7 +194,7 @@ struct cluster *cluster_boot(const char *conf)
 	struct cluster *cluster = NEW(struct cluster);
 
 	cluster->conf = load(conf);
-	cluster->now = (struct instant){.steady = 5000 * SECOND, .wall = 1700000000 * SECOND};
+	cluster->now = (struct instant){.steady = 5000 * SECOND, .wall = CLUSTER_EPOCH};
 	cluster->core = core_create(cluster->conf, cluster->now);
 	cluster->nodes = xcalloc(cluster->conf->node_count, sizeof(*cluster->nodes));
 	cluster->uid = ALICE;
@@ -234,6 +236,7 @@ void cluster_restart(struct cluster *cluster, const char *conf, bool forget)
 		if ((forget ? core_discard : core_restore)(
 			    cluster->core, stored->key, buffer_bytes(&stored->record), &error) < 0)
 			fail_msg("%s", error.text);
+	core_finish_restoring(cluster->core);
 	cluster_settle(cluster);
 }
 

@@ -15,6 +15,9 @@
 #define FOUR_NODES \
 	"NodeName=cn[0-3] CPUs=4 RealMemory=1000\nPartitionName=work Nodes=ALL Default=YES\n"
 
+/* When a cluster boots, by the wall clock. */
+#define CLUSTER_EPOCH (1700000000 * SECOND)
+
 enum { TEXT_SIZE = 512 };
 
 /* A command that has asked for a job or a step, and the last that it was told. */
@@ -71,7 +74,8 @@ const char *cluster_reconfigure(struct cluster *cluster, const char *conf);
 
 /*
  * These settle. `options` are as "N=2-4 n=8 c=2 per=2 mem=10 t=60 w=cn1 x=cn2 p=big X O step
- * gres=gpu:2 type=a100". Other counts go by their names in Demand.
+ * gres=gpu:2 type=a100 batch array=0-3 d=afterok:1 nice=5 H begin=60 deadline=90". Other counts go
+ * by their names in Demand.
  */
 struct asker *ask_job(struct cluster *cluster, const char *options);
 struct asker *ask_step(struct cluster *cluster, uint32_t job, const char *options);
