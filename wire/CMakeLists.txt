@@ -1,6 +1,7 @@
 yh_library(wire
   SOURCES *.c rpc/*.c
-  PROTOS proto/bcast.proto proto/binding.proto proto/control.proto proto/credential.proto
+  PROTOS proto/bcast.proto proto/binding.proto proto/cluster.proto proto/control.proto
+         proto/credential.proto
          proto/job.proto
          proto/order.proto proto/shape.proto proto/step.proto proto/tree.proto proto/tuning.proto
          proto/usage.proto proto/view.proto
