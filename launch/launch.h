@@ -48,10 +48,15 @@ struct launch_options {
 	struct binding_options binding;
 };
 
+/* --get-user-env. Alone it means the login shell's, as with L; S is a plain shell's. */
+enum user_environment { USER_ENV_NONE, USER_ENV_SHORT, USER_ENV_LOGIN };
+
 /* Besides these a batch job takes its files, variables and limits from the step's options. */
 struct batch_options {
 	struct bytes script;
 	const char *array; /* or NULL */
+	enum user_environment get_user_env;
+	bool truncates; /* --open-mode=truncate was given, so even a requeued run does */
 };
 
 struct attach_options {

@@ -8,7 +8,11 @@
 #define TREE_OPENING_LIMIT (2 * MIB)
 #define TREE_ANSWER_LIMIT (4 * KIB)
 
-#define RPC_REQUEST_LIMIT (4 * MIB)
+/* Of a batch job. Its surroundings are its arguments and its environment. */
+#define SCRIPT_LIMIT (4 * MIB)
+#define SURROUNDINGS_LIMIT (2 * MIB)
+
+#define RPC_REQUEST_LIMIT (8 * MIB)
 #define RPC_REPLY_LIMIT (64 * MIB)
 /* Room for a launch: Linux gives no process more than 6 MiB of arguments and environment. */
 #define TREE_FRAME_LIMIT (16 * MIB)
