@@ -42,7 +42,7 @@ static const struct option_spec standard_options[] = {
 static const struct option_group standard_group = {"General", standard_options, OPTIONS_OBEYED};
 
 /* Our own names start with "yh", and all of Slurm's with 's'. */
-static const char *version_line(const char *name)
+const char *command_version_line(const char *name)
 {
 	return name[0] == 's' ? "slurm " SLURM_VERSION " (yhrm " YH_VERSION ")\n"
 			      : "yhrm " YH_VERSION "\n";
@@ -63,7 +63,7 @@ static void explain(const struct command *command, const struct option_binding *
 	} else if (asked->usage) {
 		help_summarize(bindings, name, command->operands, &text);
 	} else {
-		buffer_append_text(&text, version_line(name));
+		buffer_append_text(&text, command_version_line(name));
 	}
 	fputs(buffer_text(&text), stdout);
 }

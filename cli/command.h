@@ -30,5 +30,8 @@ struct command_line command_start(const struct command *command, char **argv);
 /* The exit code for a result. It reports a failure, and also output that could not be written. */
 int command_finish(int result, const struct error *error);
 
+/* What --version prints for a program called by that name. */
+const char *command_version_line(const char *name);
+
 /* The program to run when the user names none. */
 char *command_shell(void);

@@ -73,8 +73,7 @@ const struct option_group cancel_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("reservation", 'R'), LACKS("sibling", 0), LACKS("wckey", 0));
 
 const struct option_group control_ignored = GROUP(OPTIONS_IGNORED,
-	LACKS("details", 'd'), LACKS("federation", 0), LACKS("future", 'F'), LACKS("hide", 0),
-	LACKS("local", 0), LACKS("sibling", 0));
+	LACKS("federation", 0), LACKS("future", 'F'), LACKS("local", 0), LACKS("sibling", 0));
 
 const struct option_group control_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("clusters", 'M'), LACKS("uid", 'u'), LACKS("yaml", 0));

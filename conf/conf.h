@@ -67,6 +67,9 @@ struct conf_partition {
 	uint32_t min_nodes, max_nodes;
 	struct conf_memory default_memory, max_memory; /* its own, or else the cluster's */
 	char *allow_groups;			       /* comma-separated, or NULL for all */
+	char *alloc_nodes;			       /* a host list, or NULL for all */
+	char *alternate;			       /* or NULL */
+	uint32_t priority_tier;			       /* jobs of a higher one go first */
 };
 
 /* BcastParameters and BcastExclude. The texts may be NULL. */

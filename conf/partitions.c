@@ -54,6 +54,21 @@ static int parse_groups(const struct setting *setting, struct error *error)
 	return 0;
 }
 
+static int parse_hosts(const struct setting *setting, struct error *error)
+{
+	AUTO(hostlist) hosts = NULL;
+
+	return hostlist_parse(setting->value, &hosts, error) ?: parse_groups(setting, error);
+}
+
+static int parse_alternate(const struct setting *setting, struct error *error)
+{
+	if (strcasecmp(setting->value, "NONE") != 0)
+		return value_text(setting, error);
+	*(char **)setting->field = NULL;
+	return 0;
+}
+
 #define RECORD struct partition_line
 static const struct key keys[] = {
 	{"PartitionName", TEXT(partition.name)},
@@ -69,15 +84,16 @@ static const struct key keys[] = {
 	{"MinNodes", NUMBER(partition.min_nodes, 0, CONF_MAX_NODES)},
 	{"MaxNodes", LIMIT(partition.max_nodes), .initial = "UNLIMITED"},
 	{"AllowGroups", .parse = parse_groups, FIELD(partition.allow_groups, char *)},
+	{"AllocNodes", .parse = parse_hosts, FIELD(partition.alloc_nodes, char *)},
+	{"Alternate", .parse = parse_alternate, FIELD(partition.alternate, char *)},
+	{"PriorityTier", "Priority", NUMBER(partition.priority_tier, 0, 65533), .initial = "1"},
 	{"DefMemPerCPU", MEMORY(partition.default_memory, true)},
 	{"DefMemPerNode", MEMORY(partition.default_memory, false)},
 	{"MaxMemPerCPU", MEMORY(partition.max_memory, true)},
 	{"MaxMemPerNode", MEMORY(partition.max_memory, false)},
 
-	{"AllocNodes", UNIMPLEMENTED, .honoured = "ALL"},
 	{"AllowAccounts", UNIMPLEMENTED, .honoured = "ALL"},
 	{"AllowQos", UNIMPLEMENTED, .honoured = "ALL"},
-	{"Alternate", UNIMPLEMENTED},
 	{"CpuBind", UNIMPLEMENTED, .honoured = "none"},
 	{"DefCpuPerGPU", UNIMPLEMENTED},
 	{"DefMemPerGPU", UNIMPLEMENTED},
@@ -93,9 +109,7 @@ static const struct key keys[] = {
 	{"OverTimeLimit", UNIMPLEMENTED},
 	{"PowerDownOnIdle", UNIMPLEMENTED, .honoured = "NO"},
 	{"PreemptMode", UNIMPLEMENTED, .honoured = "OFF"},
-	{"Priority", UNIMPLEMENTED},
 	{"PriorityJobFactor", UNIMPLEMENTED},
-	{"PriorityTier", UNIMPLEMENTED},
 	{"QOS", UNIMPLEMENTED},
 	{"ReqResv", UNIMPLEMENTED, .honoured = "NO"},
 	{"ResumeTimeout", UNIMPLEMENTED},

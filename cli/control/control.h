@@ -1,19 +1,34 @@
-/* What yhcontrol does. Each action gets the word that follows its keyword, or NULL. */
+/* What yhcontrol does. verbs.c has the table that leads from words to these actions. */
 #pragma once
 
 #include "base/error.h"
 
 struct control_settings {
-	bool one_line, json, all;
+	bool one_line, json, all, details;
 };
 
+/* Gets the one word that may follow its keyword, or NULL. */
 typedef int control_action(const struct control_settings *settings, const char *argument,
 			   struct error *error);
+/*
+ * Gets all the words that follow, and then NULL. Under update, create and delete, the first is the
+ * one that names the entity, with its key spelt as in the table: "job 7" comes as "JobId=7".
+ */
+typedef int control_words_action(const struct control_settings *settings, char **words,
+				 struct error *error);
 
+/* Jobs and steps */
+control_action control_show_steps;
+
+/* Nodes and partitions */
+control_action control_show_nodes;
+
+/* Changing those */
+control_words_action control_update_nodes;
+
+/* The daemons */
 control_action control_ping, control_reconfigure;
-control_action control_show_nodes, control_show_steps;
+
 /* These need no configuration. */
 control_action control_show_hostnames, control_show_hostlist, control_show_sorted;
-
-/* This one gets all the words that follow. */
-int control_update(char **arguments, struct error *error);
+control_action control_version;

@@ -38,12 +38,10 @@ static void print_ping(const struct control_settings *settings, const char *host
 		     "*****************************************");
 }
 
-int control_ping(const struct control_settings *settings, const char *argument, struct error *error)
+int control_ping(const struct control_settings *settings, const char *argument UNUSED,
+		 struct error *error)
 {
 	AUTO_CONTACT struct contact contact = {0};
-
-	if (argument)
-		return FAIL(error, EINVAL, "unexpected argument '%s'", argument);
 
 	int result = contact_configure(&contact, NULL, error);
 

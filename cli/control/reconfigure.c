@@ -31,15 +31,13 @@ static int report(const Yh__Reconfigured *outcome, bool as_json, struct error *e
 	return 0;
 }
 
-int control_reconfigure(const struct control_settings *settings, const char *argument,
+int control_reconfigure(const struct control_settings *settings, const char *argument UNUSED,
 			struct error *error)
 {
 	AUTO_MESSAGE Yh__Reply *reply = NULL;
 	Yh__Reconfigure body = YH__RECONFIGURE__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
-	if (argument)
-		return FAIL(error, EINVAL, "unexpected argument '%s'", argument);
 	request.body_case = YH__REQUEST__BODY_RECONFIGURE;
 	request.reconfigure = &body;
 	int result = contact_consult(&request, YH__REPLY__BODY_RECONFIGURED, &reply, error);

@@ -58,7 +58,8 @@ static int parse_state(const char *word, Yh__UpdateNodes__State *state, struct e
 		    word);
 }
 
-int control_update(char **arguments, struct error *error)
+int control_update_nodes(const struct control_settings *settings UNUSED, char **arguments,
+			 struct error *error)
 {
 	AUTO_MESSAGE Yh__Reply *reply = NULL;
 	Yh__UpdateNodes body = YH__UPDATE_NODES__INIT;

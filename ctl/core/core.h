@@ -83,6 +83,8 @@ bool core_knows_step(const struct core *core, const Yh__StepId *id);
 void core_suspect_node(struct core *core, const char *name, const char *cause);
 /* Timed pings have shown it to lag behind the others. */
 void core_note_slow_node(struct core *core, uint32_t index);
+/* Brings each node's `preparing` up to date, before nodes are shown. */
+void core_survey_prologs(struct core *core);
 /* Sets a node DOWN for as long as the configuration holds. */
 void core_bar_node(struct core *core, uint32_t index, const char *reason);
 

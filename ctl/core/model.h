@@ -33,8 +33,21 @@ enum ping_state { PING_NONE, PING_WANTED, PING_SENT };
 /* Why a node is a suspect. */
 enum doubt { DOUBT_NONE, DOUBT_FAILED, DOUBT_RESTARTED, DOUBT_SLOW };
 
+/* The manual's flags POWER_SAVE and POWER_UP. The second lasts until the node is next heard. */
+enum power { POWER_ON, POWER_SAVE, POWER_UP };
+
+/* What `yhcontrol update` has put in place of a node's line of slurm.conf. */
+struct node_edit {
+	char *features, *active_features; /* or NULL if that is not edited; "" for none */
+	bool has_weight;
+	uint32_t weight;
+};
+
 struct node {
 	const struct conf_node *conf;
+	struct node_edit edit;
+	enum power power;
+	bool preparing; /* PrologSlurmctld is running for a job on it: see core_survey_prologs */
 	struct usage running, completing;
 	struct holding held; /* by both */
 	bool known;	     /* it has answered or registered since the controller started */
@@ -329,10 +342,47 @@ static inline bool node_is_drained(const struct node *node)
 	return node->marks[MARK_DRAIN].reason || node->marks[MARK_AILMENT].reason;
 }
 
-/* Whether it is not DOWN, drained or silent. One that is not yet known may be about to answer. */
+/* The FAIL flag, which keeps jobs away as DRAIN does. */
+static inline bool node_is_failing(const struct node *node)
+{
+	return node->marks[MARK_FAIL].reason;
+}
+
+static inline bool node_is_powered_down(const struct node *node)
+{
+	return node->power == POWER_SAVE;
+}
+
+static inline bool node_is_powering_up(const struct node *node)
+{
+	return node->power == POWER_UP || node->preparing;
+}
+
+/* These two are comma-separated, or NULL. Jobs' constraints are held against the active ones. */
+static inline const char *node_available_features(const struct node *node)
+{
+	const char *features = node->edit.features ?: node->conf->features;
+
+	return features && *features ? features : NULL;
+}
+
+static inline const char *node_features(const struct node *node)
+{
+	const char *features = node->edit.active_features ?: node_available_features(node);
+
+	return features && *features ? features : NULL;
+}
+
+static inline uint32_t node_weight(const struct node *node)
+{
+	return node->edit.has_weight ? node->edit.weight : node->conf->weight;
+}
+
+/* Whether it is in service and not silent. One that is not yet known may be about to answer. */
 static inline bool node_is_expected(const struct node *node)
 {
-	return !node->silent && !node_down_reason(node) && !node_is_drained(node);
+	return !node->silent && !node_down_reason(node) && !node_is_drained(node) &&
+	       !node_is_failing(node) && node->power == POWER_ON;
 }
 
 /* The end of the run of nodes from `first` on that are `alike`, and those nodes' names. */

@@ -20,6 +20,7 @@ void mark_set(struct core *core, struct node *node, enum mark_kind kind, const c
 		[MARK_DRAIN] = {"is drained", "is no longer drained"},
 		[MARK_AILMENT] = {"is drained", "has recovered"},
 		[MARK_NOTE] = {"needs attention", "no longer needs attention"},
+		[MARK_FAIL] = {"is failing", "is no longer failing"},
 	};
 	struct mark *mark = &node->marks[kind];
 	AUTO_FREE char *printable = xstrdup(reason);
@@ -74,6 +75,7 @@ struct mark node_foremost_mark(const struct node *node)
 	const struct mark candidates[] = {
 		{node->barred, NULL, node->down_since},
 		node->marks[MARK_DOWN],
+		node->marks[MARK_FAIL],
 		node->marks[MARK_DRAIN],
 		{node->down, NULL, node->down_since},
 		node->marks[MARK_AILMENT],

@@ -8,6 +8,7 @@ enum mark_kind {
 	MARK_DRAIN,   /* until it is resumed */
 	MARK_AILMENT, /* it is drained until it registers without the ailment */
 	MARK_NOTE,    /* only for the administrator to read */
+	MARK_FAIL,    /* until it is resumed */
 	MARK_KINDS,
 };
 

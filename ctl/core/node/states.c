@@ -8,7 +8,8 @@ typedef Yh__Store__NodeStates__Entry Entry;
 _Static_assert((int)MARK_DOWN == YH__STORE__NODE_STATES__KIND__DOWN &&
 		       (int)MARK_DRAIN == YH__STORE__NODE_STATES__KIND__DRAIN &&
 		       (int)MARK_AILMENT == YH__STORE__NODE_STATES__KIND__AILMENT &&
-		       (int)MARK_NOTE == YH__STORE__NODE_STATES__KIND__NOTE,
+		       (int)MARK_NOTE == YH__STORE__NODE_STATES__KIND__NOTE &&
+		       (int)MARK_FAIL == YH__STORE__NODE_STATES__KIND__FAIL,
 	       "marks are stored under their own numbers");
 
 #define SILENCE YH__STORE__NODE_STATES__KIND__SILENCE

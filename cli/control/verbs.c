@@ -1,0 +1,91 @@
+/* Every command of yhcontrol, with its help. */
+#include "cli/control/verbs.h"
+
+/* clang-format off */
+static const struct verb shown[] = {
+	/* Jobs and steps */
+	{"jobs", "[JOB]", "print a record for each job", .alias = "jobid"},
+	{"steps", "[JOB[.STEP]]", "print a record for each running step", .run = control_show_steps, .alias = "stepid"},
+
+	/* The cluster */
+	{"nodes", "[NODES]", "print a record for each node", .run = control_show_nodes, .alias = "nodename"},
+	{"partitions", "[NAME]", "print a record for each partition", .alias = "partitionname"},
+	{"config", "", "print the controller's configuration", .alias = "configuration"},
+
+	/* Host lists */
+	{"hostnames", "[NODES]", "expand a host list, by default the job's", .run = control_show_hostnames},
+	{"hostlist", "[NODES]", "make a host list compact", .run = control_show_hostlist},
+	{"hostlistsorted", "[NODES]", "the same, sorted and without repeats", .run = control_show_sorted},
+
+	{.name = "aliases"},
+	{.name = "assoc_mgr"},
+	{.name = "daemons"},
+	{.name = "licenses"},
+	{.name = "reservations"},
+	{.name = "slurmd"},
+	{.name = "topology"},
+	{0},
+};
+
+/* A job has a partition, and a partition has nodes: hence the order. */
+static const struct verb updated[] = {
+	{"JobId", "JOBS KEY=VALUE...", "change jobs", .run_words = NULL},
+	{"StepId", "JOB.STEP TimeLimit=TIME", "change a step's time limit", .run_words = NULL},
+
+	{.name = "ReservationName"},
+	{"PartitionName", "NAME KEY=VALUE...", "change a partition, in the words of slurm.conf", .run_words = NULL},
+	{"NodeName", "NODES KEY=VALUE...", "set State, Reason, Features or Weight", .run_words = control_update_nodes},
+	{"SlurmctldDebug", "LEVEL", "the same as setdebug", .run_words = NULL},
+	{0},
+};
+
+static const struct verb created[] = {
+	{.name = "ReservationName"},
+	{"PartitionName", "NAME [KEY=VALUE]...", "make a partition", .run_words = NULL},
+	{0},
+};
+
+static const struct verb deleted[] = {
+	{.name = "ReservationName"},
+	{"PartitionName", "NAME [Force=yes]", "remove a partition; with Force, fail its jobs", .run_words = NULL},
+	{0},
+};
+
+const struct verb control_verbs[] = {
+	{"show", .entities = shown},
+	{"update", .keys = updated},
+	{"create", .keys = created},
+	{"delete", .keys = deleted},
+
+	/* Jobs */
+	{"hold", "JOBS", "keep jobs from starting", .run_words = NULL},
+	{"uhold", "JOBS", "the same, and their owners may release them", .run_words = NULL},
+	{"release", "JOBS", "let held jobs start", .run_words = NULL},
+	{"requeue", "JOBS", "queue batch jobs again", .run_words = NULL},
+	{"requeuehold", "JOBS", "the same, and hold them", .run_words = NULL},
+	{"suspend", "JOBS", "pause running jobs", .run_words = NULL},
+	{"resume", "JOBS", "let suspended jobs go on", .run_words = NULL},
+	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = NULL},
+	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
+
+	/* What is in the way */
+	{"completing", "", "list the jobs that are ending, with their nodes", .run = NULL},
+
+	/* The daemons */
+	{"ping", "", "say whether the controller answers", .run = control_ping},
+	{"reconfigure", "", "have the daemons read the configuration again", .run = control_reconfigure},
+	{"setdebug", "LEVEL", "set how much the controller logs: 0 to 9, or a name", .run = NULL},
+	{"schedloglevel", "0|1", "turn the log of scheduling decisions off or on", .run = NULL},
+	{"shutdown", "[slurmctld]", "stop all daemons, or only the controller", .needs_full_name = true},
+	{"abort", "", "have the controller dump core", .needs_full_name = true},
+	{"version", "", "show the version", .run = control_version},
+
+	{.name = "checkpoint"},
+	{.name = "listpids"},
+	{.name = "pidinfo"},
+	{.name = "reboot"},
+	{.name = "takeover"},
+	{.name = "write"},
+	{0},
+};
+/* clang-format on */
