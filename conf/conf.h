@@ -63,6 +63,8 @@ struct conf_partition {
 	enum partition_state state;
 	bool is_default, hidden, root_only, disable_root_jobs;
 	bool exclusive;			 /* OverSubscribe=EXCLUSIVE */
+	bool forces_sharing;		 /* FORCE, and not YES */
+	uint32_t sharing;		 /* with those: the most jobs on a CPU. Otherwise 0 */
 	uint32_t max_time, default_time; /* seconds; default_time is 0 if unset */
 	uint32_t min_nodes, max_nodes;
 	struct conf_memory default_memory, max_memory; /* its own, or else the cluster's */
@@ -138,6 +140,7 @@ struct conf {
 	struct conf_memory default_memory, max_memory; /* likewise */
 	enum conf_unit allocation_unit;
 	char *generic_names; /* GresTypes, or NULL */
+	char *licenses;	     /* see licenses.h; or NULL */
 
 	enum conf_transport transport;
 	struct conf_broadcast broadcast;

@@ -1,6 +1,7 @@
 /* Every cluster-wide key of slurm.conf, from Slurm 2.2 on, and what becomes of it here. */
 #include "conf/global.h"
 
+#include "conf/licenses.h"
 #include "conf/life.h"
 #include "conf/syntax/values.h"
 #include "conf/task_plugin.h"
@@ -107,6 +108,7 @@ static const struct key keys[] = {
 	{"MaxMemPerCPU", MEMORY(conf.max_memory, true)},
 	{"MaxMemPerNode", MEMORY(conf.max_memory, false)},
 	{"GresTypes", TEXT(conf.generic_names)},
+	{"Licenses", .parse = licenses_parse_setting, FIELD(conf.licenses, char *)},
 
 	{"FanoutTransport", CHOICE(conf.transport, enum conf_transport, transports),
 	 .for_commands = true},
@@ -253,7 +255,6 @@ static const struct key keys[] = {
 	{"KeepAliveTime", UNIMPLEMENTED},
 	{"LaunchParameters", UNIMPLEMENTED},
 	{"Layouts", UNIMPLEMENTED},
-	{"Licenses", UNIMPLEMENTED},
 	{"LogTimeFormat", UNIMPLEMENTED},
 	{"MailDomain", UNIMPLEMENTED},
 	{"MailProg", UNIMPLEMENTED},

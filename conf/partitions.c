@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/text/number.h"
 #include "conf/global.h"
 #include "conf/syntax/values.h"
 
@@ -30,13 +31,28 @@ static const struct choice states[] = {
 	{0},
 };
 
-static const struct choice sharing[] = {
-	{"NO", .value = false},
-	{"EXCLUSIVE", .value = true},
-	{"YES", .unimplemented = true},
-	{"FORCE", .unimplemented = true},
-	{0},
-};
+static int parse_sharing(const struct setting *setting, struct error *error)
+{
+	enum { USUAL_SHARING = 4 };
+	struct conf_partition *partition = setting->field;
+	AUTO_FREE char *word = xstrdup(setting->value);
+	char *number = word;
+
+	strsep(&number, ":");
+	bool exclusive = !strcasecmp(word, "EXCLUSIVE"), forces = !strcasecmp(word, "FORCE");
+	uint64_t most = forces || !strcasecmp(word, "YES") ? USUAL_SHARING : 0;
+
+	if (!most && (number || (!exclusive && strcasecmp(word, "NO") != 0)))
+		return FAIL(error, EINVAL,
+			    "\"%.64s\" is not one of NO, EXCLUSIVE, YES[:COUNT], FORCE[:COUNT]",
+			    setting->value);
+	if (number && number_parse(number, 1, INT16_MAX, &most, error) < 0)
+		return -EINVAL;
+	partition->exclusive = exclusive;
+	partition->forces_sharing = forces;
+	partition->sharing = most;
+	return 0;
+}
 
 static int parse_default_time(const struct setting *setting, struct error *error)
 {
@@ -78,7 +94,8 @@ static const struct key keys[] = {
 	{"Hidden", FLAG(partition.hidden)},
 	{"RootOnly", FLAG(partition.root_only)},
 	{"DisableRootJobs", CHOICE(disable_root_jobs, uint32_t, value_yes_or_no)},
-	{"OverSubscribe", "Shared", CHOICE(partition.exclusive, bool, sharing)},
+	{"OverSubscribe", "Shared", .parse = parse_sharing,
+	 FIELD(partition, struct conf_partition)},
 	{"MaxTime", TIME_LIMIT(partition.max_time), .initial = "UNLIMITED"},
 	{"DefaultTime", .parse = parse_default_time, FIELD(partition.default_time, uint32_t)},
 	{"MinNodes", NUMBER(partition.min_nodes, 0, CONF_MAX_NODES)},

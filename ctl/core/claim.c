@@ -52,6 +52,59 @@ char *claim_format(const struct core *core, const struct claim *claim)
 	return hostlist_format(names);
 }
 
+static void recount_cpus(struct node *node, const struct claim *claim, const struct share *share,
+			 bool joins)
+{
+	(joins ? crowd_join : crowd_leave)(&node->crowd, &share->holding->cpus, claim->depth > 0);
+	rangeset_subtract(&node->held.cpus, &share->holding->cpus);
+	rangeset_add_set(&node->held.cpus, crowd_closed(&node->crowd, 1));
+}
+
+void claim_occupy(struct core *core, const struct claim *claim, const struct share *share)
+{
+	struct node *node = &core->nodes[share->node];
+
+	usage_add(&node->running, share);
+	holding_add(&node->held, share->holding);
+	crowd_join(&node->crowd, &share->holding->cpus, claim->depth > 0);
+}
+
+void claim_leave(struct core *core, const struct claim *claim, const struct share *share)
+{
+	struct node *node = &core->nodes[share->node];
+
+	usage_subtract(&node->completing, share);
+	holding_subtract(&node->held, share->holding);
+	recount_cpus(node, claim, share, false);
+}
+
+static void set_lifted(struct core *core, struct claim *claim, bool lifted)
+{
+	if (claim->cpus_are_lifted == lifted)
+		return;
+	claim->cpus_are_lifted = lifted;
+	core->freed |= lifted;
+	for (const struct share *share = claim->shares; share < claim->shares + claim->count;
+	     share++) {
+		struct node *node = &core->nodes[share->node];
+
+		if (share->state != SHARE_IN_USE)
+			continue;
+		node->running.cpus += lifted ? -share->cpus : share->cpus;
+		recount_cpus(node, claim, share, !lifted);
+	}
+}
+
+void claim_lift_cpus(struct core *core, struct claim *claim)
+{
+	set_lifted(core, claim, true);
+}
+
+void claim_restore_cpus(struct core *core, struct claim *claim)
+{
+	set_lifted(core, claim, false);
+}
+
 void claim_end(struct core *core, struct claim *claim)
 {
 	for (uint32_t i = 0; i < claim->count; i++)

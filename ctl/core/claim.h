@@ -17,6 +17,17 @@ struct holding *claim_add_holding(struct claim *claim);
 /* The expression for its shares' nodes, for the caller to free. */
 char *claim_format(const struct core *core, const struct claim *claim);
 
+/* For a job's own claim: counts a share as running on its node, and takes it off as completing. */
+void claim_occupy(struct core *core, const struct claim *claim, const struct share *share);
+void claim_leave(struct core *core, const struct claim *claim, const struct share *share);
+/*
+ * Takes a running job's CPUs off its nodes, for others to have, and puts them back, whoever has
+ * them by then. Its memory and generic resources stay. Each does nothing if it is already so, and a
+ * job that ends has its CPUs put back.
+ */
+void claim_lift_cpus(struct core *core, struct claim *claim);
+void claim_restore_cpus(struct core *core, struct claim *claim);
+
 /* Its job or step has ended: every node that it still holds is due a release. */
 void claim_end(struct core *core, struct claim *claim);
 /* To another list of releases, or with NULL to none. */

@@ -7,6 +7,7 @@
 #include "conf/digest.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 
 static int lightest_first(const void *left, const void *right, void *conf_nodes)
@@ -35,6 +36,7 @@ void configure_core(struct core *core, const struct conf *conf)
 	core->conf = conf;
 	core->conf_digest = conf_digest(conf);
 	node_plan_health_check(core);
+	licenses_configure(core);
 	core->next_job = MAX(core->next_job, conf->first_job_id);
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		node_configure(core, &core->nodes[i], &conf->nodes[i]);

@@ -5,6 +5,7 @@
 #include "ctl/core/configure.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/queue/licenses.h"
 #include "ctl/core/step/step.h"
 
 struct core *core_create(const struct conf *conf, struct instant now)
@@ -52,6 +53,7 @@ void core_destroy(struct core *core)
 	destroy_jobs(core);
 	for (uint32_t i = 0; i < core->conf->node_count; i++) {
 		holding_release(&core->nodes[i].held);
+		crowd_release(&core->nodes[i].crowd);
 		free(core->nodes[i].down);
 		free(core->nodes[i].barred);
 		free(core->nodes[i].boot_id);
@@ -60,6 +62,7 @@ void core_destroy(struct core *core)
 		free(core->nodes[i].refusal);
 	}
 	configure_release(core);
+	licenses_release(core);
 	rangeset_release(&core->suspects);
 	rangeset_release(&core->hooks_due);
 	index_release(&core->job_index);

@@ -8,9 +8,11 @@
 #include "base/list.h"
 #include "base/set/runs.h"
 #include "conf/conf.h"
+#include "conf/licenses.h"
 #include "ctl/core/node/marks.h"
 #include "ctl/core/support/agenda.h"
 #include "ctl/core/support/index.h"
+#include "ctl/sched/crowd.h"
 #include "ctl/sched/holding.h"
 #include "ctl/sched/need.h"
 #include "ctl/store/records.pb-c.h"
@@ -49,7 +51,8 @@ struct node {
 	enum power power;
 	bool preparing; /* PrologSlurmctld is running for a job on it: see core_survey_prologs */
 	struct usage running, completing;
-	struct holding held; /* by both */
+	struct holding held; /* by both, but for the CPUs of suspended jobs */
+	struct crowd crowd;  /* on those CPUs */
 	bool known;	     /* it has answered or registered since the controller started */
 	bool silent;	     /* NO_RESPOND */
 	char *down;	     /* why the system has set it DOWN until it is next heard, or NULL */
@@ -103,6 +106,8 @@ struct claim {
 	char *nodes;	      /* outlives the shares */
 	struct share *shares; /* by node */
 	uint32_t count, unreleased;
+	uint32_t depth;	      /* if its job shares CPUs, the most jobs on each as it began; or 0 */
+	bool cpus_are_lifted; /* off its nodes, while its job is suspended */
 	struct holding **holdings; /* neighbours that have the same point to one */
 	size_t holding_count, holding_capacity;
 	struct loan *loans; /* in a job's own: beside the shares, once a step has one */
@@ -195,6 +200,7 @@ struct job {
 	bool concluded;	 /* it has ended, and no node that is waited for still has anything of it */
 	bool superseded; /* by a later run, which has its id and is the one that users see */
 	bool hook_is_due;
+	bool has_licenses; /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
 	Yh__Store__Hook hook;
@@ -260,6 +266,9 @@ struct core {
 	int64_t next_round;	  /* of pings */
 	struct rangeset suspects; /* the nodes that are in doubt */
 
+	struct license_list licenses;
+	int64_t *licenses_used; /* beside them. It is more than all if some have been withdrawn */
+
 	struct queue *queues; /* as the configuration's partitions */
 	struct list jobs;     /* all, oldest first */
 	/* Pending jobs, by what the scheduler has to do about them: see queue/. */
@@ -320,6 +329,7 @@ static inline void job_move(struct job *job, struct list *list)
 
 /* Never NULL. */
 const Yh__Terms *job_terms(const struct job *job);
+Yh__Terms *job_edit_terms(struct job *job);
 /* The one in which it has started, or else all that it has named. */
 char *job_partition(const struct job *job);
 /* 0 while it is held. */

@@ -54,6 +54,7 @@ static int restore_claim(const struct core *core, const Yh__Store__Claim *stored
 	struct share_reader reader = {.items = stored->shares, .count = stored->n_shares};
 
 	claim->nodes = xstrdup(stored->nodes);
+	claim->depth = stored->depth;
 	if (!stored->n_cpus_per_node)
 		return 0;
 	if (hostlist_parse(stored->nodes, &names, NULL) < 0)

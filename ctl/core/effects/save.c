@@ -40,6 +40,8 @@ static Yh__Store__Claim *describe_claim(const struct claim *claim, struct stored
 	message->tasks_per_node = runs_words(&stored->tasks, &message->n_tasks_per_node);
 	message->cpus_per_node = runs_words(&stored->cpus, &message->n_cpus_per_node);
 	message->released = rangeset_words(&stored->released, &message->n_released);
+	message->has_depth = claim->depth > 0;
+	message->depth = claim->depth;
 	shares_save(claim, &stored->shares);
 	message->shares = stored->shares.items;
 	message->n_shares = stored->shares.count;

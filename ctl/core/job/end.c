@@ -6,6 +6,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
@@ -30,6 +31,7 @@ static void conclude(struct core *core, struct job *job)
 	if (job->concluded)
 		return;
 	job->concluded = true;
+	licenses_give_back(core, job);
 	journal_save(core, &job->record, CHANGES_LAZY);
 	array_follow(core, job);
 	dependents_review(core, job);
@@ -71,6 +73,7 @@ void job_vacate(struct core *core, struct job *job)
 	job_move(job, NULL);
 	plan_check(core, job);
 	free(TAKE(job->step_usage));
+	claim_restore_cpus(core, claim);
 	for (uint32_t i = 0; i < claim->count; i++) {
 		const struct share *share = &claim->shares[i];
 
@@ -118,8 +121,7 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 
 void job_leave_node(struct core *core, struct job *job, struct share *share)
 {
-	usage_subtract(&core->nodes[share->node].completing, share);
-	holding_subtract(&core->nodes[share->node].held, share->holding);
+	claim_leave(core, &job->claim, share);
 	share->state = SHARE_FREE;
 	core->freed = true;
 	/* If this is lost the release is repeated. It is stored with whatever next gets the node.

@@ -58,13 +58,6 @@ struct job *job_copy(struct core *core, const struct job *original)
 	return job;
 }
 
-Yh__Terms *job_edit_terms(struct job *job)
-{
-	if (!job->request->terms)
-		job->request->terms = xmemdup(job_terms(job), sizeof(Yh__Terms));
-	return job->request->terms;
-}
-
 void job_destroy(struct job *job)
 {
 	if (!job)

@@ -13,7 +13,6 @@ void job_destroy(struct job *job);
 DEFINE_AUTO(job)
 /* A pending batch job like this one, with a key but with no id, tasks or dependency. */
 struct job *job_copy(struct core *core, const struct job *original);
-Yh__Terms *job_edit_terms(struct job *job);
 uint32_t job_take_id(struct core *core);
 /* Hands it to the core, once it has its id and its tasks. */
 void job_enrol(struct core *core, struct job *job);

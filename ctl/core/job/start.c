@@ -7,6 +7,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 
@@ -14,15 +15,11 @@ void job_occupy(struct core *core, struct job *job)
 {
 	struct claim *claim = &job->claim;
 
-	for (uint32_t i = 0; i < claim->count; i++) {
-		struct share *share = &claim->shares[i];
-		struct node *node = &core->nodes[share->node];
-
-		if (share->state == SHARE_IN_USE) {
-			usage_add(&node->running, share);
-			holding_add(&node->held, share->holding);
-		}
-	}
+	for (uint32_t i = 0; i < claim->count; i++)
+		if (claim->shares[i].state == SHARE_IN_USE)
+			claim_occupy(core, claim, &claim->shares[i]);
+	if (!job->concluded)
+		licenses_take(core, job);
 	job->step_usage = xcalloc(claim->count, sizeof(*job->step_usage));
 	job_move(job, &core->running);
 	demand_set_alarm(core, &job->alarm, job->started, job->time_limit);

@@ -7,9 +7,9 @@ static void partitions_take_the_defaults_before_them(void **state)
 		*state,
 		REST "PartitionName=DEFAULT MaxTime=1-0 AllowGroups=staff Shared=EXCLUSIVE\n"
 		     "PartitionName=a State=drain DefaultTime=0:30 MaxNodes=4\n"
-		     "PartitionName=b AllowGroups=ALL OverSubscribe=FORCE:4 DisableRootJobs=NO\n"
+		     "PartitionName=b AllowGroups=ALL OverSubscribe=force:3 DisableRootJobs=NO\n"
 		     "DisableRootJobs=YES\n",
-		"warning: slurm.conf:7: OverSubscribe=FORCE:4 is not implemented\n");
+		"");
 	const struct conf_partition *plain = &conf->partitions[0], *a = plain + 1, *b = plain + 2;
 
 	assert_true(plain->max_time == CONF_UNLIMITED && plain->max_nodes == CONF_UNLIMITED);
@@ -17,6 +17,7 @@ static void partitions_take_the_defaults_before_them(void **state)
 	assert_int_equal(a->state, PARTITION_DRAIN);
 	assert_string_equal(a->allow_groups, "staff");
 	assert_true(a->exclusive && a->disable_root_jobs);
+	assert_true(!a->sharing && b->sharing == 3 && b->forces_sharing);
 	assert_true(!b->exclusive && !b->disable_root_jobs && !b->allow_groups);
 	assert_int_equal(conf_find_partition(conf, "b"), 2);
 	assert_int_equal(conf_find_partition(conf, "B"), -ENOENT);

@@ -1,0 +1,139 @@
+/* A job keeps only the text of its licences, which costs nothing to the many that have none. */
+#include "ctl/core/queue/licenses.h"
+
+#include "base/text/nearest.h"
+#include "ctl/core/limits.h"
+#include "ctl/core/support/text.h"
+
+#define INVALID "Invalid license specification"
+
+/* A licence that has left the configuration is not counted. */
+static void count(struct core *core, const char *text, int sign)
+{
+	AUTO_LICENSE_LIST struct license_list list = {0};
+
+	license_list_parse(text, &list, NULL);
+	for (size_t i = 0; i < list.count; i++) {
+		int place = license_list_find(&core->licenses, list.items[i].name);
+
+		if (place >= 0)
+			core->licenses_used[place] += (int64_t)sign * list.items[i].count;
+	}
+}
+
+void licenses_release(struct core *core)
+{
+	license_list_release(&core->licenses);
+	free(TAKE(core->licenses_used));
+}
+
+void licenses_configure(struct core *core)
+{
+	licenses_release(core);
+	license_list_parse(core->conf->licenses, &core->licenses, NULL);
+	core->licenses_used = xcalloc(core->licenses.count, sizeof(*core->licenses_used));
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+		if (job->has_licenses)
+			count(core, job_terms(job)->licenses, 1);
+}
+
+static int refuse_unknown(const struct core *core, const char *name, struct error *error)
+{
+	struct nearest nearest = {.typed = name};
+
+	for (size_t i = 0; i < core->licenses.count; i++)
+		nearest_offer(&nearest, core->licenses.items[i].name);
+	if (nearest.best)
+		return FAIL(error, EINVAL,
+			    INVALID ": the cluster has no license '%s'; did you mean %s?", name,
+			    nearest.best);
+	return FAIL(error, EINVAL, INVALID ": the cluster has no license '%s'", name);
+}
+
+int licenses_check(const struct core *core, const char *text, struct error *error)
+{
+	AUTO_LICENSE_LIST struct license_list list = {0};
+
+	if (text_check_length(text, LIMIT_NAME, "The list of licenses", error) < 0)
+		return -E2BIG;
+	if (license_list_parse(text, &list, error) < 0) {
+		error_prefix(error, INVALID);
+		return -EINVAL;
+	}
+	for (size_t i = 0; i < list.count; i++) {
+		const struct license_count *item = &list.items[i];
+		int place = license_list_find(&core->licenses, item->name);
+
+		if (place < 0)
+			return refuse_unknown(core, item->name, error);
+		if (item->count > core->licenses.items[place].count)
+			return FAIL(error, EINVAL,
+				    INVALID ": %u of %s %s asked for, and the cluster has %u",
+				    item->count, item->name, was_or_were(item->count),
+				    core->licenses.items[place].count);
+	}
+	return 0;
+}
+
+uint32_t licenses_free(const struct core *core, uint32_t license)
+{
+	return MAX(core->licenses.items[license].count - core->licenses_used[license], 0);
+}
+
+static bool find_lacking(const struct core *core, const char *text, struct license_want *want)
+{
+	AUTO_LICENSE_LIST struct license_list list = {0};
+
+	license_list_parse(text, &list, NULL);
+	for (size_t i = 0; i < list.count; i++) {
+		int place = license_list_find(&core->licenses, list.items[i].name);
+
+		if (place >= 0 && list.items[i].count > licenses_free(core, place)) {
+			*want = (struct license_want){place, list.items[i].count};
+			return true;
+		}
+	}
+	return false;
+}
+
+bool licenses_lacking(const struct core *core, const struct job *job, struct license_want *want)
+{
+	return job_terms(job)->licenses && find_lacking(core, job_terms(job)->licenses, want);
+}
+
+void licenses_take(struct core *core, struct job *job)
+{
+	if (!job->has_licenses && job_terms(job)->licenses)
+		count(core, job_terms(job)->licenses, 1);
+	job->has_licenses = true;
+}
+
+void licenses_give_back(struct core *core, struct job *job)
+{
+	if (job->has_licenses && job_terms(job)->licenses)
+		count(core, job_terms(job)->licenses, -1);
+	job->has_licenses = false;
+}
+
+int licenses_replace(struct core *core, struct job *job, const char *text, struct error *error)
+{
+	bool has_started = job->has_licenses;
+	struct license_want want;
+	int result = licenses_check(core, text, error);
+
+	if (result < 0)
+		return result;
+	licenses_give_back(core, job);
+	if (has_started && find_lacking(core, text, &want))
+		result = FAIL(
+			error, EBUSY,
+			"Licenses currently unavailable: %u of %s %s asked for, and other jobs "
+			"leave %u",
+			want.count, core->licenses.items[want.license].name,
+			was_or_were(want.count), licenses_free(core, want.license));
+	else
+		text_replace(&job_edit_terms(job)->licenses, text && *text ? text : NULL);
+	if (has_started)
+		licenses_take(core, job);
+	return result;
+}

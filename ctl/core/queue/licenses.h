@@ -1,0 +1,29 @@
+/* Counts the cluster's licences. A job has its own from its start until it has left its nodes. */
+#pragma once
+
+#include "ctl/core/model.h"
+
+/* Takes core->conf's licences, and counts what the jobs have of them. */
+void licenses_configure(struct core *core);
+void licenses_release(struct core *core);
+
+/* Refuses a list, which may be NULL, that the cluster could never grant. */
+int licenses_check(const struct core *core, const char *text, struct error *error);
+
+/* So many of the licence at that place in core.licenses. */
+struct license_want {
+	uint32_t license, count;
+};
+
+uint32_t licenses_free(const struct core *core, uint32_t license);
+/* Whether some of a job's are not free, and if so the first. */
+bool licenses_lacking(const struct core *core, const struct job *job, struct license_want *want);
+
+/* Each does nothing if it is already so. */
+void licenses_take(struct core *core, struct job *job);
+void licenses_give_back(struct core *core, struct job *job);
+/*
+ * Replaces a job's list with `text`, which may be NULL, or refuses and changes nothing: a job that
+ * has started gets only what is free. The caller saves the job, and readmits it if it is pending.
+ */
+int licenses_replace(struct core *core, struct job *job, const char *text, struct error *error);
