@@ -12,6 +12,7 @@
 #include "ctl/daemon/committer.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/directory.h"
+#include "ctl/daemon/events.h"
 #include "ctl/daemon/hooks.h"
 #include "ctl/daemon/privilege.h"
 #include "ctl/daemon/reload.h"
@@ -132,6 +133,7 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	controller->server =
 		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
 
+	events_start(controller);
 	log_start(controller);
 	daemon_ready(daemon);
 	controller_core(controller);

@@ -153,12 +153,19 @@ int format_parse_names(struct format *format, const struct column_set *set, cons
 	return result;
 }
 
+unsigned format_traits(const struct format *format)
+{
+	unsigned traits = 0;
+
+	for (size_t i = 0; i < format->count; i++)
+		if (format->fields[i].column)
+			traits |= format->fields[i].column->traits;
+	return traits;
+}
+
 bool format_has_trait(const struct format *format, unsigned traits)
 {
-	for (size_t i = 0; i < format->count; i++)
-		if (format->fields[i].column && format->fields[i].column->traits & traits)
-			return true;
-	return false;
+	return format_traits(format) & traits;
 }
 
 void format_identify_row(const struct format *format, const void *row, unsigned ignored,

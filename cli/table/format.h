@@ -31,6 +31,8 @@ int format_parse_names(struct format *format, const struct column_set *set, cons
 /* The columns that have a key in JSON. */
 void format_take_keyed(struct format *format, const struct column_set *set);
 
+/* Those of all its columns. */
+unsigned format_traits(const struct format *format);
 /* Whether any of its columns has one of these traits. */
 bool format_has_trait(const struct format *format, unsigned traits);
 /*

@@ -58,6 +58,8 @@ static void call_destroy(struct call *call)
 	message_free(call->postponed);
 	if (call->watcher)
 		*call->watcher = NULL;
+	if (call->state)
+		call->destroy_state(call->state);
 	free(call->view.ids);
 	free(call->view.step_keys);
 	free(call);

@@ -37,6 +37,8 @@ struct call {
 	struct account_query query;
 	Yh__Request *postponed; /* until the query is done */
 	struct call **watcher;	/* see call_watch */
+	void *state;		/* its handler's, which ends with it */
+	void (*destroy_state)(void *state);
 };
 
 struct client *client_create(struct controller *controller, struct rpc_session *session);

@@ -28,8 +28,9 @@ struct controller {
 	struct committer *committer;
 	struct reloader *reloader;
 	struct rpc_server *server;
-	struct list hooks; /* that are running */
-	bool is_timing;	   /* the fan-out */
+	struct list hooks;    /* that are running */
+	bool is_timing;	      /* the fan-out */
+	struct index waiters; /* by the id of the job or array that each waits for */
 
 	struct list held;    /* replies that wait for whatever has changed so far to be committed */
 	char *store_trouble; /* why commits are failing, or NULL */

@@ -66,6 +66,7 @@ static const struct route {
 	[YH__REQUEST__BODY_CANCEL] = {handle_cancel, ROLE_JOB_MANAGER, job_of_cancel},
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_AWAIT_JOBS] = {handle_await_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_NODES] = {handle_list_nodes, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_SIGNAL] = {handle_signal, ROLE_JOB_MANAGER, job_of_signal},
 	[YH__REQUEST__BODY_LIST_STEPS] = {handle_list_steps, ROLE_ANYONE, NULL},

@@ -24,6 +24,8 @@ request_handler handle_reconfigure, handle_time_fanout;
 request_handler handle_plan_tree;
 /* list_jobs.c */
 request_handler handle_list_jobs;
+/* ../views/waiters.c */
+request_handler handle_await_jobs;
 /* list_steps.c */
 request_handler handle_list_steps;
 /* list_nodes.c */
