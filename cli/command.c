@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "cli/clusters.h"
 #include "cli/options/help.h"
 
 /* MPI launchers read this from `srun --version`, and choose their options by it. */
@@ -13,6 +14,7 @@
 struct standard {
 	int verbosity;
 	bool help, usage, version;
+	const char *clusters;
 };
 
 static int raise_verbosity(void *field, const char *value UNUSED, struct error *error UNUSED)
@@ -68,34 +70,98 @@ static void explain(const struct command *command, const struct option_binding *
 	fputs(buffer_text(&text), stdout);
 }
 
-struct command_line command_start(const struct command *command, char **argv)
+/* Room for the two groups that are added here, and for the end. */
+enum { BINDING_COUNT = COMMAND_MAX_GROUPS + 3 };
+
+static void bind_groups(const struct command *command, struct standard *standard,
+			struct option_binding bindings[BINDING_COUNT])
 {
-	struct option_binding bindings[COMMAND_MAX_GROUPS + 2] = {0};
-	char **words = argv[0] ? argv + 1 : argv;
-	struct standard standard = {0};
-	struct error error;
 	size_t count = 0;
 
 	for (; count < COMMAND_MAX_GROUPS && command->groups[count].group; count++)
 		bindings[count] = command->groups[count];
-	bindings[count] = (struct option_binding){&standard_group, &standard};
+	bindings[count++] = (struct option_binding){&standard_group, standard};
+	if (!command->is_no_client)
+		bindings[count++] = (struct option_binding){&clusters_group, &standard->clusters};
+	bindings[count] = (struct option_binding){0};
+}
 
-	int result = command->variables
-			     ? options_parse_variables(bindings, command->variables, &error)
-			     : 0;
-
-	if (result == 0)
-		result = options_parse(bindings, command->order, words, &error);
-	if (result == 0 && words[0] && !command->operands)
-		result = FAIL(&error, EINVAL, "unexpected argument '%s'; see --help", words[0]);
+static void leave_if_done(const struct command *command, const struct option_binding *bindings,
+			  const struct standard *standard, int result, const struct error *error)
+{
 	if (result < 0)
-		exit(command_finish(result, &error));
-	if (standard.help || standard.usage || standard.version) {
-		explain(command, bindings, &standard);
+		exit(command_finish(result, error));
+	if (standard->help || standard->usage || standard->version) {
+		explain(command, bindings, standard);
 		exit(command_finish(0, NULL));
 	}
+}
+
+static int read_options(const struct command *command, const struct option_binding *bindings,
+			char **words, struct error *error)
+{
+	AUTO_OPTION_USES struct option_uses written = {0}, inherited = {0}, typed = {0};
+	int result = options_scan(bindings, command->order, words, NULL, &typed, error)
+			     ?: options_scan_lines(bindings, command->lines, command->line_count,
+						   &written, error);
+
+	if (result == 0 && !command->is_no_client)
+		result = options_scan_variables(bindings, clusters_variables, &inherited, error);
+	if (result == 0 && command->variables)
+		result = options_scan_variables(bindings, command->variables, &inherited, error);
+	if (result < 0)
+		return result;
+	options_overrule(&written, &inherited);
+	options_overrule(&written, &typed);
+	options_overrule(&inherited, &typed);
+	return options_apply(&written, error)
+		       ?: options_apply(&inherited, error) ?: options_apply(&typed, error);
+}
+
+struct command_line command_start(const struct command *command, char **argv)
+{
+	struct option_binding bindings[BINDING_COUNT];
+	char **words = argv[0] ? argv + 1 : argv;
+	struct standard standard = {0};
+	struct error error;
+
+	bind_groups(command, &standard, bindings);
+	int result = read_options(command, bindings, words, &error);
+
+	if (result == 0 && words[0] && !command->operands)
+		result = FAIL(&error, EINVAL, "unexpected argument '%s'; see --help", words[0]);
+	leave_if_done(command, bindings, &standard, result, &error);
 	log_set_level(MIN(LOG_LEVEL_INFO + standard.verbosity, LOG_LEVEL_LAST));
-	return (struct command_line){words, standard.verbosity};
+	if (standard.clusters && (result = clusters_check(standard.clusters, &error)) < 0)
+		exit(command_finish(result, &error));
+	return (struct command_line){words, standard.verbosity, standard.clusters};
+}
+
+char **command_preview(const struct command *command, char **argv, const char *name,
+		       const char **value)
+{
+	struct option_binding bindings[BINDING_COUNT];
+	char **operands = argv[0] ? argv + 1 : argv;
+	AUTO_FREE char **words = options_copy_words(operands);
+	AUTO_OPTION_USES struct option_uses uses = {0};
+	struct standard standard = {0};
+	struct error error;
+
+	bind_groups(command, &standard, bindings);
+	int result = options_scan(bindings, OPTIONS_FIRST, words, NULL, &uses, &error);
+
+	for (size_t i = 0; i < uses.count && result == 0; i++) {
+		struct option_use *use = &uses.items[i];
+
+		if (use->binding->group == &standard_group)
+			result = options_apply(&(struct option_uses){use, 1, 1}, &error);
+		else if (strcmp(use->option->name, name) == 0)
+			*value = use->value;
+	}
+	leave_if_done(command, bindings, &standard, result, &error);
+	while (*operands != words[0])
+		operands++;
+	return operands;
 }
 
 int command_finish(int result, const struct error *error)

@@ -1,10 +1,11 @@
 /* What every program does as it starts and ends. */
 #pragma once
 
+#include "cli/options/lines.h"
 #include "cli/options/values.h"
 #include "cli/options/variables.h"
 
-enum { COMMAND_MAX_GROUPS = 12 };
+enum { COMMAND_MAX_GROUPS = 20 };
 
 struct command {
 	const char *name;	 /* the word that chose it among its program's commands, or NULL */
@@ -14,11 +15,15 @@ struct command {
 	/* Without -v, -Q, --help, --usage and --version, which all programs have. */
 	struct option_binding groups[COMMAND_MAX_GROUPS];
 	const struct option_variable *variables; /* or NULL */
+	const struct option_line *lines;	 /* of a script: they yield to the variables */
+	size_t line_count;
+	bool is_no_client; /* of a cluster, and so has no -M */
 };
 
 struct command_line {
-	char **operands; /* ends with NULL */
-	int verbosity;	 /* a step up for each -v; -1 for -Q */
+	char **operands;    /* ends with NULL */
+	int verbosity;	    /* a step up for each -v; -1 for -Q */
+	bool names_cluster; /* with -M */
 };
 
 /*
@@ -26,6 +31,13 @@ struct command_line {
  * --help, --usage or --version.
  */
 struct command_line command_start(const struct command *command, char **argv);
+
+/*
+ * For OPTIONS_FIRST: returns the operands within argv, and finds the last value of the option
+ * `name`, without applying any. It too does not return after a bad option or --help.
+ */
+char **command_preview(const struct command *command, char **argv, const char *name,
+		       const char **value);
 
 /* The exit code for a result. It reports a failure, and also output that could not be written. */
 int command_finish(int result, const struct error *error);

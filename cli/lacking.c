@@ -13,22 +13,22 @@
 #define MAY_TAKE(long_name, short_name) {.name = long_name, .letter = short_name, .value = "[X]"}
 
 const struct option_group job_ignored = GROUP(OPTIONS_IGNORED,
-	TAKES("account", 'A'), TAKES("acctg-freq", 0), TAKES("comment", 0), TAKES("cpu-freq", 0),
-	TAKES("mail-type", 0), TAKES("mail-user", 0),
-	TAKES("network", 0), TAKES("power", 0), TAKES("prefer", 0), TAKES("priority", 0),
-	TAKES("profile", 0), TAKES("qos", 'q'), LACKS("oversubscribe", 's'), LACKS("share", 0),
-	LACKS("spread-job", 0), TAKES("switches", 0), TAKES("time-min", 0),
-	LACKS("use-min-nodes", 0), TAKES("wckey", 0));
+	TAKES("acctg-freq", 0), TAKES("cpu-freq", 0), TAKES("network", 0), TAKES("power", 0),
+	TAKES("prefer", 0), TAKES("profile", 0), LACKS("spread-job", 0), TAKES("switches", 0),
+	TAKES("time-min", 0), LACKS("use-min-nodes", 0));
 
 const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("bb", 0), LACKS("bbf", 0), LACKS("begin", 'b'), LACKS("cluster-constraint", 0),
-	LACKS("clusters", 'M'), LACKS("constraint", 'C'), LACKS("container", 0),
-	LACKS("contiguous", 0), LACKS("core-spec", 'S'), LACKS("deadline", 0),
-	LACKS("delay-boot", 0), LACKS("dependency", 'd'), LACKS("gid", 0), LACKS("gpu-freq", 0),
-	LACKS("gpus-per-socket", 0), LACKS("gres-flags", 0), LACKS("hold", 'H'),
-	LACKS("licenses", 'L'), LACKS("mcs-label", 0), LACKS("mincpus", 0), LACKS("no-kill", 'k'),
-	LACKS("nodefile", 'F'), LACKS("reboot", 0), LACKS("reservation", 0), LACKS("signal", 0),
-	LACKS("thread-spec", 0), LACKS("tmp", 0), LACKS("uid", 0), LACKS("x11", 0));
+	LACKS("bb", 0), LACKS("bbf", 0), LACKS("cluster-constraint", 0), LACKS("container", 0),
+	LACKS("core-spec", 'S'), LACKS("delay-boot", 0), LACKS("gpu-freq", 0),
+	LACKS("gpus-per-socket", 0), LACKS("gres-flags", 0), LACKS("mcs-label", 0),
+	LACKS("reboot", 0), LACKS("thread-spec", 0), LACKS("x11", 0));
+
+const struct option_group batch_ignored = GROUP(OPTIONS_IGNORED,
+	TAKES("wait-all-nodes", 0));
+
+const struct option_group batch_refused = GROUP(OPTIONS_REFUSED,
+	LACKS("batch", 0), LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0),
+	LACKS("export-file", 0));
 
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("accel-bind", 0),
@@ -41,7 +41,7 @@ const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("test-only", 0));
 
 const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
-	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0), MAY_TAKE("nice", 0));
+	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0));
 
 const struct option_group alloc_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("get-user-env", 0), LACKS("jobid", 0));
@@ -53,14 +53,14 @@ const struct option_group info_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("exact", 'e'));
 
 const struct option_group info_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("clusters", 'M'), LACKS("iterate", 'i'), LACKS("long", 'l'),
+	LACKS("iterate", 'i'), LACKS("long", 'l'),
 	LACKS("reservation", 'T'), LACKS("sort", 'S'), LACKS("yaml", 0));
 
 const struct option_group queue_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("array", 'r'), LACKS("array-unique", 0), LACKS("sibling", 0));
 
 const struct option_group queue_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("account", 'A'), LACKS("clusters", 'M'), LACKS("iterate", 'i'),
+	LACKS("account", 'A'), LACKS("iterate", 'i'),
 	LACKS("licenses", 'L'), LACKS("nodelist", 'w'), LACKS("priority", 'P'), LACKS("qos", 'q'),
 	LACKS("reservation", 'R'), LACKS("sort", 'S'), LACKS("start", 0), LACKS("yaml", 0));
 
@@ -68,7 +68,7 @@ const struct option_group cancel_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("ctld", 0), LACKS("hurry", 'H'));
 
 const struct option_group cancel_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("account", 'A'), LACKS("batch", 'b'), LACKS("clusters", 'M'), LACKS("full", 'f'),
+	LACKS("account", 'A'), LACKS("batch", 'b'), LACKS("full", 'f'),
 	LACKS("interactive", 'i'), LACKS("nodelist", 'w'), LACKS("qos", 'q'),
 	LACKS("reservation", 'R'), LACKS("sibling", 0), LACKS("wckey", 0));
 
@@ -76,7 +76,7 @@ const struct option_group control_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("federation", 0), LACKS("future", 'F'), LACKS("local", 0), LACKS("sibling", 0));
 
 const struct option_group control_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("clusters", 'M'), LACKS("uid", 'u'), LACKS("yaml", 0));
+	LACKS("uid", 'u'), LACKS("yaml", 0));
 
 const struct option_group controller_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("debug", 'd'), LACKS("ignore-state-errors", 'i'), LACKS("nice", 'n'),

@@ -6,7 +6,8 @@
 
 #include "cli/options/parser.h"
 
-extern const struct option_group job_ignored, job_refused; /* yhrun and yhalloc */
+extern const struct option_group job_ignored, job_refused; /* yhrun, yhalloc and yhbatch */
+extern const struct option_group batch_ignored, batch_refused;
 extern const struct option_group run_ignored, run_refused;
 extern const struct option_group alloc_ignored, alloc_refused;
 extern const struct option_group view_ignored; /* yhinfo and yhqueue */

@@ -1,15 +1,13 @@
-/* The table of job options, and how their values are read. */
+/* Settles a job's options against one another, once all are read. */
 #include "cli/job/request.h"
 
 #include <string.h>
 
 #include "base/log.h"
-#include "base/text/duration.h"
-#include "base/text/number.h"
 #include "cli/job/binding.h"
 #include "cli/job/hosts.h"
 #include "cli/job/resources.h"
-#include "cli/options/values.h"
+#include "cli/job/terms.h"
 #include "wire/message.h"
 
 void job_request_release(struct job_request *request)
@@ -18,216 +16,11 @@ void job_request_release(struct job_request *request)
 	free(request->launch.demand.exclude_nodes);
 	free(request->launch.demand.placement);
 	resources_release(&request->launch.demand);
+	terms_release(&request->launch.terms);
 	binding_options_release(&request->launch.binding);
 	multi_program_destroy(request->launch.step.programs);
 	contact_release(&request->contact);
 }
-
-static int set_nodes(void *field, const char *value, struct error *error)
-{
-	Yh__Demand *demand = field;
-	const char *dash = *value ? strchr(value + 1, '-') : NULL;
-	AUTO_FREE char *least = xstrndup(value, dash ? (size_t)(dash - value) : strlen(value));
-	int result =
-		option_set_count(&demand->min_nodes, least, error)
-			?: option_set_count(&demand->max_nodes, dash ? dash + 1 : least, error);
-
-	if (result == 0 && demand->max_nodes < demand->min_nodes)
-		return FAIL(error, EINVAL, "in '%s' the most is below the least", value);
-	demand->has_min_nodes = demand->has_max_nodes = true;
-	return result;
-}
-
-static int set_tasks(void *field, const char *value, struct error *error)
-{
-	Yh__Demand *demand = field;
-
-	demand->has_tasks = true;
-	return option_set_count(&demand->tasks, value, error);
-}
-
-static int set_tasks_per_node(void *field, const char *value, struct error *error)
-{
-	Yh__Demand *demand = field;
-
-	demand->has_tasks_per_node = true;
-	return option_set_count(&demand->tasks_per_node, value, error);
-}
-
-static int set_cpus_per_task(void *field, const char *value, struct error *error)
-{
-	Yh__Demand *demand = field;
-
-	demand->has_cpus_per_task = true;
-	return option_set_count(&demand->cpus_per_task, value, error);
-}
-
-static int read_megabytes(const char *value, uint32_t *field, struct error *error)
-{
-	uint64_t megabytes = 0;
-	int result = number_parse_megabytes(value, &megabytes, error);
-
-	if (result == 0 && megabytes > UINT32_MAX)
-		return FAIL(error, ERANGE, "'%s' is more than any node can have", value);
-	*field = megabytes;
-	return result;
-}
-
-static int set_memory(void *field, const char *value, struct error *error)
-{
-	Yh__Demand *demand = field;
-
-	demand->has_memory_per_node = true;
-	return read_megabytes(value, &demand->memory_per_node, error);
-}
-
-static int set_memory_per_cpu(void *field, const char *value, struct error *error)
-{
-	Yh__Demand *demand = field;
-	int result = read_megabytes(value, &demand->memory_per_cpu, error);
-
-	demand->has_memory_per_cpu = demand->memory_per_cpu > 0;
-	return result;
-}
-
-static int set_plane(Yh__Demand *demand, const char *size, struct error *error)
-{
-	if (!size && !(size = getenv("SLURM_DIST_PLANESIZE")))
-		return FAIL(error, EINVAL, "a plane needs a size, as in plane=4");
-	demand->has_plane_size = true;
-	return option_set_count(&demand->plane_size, size, error);
-}
-
-static int set_distribution(void *field, const char *value, struct error *error)
-{
-	static const struct {
-		const char *name;
-		enum distribution distribution;
-	} names[] = {
-		{"block", DISTRIBUTION_BLOCK},	       {"*", DISTRIBUTION_BLOCK},
-		{"cyclic", DISTRIBUTION_CYCLIC},       {"plane", DISTRIBUTION_PLANE},
-		{"arbitrary", DISTRIBUTION_ARBITRARY}, {"hostfile", DISTRIBUTION_ARBITRARY},
-	};
-	struct launch_options *launch = field;
-	size_t length = strcspn(value, ":,=");
-	AUTO_FREE char *first = xstrndup(value, length);
-
-	launch->demand.has_plane_size = false;
-	launch->demand.plane_size = 0;
-	launch->binding.over_sockets = launch->binding.over_cores = SPREAD(ANY);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strcasecmp(first, names[i].name) != 0)
-			continue;
-		launch->step.distribution = names[i].distribution;
-		if (names[i].distribution == DISTRIBUTION_PLANE)
-			return set_plane(&launch->demand, value[length] ? value + length + 1 : NULL,
-					 error);
-		return binding_set_spread(&launch->binding, value + length, error);
-	}
-	return FAIL(error, EINVAL, "'%s' is not block, cyclic, plane=SIZE or arbitrary", value);
-}
-
-static int set_immediate(void *field, const char *value, struct error *error)
-{
-	uint64_t seconds = 1;
-	int result = value ? number_parse(value, 0, INT32_MAX, &seconds, error) : 0;
-
-	*(uint32_t *)field = MAX(seconds, 1);
-	return result;
-}
-
-static int set_time(void *field, const char *value, struct error *error)
-{
-	uint32_t seconds;
-	int result = duration_parse(value, &seconds, error);
-
-	if (result == 0)
-		MESSAGE_SET((Yh__Demand *)field, time_limit, seconds ?: DURATION_UNLIMITED);
-	return result;
-}
-
-static int set_exclusive(void *field, const char *value UNUSED, struct error *error UNUSED)
-{
-	MESSAGE_SET((Yh__Demand *)field, exclusive, true);
-	return 0;
-}
-
-static int set_overcommit(void *field, const char *value UNUSED, struct error *error UNUSED)
-{
-	MESSAGE_SET((Yh__Demand *)field, overcommit, true);
-	return 0;
-}
-
-static int set_hosts(void *field, const char *value, struct error *error)
-{
-	AUTO(hostlist) hosts = NULL;
-	char **expression = field;
-	int result = hosts_read(value, &hosts, error);
-
-	if (result < 0)
-		return result;
-	free(*expression);
-	/* Scripts pass lists that may be empty, as in --exclude="$BAD_NODES". */
-	*expression = hostlist_count(hosts) ? hostlist_format(hosts) : NULL;
-	return 0;
-}
-
-#define SETS_LAUNCH(setter, member) SETS(setter, struct launch_options, member)
-
-static const struct option_spec job_options[] = {
-	{"nodes", 'N', "MIN[-MAX]", "how many nodes", SETS_LAUNCH(set_nodes, demand)},
-	{"ntasks", 'n', "COUNT", "how many tasks", SETS_LAUNCH(set_tasks, demand)},
-	{"ntasks-per-node", 0, "COUNT", "how many tasks on each node",
-	 SETS_LAUNCH(set_tasks_per_node, demand), .aliases = {"tasks-per-node"}},
-	{"cpus-per-task", 'c', "COUNT", "how many CPUs for each task",
-	 SETS_LAUNCH(set_cpus_per_task, demand)},
-	{"mem", 0, "SIZE", "memory per node (MB, or K, M, G, T); 0 for all",
-	 SETS_LAUNCH(set_memory, demand)},
-	{"mem-per-cpu", 0, "SIZE", "memory for each CPU, in place of --mem",
-	 SETS_LAUNCH(set_memory_per_cpu, demand)},
-	{"distribution", 'm', "LAYOUT", "block, cyclic, plane=SIZE, arbitrary; NODES:SOCKETS",
-	 .set = set_distribution},
-	{"immediate", 'I', "[SECONDS]", "give up if it cannot start in a second, or so many",
-	 SETS_LAUNCH(set_immediate, immediate)},
-	{"overcommit", 'O', NULL, "allow more tasks than CPUs",
-	 SETS_LAUNCH(set_overcommit, demand)},
-	{"exclusive", 0, NULL, "share no node, or in a step no CPU",
-	 SETS_LAUNCH(set_exclusive, demand)},
-	{"nodelist", 'w', "NODES", "use these nodes: a list, or a file with a '/'",
-	 SETS_LAUNCH(set_hosts, demand.include_nodes)},
-	{"exclude", 'x', "NODES", "avoid these nodes: a list, or a file with a '/'",
-	 SETS_LAUNCH(set_hosts, demand.exclude_nodes)},
-	{"partition", 'p', "NAME", "the partition to run in",
-	 SETS_LAUNCH(option_set_text, partition)},
-	{"time", 't', "TIME", "time limit: minutes, or [D-]H:M:S; 0 for none",
-	 SETS_LAUNCH(set_time, demand)},
-	{"job-name", 'J', "NAME", "the name, by default the program's",
-	 SETS_LAUNCH(option_set_text, demand.name)},
-	{"chdir", 'D', "DIRECTORY", "the working directory",
-	 SETS_LAUNCH(option_set_text, directory), .aliases = {"workdir", "work-dir"}},
-	{0},
-};
-
-const struct option_group job_group = {"The job", job_options, OPTIONS_OBEYED};
-
-static int set_tree_width(void *field, const char *value, struct error *error)
-{
-	uint64_t width = UINT16_MAX;
-	int result = strcasecmp(value, "off") == 0
-			     ? 0
-			     : number_parse(value, 1, UINT16_MAX, &width, error);
-
-	MESSAGE_SET((Yh__Demand *)field, tree_width, width);
-	return result;
-}
-
-static const struct option_spec tree_options[] = {
-	{"tree-width", 0, "COUNT", "children of each node, or off to call all directly",
-	 SETS_LAUNCH(set_tree_width, demand), .aliases = {"treewidth"}},
-	{0},
-};
-
-const struct option_group tree_group = {"The step's tree", tree_options, OPTIONS_OBEYED};
 
 static void warn_of_spare_nodes(const Yh__Demand *demand)
 {
@@ -281,6 +74,9 @@ int job_request_complete(struct job_request *request, char **arguments, struct e
 
 	if (launch->demand.has_memory_per_node && launch->demand.has_memory_per_cpu)
 		return FAIL(error, EINVAL, "--mem and --mem-per-cpu are mutually exclusive");
+	if (launch->demand.exclusive && launch->demand.oversubscribe)
+		return FAIL(error, EINVAL,
+			    "--exclusive and --oversubscribe are mutually exclusive");
 	if (result == 0)
 		result = contact_configure(&request->contact, NULL, error);
 	resources_imply_tasks(&launch->demand);

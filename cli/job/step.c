@@ -8,8 +8,6 @@
 #include "cli/job/id.h"
 #include "cli/options/values.h"
 
-enum { NICEST = 19 };
-
 static int set_job(void *field, const char *value, struct error *error)
 {
 	return job_id_parse(value, field, error);
@@ -51,7 +49,7 @@ static int set_kill_on_bad_exit(void *field, const char *value, struct error *er
 	return result;
 }
 
-static int set_open_mode(void *field, const char *value, struct error *error)
+int step_set_open_mode(void *field, const char *value, struct error *error)
 {
 	*(bool *)field = *value && strncasecmp(value, "append", strlen(value)) == 0;
 	if (*(bool *)field || (*value && strncasecmp(value, "truncate", strlen(value)) == 0))
@@ -59,33 +57,17 @@ static int set_open_mode(void *field, const char *value, struct error *error)
 	return FAIL(error, EINVAL, "'%s' is neither append nor truncate", value);
 }
 
-static bool is_list_of_limits(const char *word)
+bool step_is_list_of_limits(const char *word)
 {
 	return names_parse_limits(word, &(uint32_t){0}, NULL) == 0;
 }
 
-static int set_propagate(void *field, const char *value, struct error *error)
+int step_set_propagate(void *field, const char *value, struct error *error)
 {
 	struct step_options *options = field;
 
 	options->limits_were_chosen = true;
 	return names_parse_limits(value ? value : "ALL", &options->limits, error);
-}
-
-static bool is_number(const char *word)
-{
-	return number_parse(word, 0, INT32_MAX, &(uint64_t){0}, NULL) == 0;
-}
-
-static int set_nice(void *field, const char *value, struct error *error)
-{
-	struct step_options *options = field;
-	uint32_t niceness = NICEST;
-	int result = value ? set_number(&niceness, value, INT32_MAX, error) : 0;
-
-	options->sets_niceness = true;
-	options->niceness = (int)MIN(niceness, NICEST);
-	return result;
 }
 
 static int set_mpi(void *field, const char *value, struct error *error)
@@ -140,7 +122,7 @@ static const struct option_spec step_options[] = {
 	 SETS_STEP(option_set_text, options.output)},
 	{"error", 'e', "TO", "the same for stderr", SETS_STEP(option_set_text, options.error)},
 	{"open-mode", 0, "MODE", "append to output files, or truncate them",
-	 SETS_STEP(set_open_mode, options.append)},
+	 SETS_STEP(step_set_open_mode, options.append)},
 	{"label", 'l', NULL, "put the task's rank before each line of output",
 	 SETS_STEP(option_set_flag, options.label)},
 	{"unbuffered", 'u', NULL, "pass output on without waiting for whole lines",
@@ -150,9 +132,7 @@ static const struct option_spec step_options[] = {
 	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
 	 SETS_STEP(option_set_text, options.export)},
 	{"propagate", 0, "[LIMITS]", "resource limits to pass on: ALL, NONE, STACK...",
-	 SETS_STEP(set_propagate, options), .accepts = is_list_of_limits},
-	{"nice", 0, "[NICENESS]", "lower the tasks' priority", SETS_STEP(set_nice, options),
-	 .accepts = is_number},
+	 SETS_STEP(step_set_propagate, options), .accepts = step_is_list_of_limits},
 	{"prolog", 0, "PROGRAM", "run this here before the launch",
 	 SETS_STEP(option_set_text, options.prolog)},
 	{"epilog", 0, "PROGRAM", "run this here after the step",

@@ -16,6 +16,13 @@ struct step_request {
 /* Fills a struct step_request. */
 extern const struct option_group step_group;
 
+/* What a batch script shares with a step. */
+option_setter step_set_open_mode; /* bool: whether to append */
+option_setter step_set_propagate; /* struct step_options */
+bool step_is_list_of_limits(const char *word);
+/* Takes the limits and the niceness to pass on from the configuration, unless they were given. */
+void step_options_inherit(struct step_options *options, const struct conf *conf);
+
 /* Once the options are read: completes `job` as a step that runs `arguments`. */
 int step_request_complete(struct step_request *step, struct job_request *job, char **arguments,
 			  struct error *error);

@@ -6,8 +6,11 @@
 #include "cli/job/id.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
+#include "cli/job/terms.h"
 #include "cli/options/variables.h"
 #include "wire/message.h"
+
+enum { NICEST = 19 };
 
 /* These describe a size as a whole, so a command line that gives any part of one overrules all. */
 static int inherit_size(struct launch_options *launch, struct error *error)
@@ -60,7 +63,9 @@ static int settle_sharing(const struct step_request *step, struct launch_options
 	MESSAGE_SET(demand, exclusive, narrow && !step->overlap);
 	if (step->exact && step->overlap && !demand->has_cpus_per_task)
 		MESSAGE_SET(demand, cpus_per_task, 1);
+	demand->has_oversubscribe = demand->oversubscribe = false;
 	drop_partition(launch);
+	terms_warn_for_step(&launch->terms, launch->step.job);
 	return 0;
 }
 
@@ -96,6 +101,17 @@ static const char *choose_hook(const char *given, const char *configured)
 	return hook && strcasecmp(hook, "none") != 0 ? hook : NULL;
 }
 
+void step_options_inherit(struct step_options *options, const struct conf *conf)
+{
+	if (!options->limits_were_chosen)
+		options->limits = conf->propagated_limits & ~conf->withheld_limits;
+	if (!options->sets_niceness && conf->propagates_priority) {
+		/* Only upward: the tasks' user has no right to a better priority. */
+		options->niceness = getpriority(PRIO_PROCESS, 0);
+		options->sets_niceness = options->niceness > 0;
+	}
+}
+
 static void apply_configuration(const struct step_request *step, const struct conf *conf,
 				struct step_options *options)
 {
@@ -110,13 +126,7 @@ static void apply_configuration(const struct step_request *step, const struct co
 		options->without_pmi = conf->mpi_default == CONF_MPI_PMIX;
 		options->without_pmix = conf->mpi_default == CONF_MPI_PMI;
 	}
-	if (!options->limits_were_chosen)
-		options->limits = conf->propagated_limits & ~conf->withheld_limits;
-	if (!options->sets_niceness && conf->propagates_priority) {
-		/* Only upward: the tasks' user has no right to a better priority. */
-		options->niceness = getpriority(PRIO_PROCESS, 0);
-		options->sets_niceness = options->niceness > 0;
-	}
+	step_options_inherit(options, conf);
 }
 
 /* What the job has said of each task is meant for the ranks that a launcher's daemon starts. */
@@ -142,6 +152,8 @@ int step_request_complete(struct step_request *step, struct job_request *job, ch
 		return FAIL(error, EINVAL, "no program to run; see --help");
 	step->options.distribution = options->distribution;
 	*options = step->options;
+	options->sets_niceness = launch->terms.has_nice && launch->terms.nice >= 0;
+	options->niceness = MIN(launch->terms.nice, NICEST);
 	if (options->pty && (options->input || options->output || options->error))
 		return FAIL(error, EINVAL, "--pty cannot go with --input, --output or --error");
 	int result = job_id_find_enclosing(&enclosing, options->job ? NULL : error);

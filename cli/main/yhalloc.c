@@ -7,6 +7,7 @@
 #include "cli/job/binding.h"
 #include "cli/job/request.h"
 #include "cli/job/resources.h"
+#include "cli/job/terms.h"
 #include "cli/lacking.h"
 
 static const struct option_spec shell_options[] = {
@@ -32,17 +33,10 @@ static const struct option_spec command_options[] = {
 static const struct option_group command_group = {NULL, command_options, OPTIONS_OBEYED};
 
 static const struct option_variable variables[] = {
-	{"SALLOC_EXCLUSIVE", "exclusive", true},
-	{"SALLOC_GPU_BIND", "gpu-bind", false},
-	{"SALLOC_GPUS", "gpus", false},
-	{"SALLOC_GRES", "gres", false},
-	{"SALLOC_HINT", "hint", false},
+	JOB_VARIABLES("SALLOC_"),
+	ALLOCATION_VARIABLES("SALLOC_"),
 	{"SALLOC_IMMEDIATE", "immediate", false},
 	{"SALLOC_KILL_CMD", "kill-command", false},
-	{"SALLOC_MEM_BIND", "mem-bind", false},
-	{"SALLOC_OVERCOMMIT", "overcommit", true},
-	{"SALLOC_PARTITION", "partition", false},
-	{"SALLOC_TIMELIMIT", "time", false},
 	{0},
 };
 
@@ -57,6 +51,7 @@ int main(int argc UNUSED, char **argv)
 			"Allocate nodes, and run a command (by default $SHELL) on this host.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
+			   {&terms_group, &request.launch.terms},
 			   {&resource_group, &request.launch.demand},
 			   {&job_binding_group, &request.launch.binding},
 			   {&shell_group, &no_shell},

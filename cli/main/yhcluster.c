@@ -164,6 +164,7 @@ int main(int argc UNUSED, char **argv)
 	struct settings settings = {0};
 	struct command command = {
 		.operands = "VERB",
+		.is_no_client = true,
 		.description =
 			"Run a whole cluster on this machine.\n\n"
 			"Verbs:\n"

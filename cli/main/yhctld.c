@@ -73,6 +73,7 @@ int main(int argc UNUSED, char **argv)
 	struct daemon_options daemon = {0};
 	struct settings settings = {0};
 	const struct command command = {
+		.is_no_client = true,
 		.description = "Run the cluster's controller.\n",
 		.groups = {{&daemon_group, &daemon},
 			   {&group, &settings},

@@ -48,6 +48,7 @@ int main(int argc UNUSED, char **argv)
 	struct daemon_options daemon = {0};
 	struct settings settings = {0};
 	const struct command command = {
+		.is_no_client = true,
 		.description = "Run a compute node's daemon.\n",
 		.groups = {{&daemon_group, &daemon}, {&group, &settings}, {&node_refused, NULL}},
 	};

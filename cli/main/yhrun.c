@@ -5,34 +5,31 @@
 #include "cli/job/binding.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
+#include "cli/job/terms.h"
 #include "cli/lacking.h"
 
 static const struct option_variable variables[] = {
+	JOB_VARIABLES("SLURM_"),
 	{"SLURM_BCAST", "bcast", false},
 	{"SLURM_BCAST_EXCLUDE", "bcast-exclude", false},
 	{"SLURM_COMPRESS", "compress", false},
 	{"SLURM_CPU_BIND", "cpu-bind", false},
 	{"SLURM_CPUS_PER_TASK", "cpus-per-task", false},
 	{"SRUN_CPUS_PER_TASK", "cpus-per-task", false},
+	{"SLURM_DEPENDENCY", "dependency", false},
 	{"SLURM_DISABLE_STATUS", "disable-status", true},
 	{"SLURM_DISTRIBUTION", "distribution", false},
 	{"SLURM_EPILOG", "epilog", false},
 	{"SLURM_EXACT", "exact", true},
-	{"SLURM_EXCLUSIVE", "exclusive", true},
 	{"SLURM_EXPORT_ENV", "export", false},
 	{"SRUN_EXPORT_ENV", "export", false},
 	{"SLURM_EXTERNAL_LAUNCHER", "external-launcher", true},
-	{"SLURM_GPU_BIND", "gpu-bind", false},
-	{"SLURM_HINT", "hint", false},
 	{"SLURM_IMMEDIATE", "immediate", false},
 	{"SLURM_KILL_BAD_EXIT", "kill-on-bad-exit", false},
 	{"SLURM_LABELIO", "label", true},
-	{"SLURM_MEM_BIND", "mem-bind", false},
 	{"SLURM_MPI_TYPE", "mpi", false},
 	{"SLURM_OPEN_MODE", "open-mode", false},
-	{"SLURM_OVERCOMMIT", "overcommit", true},
 	{"SLURM_OVERLAP", "overlap", true},
-	{"SLURM_PARTITION", "partition", false},
 	{"SLURM_PROLOG", "prolog", false},
 	{"SLURM_REMOTE_CWD", "chdir", false},
 	{"SLURM_SEND_LIBS", "send-libs", false},
@@ -41,9 +38,9 @@ static const struct option_variable variables[] = {
 	{"SLURM_STDOUTMODE", "output", false},
 	{"SLURM_TASK_EPILOG", "task-epilog", false},
 	{"SLURM_TASK_PROLOG", "task-prolog", false},
-	{"SLURM_TIMELIMIT", "time", false},
 	{"SLURM_UNBUFFEREDIO", "unbuffered", true},
 	{"SLURM_WAIT", "wait", false},
+	{"SLURM_WORKING_DIR", "chdir", false},
 	{0},
 };
 
@@ -57,6 +54,7 @@ int main(int argc UNUSED, char **argv)
 		.description = "Run a program's tasks on the cluster's nodes.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
+			   {&terms_group, &request.launch.terms},
 			   {&resource_group, &request.launch.demand},
 			   {&step_group, &step},
 			   {&binding_group, &request.launch.binding},

@@ -100,37 +100,38 @@ static int find_name(const struct option_binding *bindings, const char *typed, s
 	return count ? 0 : fail_unknown(bindings, typed, error);
 }
 
-/* Takes the next word from `*rest` if the option needs a value and none came with it. */
-static int apply(struct match match, const char *value, char ***rest, struct error *error)
+/* A pass over some words. */
+struct scan {
+	const struct option_binding *bindings;
+	char **rest;
+	const char *origin;
+	struct option_uses *uses;
+};
+
+/* Takes the next word if the option needs a value and none came with it. */
+static int note(struct scan *scan, struct match match, const char *value, struct error *error)
 {
 	const struct option_spec *option = match.option;
-	enum option_support support = match.binding->group->support;
+	struct option_uses *uses = scan->uses;
 
-	if (support == OPTIONS_REFUSED)
+	if (match.binding->group->support == OPTIONS_REFUSED)
 		return FAIL(error, ENOTSUP, "option --%s is not supported", option->name);
 	if (value && !option->value)
 		return FAIL(error, EINVAL, "--%s=%s is not supported: the option takes no value",
 			    option->name, value);
 	if (!value && (option_needs_value(option) ||
-		       (option->accepts && **rest && option->accepts(**rest)))) {
-		if (!**rest)
+		       (option->accepts && *scan->rest && option->accepts(*scan->rest)))) {
+		if (!*scan->rest)
 			return FAIL(error, EINVAL, "option --%s needs a value", option->name);
-		value = *(*rest)++;
+		value = *scan->rest++;
 	}
-	if (support == OPTIONS_IGNORED) {
-		log_warning("option --%s is not supported; going on without it", option->name);
-		return 0;
-	}
-
-	int result = option->set((char *)match.binding->target + option->offset, value, error);
-
-	if (result < 0)
-		error_prefix(error, "--%s", option->name);
-	return result;
+	RESERVE(uses->items, uses->capacity, uses->count + 1);
+	uses->items[uses->count++] =
+		(struct option_use){match.binding, option, value, scan->origin};
+	return 0;
 }
 
-static int parse_long(const struct option_binding *bindings, const char *word, char ***rest,
-		      struct error *error)
+static int scan_long(struct scan *scan, const char *word, struct error *error)
 {
 	const char *end = strchrnul(word, '=');
 	AUTO_FREE char *typed = xstrndup(word, end - word);
@@ -139,25 +140,24 @@ static int parse_long(const struct option_binding *bindings, const char *word, c
 	for (char *c = typed; (c = strchr(c, '_'));)
 		*c = '-';
 
-	int result = find_name(bindings, typed, &match, error);
+	int result = find_name(scan->bindings, typed, &match, error);
 
-	return result < 0 ? result : apply(match, *end ? end + 1 : NULL, rest, error);
+	return result < 0 ? result : note(scan, match, *end ? end + 1 : NULL, error);
 }
 
 /* A bundle of flags, the last of which may take a value: "-lN4". */
-static int parse_short(const struct option_binding *bindings, const char *letters, char ***rest,
-		       struct error *error)
+static int scan_short(struct scan *scan, const char *letters, struct error *error)
 {
 	for (; *letters; letters++) {
-		struct match match = find_letter(bindings, *letters);
+		struct match match = find_letter(scan->bindings, *letters);
 
 		if (!match.option)
 			return FAIL(error, EINVAL, "unrecognized option '-%c'; see --help",
 				    *letters);
 		if (match.option->value)
-			return apply(match, letters[1] ? letters + 1 : NULL, rest, error);
+			return note(scan, match, letters[1] ? letters + 1 : NULL, error);
 
-		int result = apply(match, NULL, rest, error);
+		int result = note(scan, match, NULL, error);
 
 		if (result < 0)
 			return result;
@@ -165,27 +165,97 @@ static int parse_short(const struct option_binding *bindings, const char *letter
 	return 0;
 }
 
-int options_parse(const struct option_binding *bindings, enum option_order order, char **words,
-		  struct error *error)
+int options_scan(const struct option_binding *bindings, enum option_order order, char **words,
+		 const char *origin, struct option_uses *uses, struct error *error)
 {
-	char **rest = words, **operands = words;
+	struct scan scan = {bindings, words, origin, uses};
+	char **operands = words;
 	bool only_operands = false;
 	int result = 0;
 
-	while (*rest && result == 0) {
-		char *word = *rest++;
+	while (*scan.rest && result == 0) {
+		char *word = *scan.rest++;
 
 		if (only_operands || word[0] != '-' || !word[1]) {
 			*operands++ = word;
 			only_operands |= order == OPTIONS_FIRST;
 		} else if (word[1] != '-') {
-			result = parse_short(bindings, word + 1, &rest, error);
+			result = scan_short(&scan, word + 1, error);
 		} else if (word[2]) {
-			result = parse_long(bindings, word + 2, &rest, error);
+			result = scan_long(&scan, word + 2, error);
 		} else {
 			only_operands = true;
 		}
 	}
 	*operands = NULL;
+	if (result < 0 && origin)
+		error_prefix(error, "%s", origin);
 	return result;
+}
+
+void option_uses_release(struct option_uses *uses)
+{
+	free(uses->items);
+}
+
+static bool has_topic(const struct option_uses *uses, const char *topic)
+{
+	for (size_t i = 0; topic && i < uses->count; i++)
+		if (strcmp(uses->items[i].option->topic ?: "", topic) == 0)
+			return true;
+	return false;
+}
+
+void options_overrule(struct option_uses *lower, const struct option_uses *higher)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < lower->count; i++)
+		if (!has_topic(higher, lower->items[i].option->topic))
+			lower->items[kept++] = lower->items[i];
+	lower->count = kept;
+}
+
+static int apply(const struct option_use *use, struct error *error)
+{
+	const struct option_spec *option = use->option;
+	const char *origin = use->origin ?: "", *colon = use->origin ? ": " : "";
+
+	if (use->binding->group->support == OPTIONS_IGNORED) {
+		log_warning("%s%soption --%s is not supported; going on without it", origin, colon,
+			    option->name);
+		return 0;
+	}
+	int result = option->set((char *)use->binding->target + option->offset, use->value, error);
+
+	if (result < 0)
+		error_prefix(error, "%s%s--%s", origin, colon, option->name);
+	return result;
+}
+
+int options_apply(const struct option_uses *uses, struct error *error)
+{
+	int result = 0;
+
+	for (size_t i = 0; i < uses->count && result == 0; i++)
+		result = apply(&uses->items[i], error);
+	return result;
+}
+
+int options_parse(const struct option_binding *bindings, enum option_order order, char **words,
+		  struct error *error)
+{
+	AUTO_OPTION_USES struct option_uses uses = {0};
+
+	return options_scan(bindings, order, words, NULL, &uses, error)
+		       ?: options_apply(&uses, error);
+}
+
+char **options_copy_words(char *const *words)
+{
+	size_t count = 0;
+
+	while (words[count])
+		count++;
+	return memcpy(xcalloc(count + 1, sizeof(*words)), words, count * sizeof(*words));
 }

@@ -20,6 +20,8 @@ struct option_spec {
 	const char *aliases[2]; /* other long names */
 	/* Whether the next word is a value that may be left out. If NULL, it never is. */
 	bool (*accepts)(const char *word);
+	/* Options on one topic are rivals: one on the command line voids all that yield to that. */
+	const char *topic;
 };
 
 enum option_support {
@@ -46,12 +48,38 @@ enum option_order {
 	OPTIONS_FIRST, /* the first operand ends them: the rest is another program's */
 };
 
+/* An option that has been found, and not yet applied. */
+struct option_use {
+	const struct option_binding *binding;
+	const struct option_spec *option;
+	const char *value;
+	const char *origin; /* a variable, or a file and line; NULL for the command line */
+};
+
+/* Zeroed, it is empty. */
+struct option_uses {
+	struct option_use *items;
+	size_t count, capacity;
+};
+
+void option_uses_release(struct option_uses *uses);
+#define AUTO_OPTION_USES __attribute__((cleanup(option_uses_release)))
+
 /*
- * Applies the options among `words`, which ends with NULL, and leaves only the operands there.
- * Long names may be cut to any unique prefix, and '_' stands for '-' in them.
+ * Adds the options among `words`, which ends with NULL, to `uses`, and leaves only the operands
+ * there. Long names may be cut to any unique prefix, and '_' stands for '-' in them.
  */
+int options_scan(const struct option_binding *bindings, enum option_order order, char **words,
+		 const char *origin, struct option_uses *uses, struct error *error);
+/* Drops each of `lower` that has a rival in `higher`. */
+void options_overrule(struct option_uses *lower, const struct option_uses *higher);
+int options_apply(const struct option_uses *uses, struct error *error);
+/* Scans and applies. */
 int options_parse(const struct option_binding *bindings, enum option_order order, char **words,
 		  struct error *error);
+
+/* A list for options_scan to use up. Free the list, but not its words. */
+char **options_copy_words(char *const *words);
 
 /* The option that a letter stands for, or NULL. */
 const struct option_spec *options_find_letter(const struct option_binding *bindings, char letter);

@@ -37,6 +37,25 @@ int option_set_text(void *field, const char *value, struct error *error)
 	return 0;
 }
 
+int option_set_text_or_none(void *field, const char *value, struct error *error UNUSED)
+{
+	*(const char **)field = *value ? value : NULL;
+	return 0;
+}
+
+int option_set_yes_or_no(void *field, const char *value, struct error *error)
+{
+	static const char *const words[] = {"no", "yes", "off", "on", "0", "1"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (strcasecmp(value ?: "yes", words[i]) == 0) {
+			*(bool *)field = i % 2;
+			return 0;
+		}
+	}
+	return FAIL(error, EINVAL, "'%s' is neither yes nor no", value);
+}
+
 int option_set_count(void *field, const char *value, struct error *error)
 {
 	uint64_t count;

@@ -8,8 +8,9 @@
 /* Setters keep pointers into these, as they do into argv. */
 static struct strings words;
 
-int options_parse_variables(const struct option_binding *bindings,
-			    const struct option_variable *variables, struct error *error)
+int options_scan_variables(const struct option_binding *bindings,
+			   const struct option_variable *variables, struct option_uses *uses,
+			   struct error *error)
 {
 	for (const struct option_variable *variable = variables; variable->name; variable++) {
 		const char *value = getenv(variable->name);
@@ -21,10 +22,20 @@ int options_parse_variables(const struct option_binding *bindings,
 					       : xasprintf("--%s=%s", variable->option, value);
 
 		strings_add(&words, word);
-		if (options_parse(bindings, OPTIONS_FIRST, (char *[]){word, NULL}, error) < 0) {
-			error_prefix(error, "%s", variable->name);
-			return -EINVAL;
-		}
+		int result = options_scan(bindings, OPTIONS_FIRST, (char *[]){word, NULL},
+					  variable->name, uses, error);
+
+		if (result < 0)
+			return result;
 	}
 	return 0;
+}
+
+int options_parse_variables(const struct option_binding *bindings,
+			    const struct option_variable *variables, struct error *error)
+{
+	AUTO_OPTION_USES struct option_uses uses = {0};
+
+	return options_scan_variables(bindings, variables, &uses, error)
+		       ?: options_apply(&uses, error);
 }

@@ -9,5 +9,9 @@ struct option_variable {
 	bool is_flag; /* set, unless the value is 0 or "no" */
 };
 
+int options_scan_variables(const struct option_binding *bindings,
+			   const struct option_variable *variables, struct option_uses *uses,
+			   struct error *error);
+/* Also applies them. */
 int options_parse_variables(const struct option_binding *bindings,
 			    const struct option_variable *variables, struct error *error);

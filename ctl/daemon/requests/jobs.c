@@ -1,4 +1,5 @@
 /* The requests that make and end jobs and steps. */
+#include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
 
@@ -51,20 +52,50 @@ static void on_user_found(struct account_query *query, const struct user *user, 
 		call_fail(call, result, error.text);
 }
 
+/* The terms that not everyone may ask for. */
+static int check_rights(const struct client *client, const Yh__Terms *terms, struct error *error)
+{
+	bool is_administrator = access_check(&client->controller->trust, ROLE_ADMINISTRATOR,
+					     client->uid, NULL, NULL) == 0;
+	const struct {
+		bool is_asked, is_for_root;
+		const char *what;
+	} rights[] = {
+		{terms->has_uid && terms->uid != client->uid, true, "submit for another user"},
+		{terms->has_gid && terms->gid != client->gid, true, "submit for another group"},
+		{terms->has_job_id, true, "choose a job's id"},
+		{terms->has_priority, false, "set a job's priority"},
+		{terms->nice < 0, false, "raise a job's priority with a negative nice value"},
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rights); i++)
+		if (rights[i].is_asked && (rights[i].is_for_root ? client->uid : !is_administrator))
+			return FAIL(error, EACCES, "Access/permission denied: only root%s may %s",
+				    rights[i].is_for_root ? "" : " and SlurmUser", rights[i].what);
+	return 0;
+}
+
 int handle_allocate(struct call *call, const Yh__Request *request, struct error *error)
 {
 	const struct client *client = call->client;
 	struct accounts *accounts = client->controller->accounts;
+	const Yh__Terms *terms = request->allocate->terms;
+	uid_t uid = terms && terms->has_uid ? terms->uid : client->uid;
+	gid_t gid = terms && terms->has_gid ? terms->gid : client->gid;
 
 	if (reattach(call, request))
 		return 0;
-	const struct user *user = accounts_find(accounts, client->uid, client->gid);
+	int result = terms ? check_rights(client, terms, error) : 0;
+
+	if (result < 0)
+		return result;
+	const struct user *user = accounts_find(accounts, uid, gid);
 
 	if (user)
 		return allocate(call, request, user, error);
 	call->postponed = message_copy(request);
 	call->query.done = on_user_found;
-	accounts_ask(accounts, &call->query, client->uid, client->gid);
+	accounts_ask(accounts, &call->query, uid, gid);
 	return 0;
 }
 

@@ -1,0 +1,142 @@
+/* yhbatch's own options and variables, and the two passes in which it reads them. */
+#include "cli/batch/submission.h"
+
+#include "cli/command.h"
+#include "cli/job/binding.h"
+#include "cli/job/resources.h"
+#include "cli/job/step.h"
+#include "cli/job/terms.h"
+#include "cli/lacking.h"
+
+#define SETS_OWN(setter, member) SETS(setter, struct submission, member)
+#define SETS_SCRIPT(setter, member) SETS(setter, struct submission, job.launch.step.member)
+
+static const struct option_spec options[] = {
+	{"wrap", 0, "COMMAND", "run this in sh, in place of a script",
+	 SETS_OWN(option_set_text, wrap)},
+	{"array", 'a', "TASKS", "submit an array of jobs, such as 0-15:3%2",
+	 SETS_OWN(option_set_text, batch.array)},
+	{"parsable", 0, NULL, "print only the job's id", SETS_OWN(option_set_flag, is_parsable)},
+	{"wait", 'W', NULL, "wait for its end, and exit as it did",
+	 SETS_OWN(option_set_flag, waits)},
+	{"output", 'o', "PATTERN", "the file for stdout; by default slurm-%j.out",
+	 SETS_SCRIPT(option_set_text, output)},
+	{"error", 'e', "PATTERN", "the file for stderr; by default the same",
+	 SETS_SCRIPT(option_set_text, error)},
+	{"input", 'i', "PATTERN", "the file for stdin", SETS_SCRIPT(option_set_text, input)},
+	{"open-mode", 0, "MODE", "append to output files, or truncate them",
+	 SETS_SCRIPT(step_set_open_mode, append)},
+	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
+	 SETS_SCRIPT(option_set_text, export)},
+	{"propagate", 0, "[LIMITS]", "resource limits to pass on: ALL, NONE, STACK...",
+	 SETS_OWN(step_set_propagate, job.launch.step), .accepts = step_is_list_of_limits},
+	{"ignore-pbs", 0, NULL, "do not warn of #PBS and #BSUB lines",
+	 SETS_OWN(option_set_flag, ignores_pbs)},
+	{0},
+};
+
+static const struct option_group batch_group = {"The script", options, OPTIONS_OBEYED};
+
+static const struct option_variable variables[] = {
+	JOB_VARIABLES("SBATCH_"),
+	ALLOCATION_VARIABLES("SBATCH_"),
+	{"SBATCH_ARRAY_INX", "array", false},
+	{"SBATCH_DISTRIBUTION", "distribution", false},
+	{"SBATCH_ERROR", "error", false},
+	{"SBATCH_EXPORT", "export", false},
+	{"SBATCH_IGNORE_PBS", "ignore-pbs", true},
+	{"SBATCH_INPUT", "input", false},
+	{"SBATCH_JOB_NAME", "job-name", false},
+	{"SBATCH_NO_REQUEUE", "no-requeue", true},
+	{"SBATCH_OPEN_MODE", "open-mode", false},
+	{"SBATCH_OUTPUT", "output", false},
+	{"SBATCH_REQUEUE", "requeue", true},
+	{"SBATCH_WAIT", "wait", true},
+	{0},
+};
+
+static struct command describe_command(struct submission *submission)
+{
+	struct launch_options *launch = &submission->job.launch;
+
+	return (struct command){
+		.operands = "[SCRIPT [ARGUMENT]...]",
+		.description = "Submit a script, by default from stdin, to run on the cluster.\n"
+			       "Its #SBATCH lines give options too.\n",
+		.order = OPTIONS_FIRST,
+		.groups = {{&batch_group, submission},
+			   {&job_group, launch},
+			   {&terms_group, &launch->terms},
+			   {&batch_terms_group, &launch->terms},
+			   {&resource_group, &launch->demand},
+			   {&job_binding_group, &launch->binding},
+			   {&job_ignored, NULL},
+			   {&job_refused, NULL},
+			   {&batch_ignored, NULL},
+			   {&batch_refused, NULL}},
+		.variables = variables,
+	};
+}
+
+void source_release(struct source *source)
+{
+	script_release(&source->script);
+	directives_release(&source->directives);
+	free(source->arguments);
+}
+
+int source_read(struct source *source, char **argv, struct error *error)
+{
+	struct submission untouched = SUBMISSION_INIT;
+	struct command command = describe_command(&untouched);
+	struct script *script = &source->script;
+	const char *wrap = NULL;
+	char **operands = command_preview(&command, argv, "wrap", &wrap);
+	int result = 0;
+
+	if (wrap && operands[0])
+		return FAIL(error, EINVAL,
+			    "--wrap takes the place of a script, so '%s' is too much: quote the "
+			    "whole command",
+			    operands[0]);
+	if (wrap)
+		script_wrap(script, wrap);
+	else
+		result = script_read(script, operands[0], error)
+				 ?: directives_read(&source->directives, buffer_text(&script->text),
+						    script->label, error);
+	source->arguments = options_copy_words(operands[0] ? operands : (char *[]){"", NULL});
+	source->arguments[0] = script->path;
+	return result;
+}
+
+void submission_release(struct submission *submission)
+{
+	job_request_release(&submission->job);
+}
+
+int submission_read(struct submission *submission, struct source *source,
+		    const struct option_line *lines, size_t count, char **argv, struct error *error)
+{
+	struct command command = describe_command(submission);
+	struct launch_options *launch = &submission->job.launch;
+
+	command.lines = lines;
+	command.line_count = count;
+	struct command_line line = command_start(&command, argv);
+
+	if (submission->wrap && count)
+		return FAIL(error, EINVAL, "%s: --wrap cannot be a directive",
+			    source->script.label);
+	if (launch->immediate)
+		return FAIL(error, ENOTSUP,
+			    "--immediate is for yhrun and yhalloc; a batch job has --deadline");
+	submission->verbosity = line.verbosity;
+	submission->names_cluster = line.names_cluster;
+	submission->batch.script = buffer_bytes(&source->script.text);
+	int result = job_request_complete(&submission->job, source->arguments, error);
+
+	if (result == 0)
+		step_options_inherit(&launch->step, launch->conf);
+	return result;
+}
