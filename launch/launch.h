@@ -46,6 +46,11 @@ struct launch_options {
 	int64_t began;	       /* when the command did, by clock_monotonic */
 	struct step_options step;
 	struct binding_options binding;
+
+	/* A heterogeneous job or step is a chain of these, whose first speaks for the whole. */
+	const struct launch_options *next;
+	uint32_t group;	    /* the component of its job that a step runs in */
+	char **environment; /* as that component's tasks inherit it; or NULL for the command's */
 };
 
 /* --get-user-env. Alone it means the login shell's, as with L; S is a plain shell's. */

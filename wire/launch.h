@@ -12,8 +12,14 @@
 /* After the path of a program that was broadcast: the directory of its libraries. */
 #define LAUNCH_LIBRARIES_SUFFIX "_libs"
 
-/* It borrows from both. NULL if they disagree. */
+/* It borrows from the credential. NULL if they disagree. */
 struct layout *launch_layout(const Yh__Launch *launch, const Yh__Credential *credential);
+
+/*
+ * Takes an unpacked launch that has a layout, and returns the one for the node at that place: the
+ * same, unless the step has several components.
+ */
+Yh__Launch *launch_narrow(Yh__Launch *launch, const Yh__Credential *credential, uint32_t node);
 
 static inline bool route_is_on_tree(const Yh__Launch__Route *route)
 {

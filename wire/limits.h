@@ -17,4 +17,7 @@
 /* Room for a launch: Linux gives no process more than 6 MiB of arguments and environment. */
 #define TREE_FRAME_LIMIT (16 * MIB)
 
+/* Of a heterogeneous job or step. */
+#define LIMIT_COMPONENTS 128
+
 #define RPC_TOKEN_SIZE 16

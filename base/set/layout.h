@@ -14,7 +14,7 @@ enum distribution {
 	DISTRIBUTION_ARBITRARY,
 };
 
-/* Its arrays are borrowed for the layout's life. */
+/* Its runs are borrowed for the layout's life. */
 struct layout_plan {
 	enum distribution distribution;
 	struct runs tasks, cpus; /* per node */

@@ -84,6 +84,23 @@ int demand_check(const Yh__Demand *demand, struct error *error)
 	return check_counts(demand, error) ?: check_rivals(demand, error);
 }
 
+int components_check(const Yh__Components *components, struct error *error)
+{
+	if (!components->n_each || components->n_each > LIMIT_COMPONENTS)
+		return FAIL(error, E2BIG, "A job or step may have from 1 to %d components",
+			    LIMIT_COMPONENTS);
+	for (size_t i = 0; i < components->n_each; i++) {
+		const Yh__Component *component = components->each[i];
+		int result = text_check_length(component->partition, LIMIT_NAME,
+					       "The partition's name", error)
+				     ?: demand_check(component->demand, error);
+
+		if (result < 0)
+			return result;
+	}
+	return 0;
+}
+
 Yh__Demand demand_tidy(const Yh__Demand *demand)
 {
 	Yh__Demand tidy = *demand;

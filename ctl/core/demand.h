@@ -7,6 +7,8 @@
 
 /* Checks each field against its limits. */
 int demand_check(const Yh__Demand *demand, struct error *error);
+/* Likewise for each of them, and for their number. */
+int components_check(const Yh__Components *components, struct error *error);
 /* Borrows its strings, and leaves out empty node lists and fields that this version lacks. */
 Yh__Demand demand_tidy(const Yh__Demand *demand);
 

@@ -95,7 +95,7 @@ uint32_t step_cpus_per_task(const struct step *step)
 {
 	uint32_t own = step->demand->cpus_per_task;
 
-	return own || step->demand->is_launcher ? own : step->job->request->demand->cpus_per_task;
+	return own || step->demand->is_launcher ? own : step_job_demand(step)->cpus_per_task;
 }
 
 void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus)
@@ -104,6 +104,14 @@ void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *c
 		runs_append(tasks, claim->shares[i].tasks);
 		runs_append(cpus, claim->shares[i].cpus);
 	}
+}
+
+void claim_list_components(const struct claim *claim, struct runs *components)
+{
+	bool has_any = claim->step ? claim->step->component_count : claim->job->components != NULL;
+
+	for (uint32_t i = 0; has_any && i < claim->count; i++)
+		runs_append(components, claim->shares[i].component);
 }
 
 bool share_is_completing(const struct core *core, const struct share *share)

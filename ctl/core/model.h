@@ -90,6 +90,7 @@ struct share {
 	uint32_t node, tasks, cpus, memory;
 	enum share_state state;
 	bool in_hook;		       /* its release waits for the job's prolog or epilog */
+	uint8_t component;	       /* of its job or step, if that is heterogeneous */
 	const struct holding *holding; /* one of its claim's, or of its job's */
 };
 
@@ -155,6 +156,9 @@ struct step {
 	int64_t started;
 	bool uses_aes; /* while it is pending, whether its caller can */
 	bool reserves; /* its CPUs and memory are barred to other exclusive steps */
+	uint32_t group; /* the component of its job that it runs in */
+	uint32_t component_count;
+	struct step **components; /* if it has several: see het/step.h */
 
 	struct claim claim;
 	struct lease lease; /* never open in a step that came with its job */
@@ -173,6 +177,12 @@ struct ticket {
 	bool is_queued;
 };
 
+/* The parts of a heterogeneous job: see het/job.h. */
+struct components {
+	uint32_t count;
+	struct job *each[];
+};
+
 /* One run of a job, or some tasks of an array that are all pending or were cancelled together. */
 struct job {
 	uint32_t id, run;
@@ -180,6 +190,7 @@ struct job {
 	Yh__Identity *identity;
 	struct document *script, *surroundings; /* of a batch job */
 	struct part *part;			/* of an array, or NULL */
+	struct components *components;		/* or NULL */
 	struct dependency *dependency;		/* that is not yet met, or NULL */
 	struct list dependents;			/* conditions that are about this job */
 
@@ -400,11 +411,30 @@ uint32_t core_group_nodes(const struct core *core, uint32_t first,
 			  bool (*alike)(const struct node *a, const struct node *b), char **names);
 bool node_has_same_traits(const struct node *a, const struct node *b);
 
+/* The component of that number, or for what has none the whole. */
+static inline const struct job *job_component(const struct job *job, uint32_t number)
+{
+	return job->components ? job->components->each[number] : job;
+}
+
+static inline const struct step *step_component(const struct step *step, uint32_t number)
+{
+	return step->components ? step->components[number] : step;
+}
+
+/* What its job, or its job's component, has asked for. */
+static inline const Yh__Demand *step_job_demand(const struct step *step)
+{
+	return job_component(step->job, step->group)->request->demand;
+}
+
 /* Given or inherited from its job; or 0. */
 uint32_t step_cpus_per_task(const struct step *step);
 
 /* Appends each share's tasks and CPUs. */
 void claim_to_runs(const struct claim *claim, struct runs *tasks, struct runs *cpus);
+/* Appends each share's component, unless its job or step has none. */
+void claim_list_components(const struct claim *claim, struct runs *components);
 
 /*
  * Whether an ended job is waited for on that share's node. One that is lost or stuck is still owed

@@ -14,6 +14,8 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/het/record.h"
+#include "ctl/core/het/step.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/job/tally.h"
 #include "ctl/core/node/node.h"
@@ -49,7 +51,7 @@ static int restore_claim(const struct core *core, const Yh__Store__Claim *stored
 			 struct claim *claim, char missing[HOST_NAME_SIZE])
 {
 	AUTO(hostlist) names = NULL;
-	struct runs tasks, cpus;
+	struct runs tasks, cpus, components = {0};
 	struct rangeset released;
 	struct share_reader reader = {.items = stored->shares, .count = stored->n_shares};
 
@@ -63,6 +65,8 @@ static int restore_claim(const struct core *core, const Yh__Store__Claim *stored
 
 	if (runs_view(&tasks, stored->tasks_per_node, stored->n_tasks_per_node, count) < 0 ||
 	    runs_view(&cpus, stored->cpus_per_node, stored->n_cpus_per_node, count) < 0 ||
+	    (stored->n_component_of_node && runs_view(&components, stored->component_of_node,
+						      stored->n_component_of_node, count) < 0) ||
 	    rangeset_view(&released, stored->released, stored->n_released, count) < 0)
 		return -EBADMSG;
 	claim->shares = xcalloc(count, sizeof(*claim->shares));
@@ -75,6 +79,7 @@ static int restore_claim(const struct core *core, const Yh__Store__Claim *stored
 			.tasks = runs_value(&tasks, i),
 			.cpus = runs_value(&cpus, i),
 			.state = is_free ? SHARE_FREE : SHARE_IN_USE,
+			.component = components.count ? runs_value(&components, i) : 0,
 		};
 
 		if (stored->n_shares && shares_read(&reader, claim, &share) < 0)
@@ -186,6 +191,8 @@ static int restore_job(struct core *core, int64_t key, const Yh__Store__Job *sto
 
 	if (stored->claim && restore_claim(core, stored->claim, &job->claim, missing) < 0)
 		return -EBADMSG;
+	if (het_restore_job(job, stored->components) < 0)
+		return -EBADMSG;
 	if (restore_kin(core, stored, job) < 0) {
 		job_part_with_kin(core, job);
 		return -EBADMSG;
@@ -221,7 +228,7 @@ static void resume_step(struct core *core, struct step *step)
 		step_occupy(core, step);
 		if (state_has_ended(step->state))
 			step_vacate(core, step);
-	} else if (step_admit(core, step, &refusal) < 0) {
+	} else if ((step->components ? het_step_admit : step_admit)(core, step, &refusal) < 0) {
 		AUTO_FREE char *why = xasprintf("can no longer run: %s", refusal.text);
 
 		step_end(core, step, YH__JOB_STATE__JOB_FAILED, why);
@@ -255,6 +262,10 @@ static int restore_step(struct core *core, int64_t key, const Yh__Store__Step *s
 	step->record.key = key;
 	step->record.stored = true;
 	if (stored->claim && restore_claim(core, stored->claim, &step->claim, missing) < 0)
+		return -EBADMSG;
+	step->group = stored->group;
+	if (het_step_compose(step, stored->components, NULL) < 0 ||
+	    !claim_has_components(&step->claim, step->component_count))
 		return -EBADMSG;
 	if (step->state != YH__JOB_STATE__JOB_PENDING && !lies_within_job(step))
 		return -EBADMSG;

@@ -7,12 +7,25 @@
 
 #include "base/set/hostlist.h"
 #include "launch/step/binding.h"
+#include "launch/step/components.h"
 #include "launch/step/terminal.h"
 #include "wire/launch.h"
+#include "wire/limits.h"
 #include "wire/message.h"
 
 struct limits {
 	Yh__Launch__Limit each[RLIM_NLIMITS], *pointers[RLIM_NLIMITS];
+};
+
+/* The launch of a step or of one of its components, with what that borrows. */
+struct draft {
+	Yh__Launch launch;
+	struct limits limits;
+	struct step_binding binding;
+	Yh__Launch__Window window;
+	struct strings variables;
+	struct place place; /* these two are for components after the first */
+	Yh__Launch__Route routes[2];
 };
 
 static void add_limits(Yh__Launch *launch, uint32_t wanted, struct limits *limits)
@@ -49,20 +62,17 @@ static uint32_t *place_ranks(const char *placement, const char *step_nodes, size
 	return node_of_rank;
 }
 
-static int add_layout(struct request *request, Yh__Launch *launch,
-		      const struct launch_options *options, const Yh__Granted__Step *granted,
-		      const Yh__Credential *credential, struct error *error)
+static void add_layout(struct draft *draft, const struct launch_options *options,
+		       const Yh__Granted__Step *granted, const Yh__Credential *credential)
 {
+	Yh__Launch *launch = &draft->launch;
+
 	launch->distribution = options->step.distribution;
 	launch->cpus_per_task = granted->has_cpus_per_task ? granted->cpus_per_task : 1;
 	MESSAGE_SET(launch, plane_size, options->demand.plane_size);
 	if (options->demand.placement)
-		launch->node_of_rank = request->node_of_rank = place_ranks(
-			options->demand.placement, credential->nodes, &launch->n_node_of_rank);
-	request->layout = launch_layout(launch, credential);
-	return request->layout
-		       ? 0
-		       : FAIL(error, EINVAL, "the controller has placed the tasks otherwise");
+		launch->node_of_rank = place_ranks(options->demand.placement, credential->nodes,
+						   &launch->n_node_of_rank);
 }
 
 static void add_process(Yh__Launch *launch, const struct launch_options *options,
@@ -99,42 +109,115 @@ static void add_routes(Yh__Launch *launch, const struct step_options *step, stru
 		    !step->label && route_is_on_tree(&routes->input) && isatty(routes->input_fd));
 }
 
+static void add_variables(struct draft *draft, const struct launch_options *options,
+			  const struct place *place, const Yh__Granted *granted,
+			  const struct lease *lease)
+{
+	char **own = environ;
+
+	environ = options->environment ?: own;
+	variables_for_step(&draft->variables, options, place, granted, lease);
+	environ = own;
+	if (options->step.pty) {
+		draft->window = terminal_size();
+		draft->launch.terminal = &draft->window;
+		variables_for_terminal(&draft->variables, &draft->window);
+	}
+	draft->launch.n_environment = draft->variables.count;
+	draft->launch.environment =
+		xmemdup(draft->variables.items, draft->variables.count * sizeof(char *));
+}
+
+static void draft_write(struct draft *draft, struct request *request,
+			const struct launch_options *options, const struct place *place,
+			const Yh__Granted *granted, const struct lease *lease)
+{
+	Yh__Launch *launch = &draft->launch;
+
+	yh__launch__init(launch);
+	launch->program = request->shipment.offer;
+	launch->job_name = granted->job->name;
+	launch->binding = step_binding_settle(&draft->binding, options, granted);
+	add_layout(draft, options, granted->step, lease_credential(lease));
+	add_variables(draft, options, place, granted, lease);
+	add_process(launch, options, place);
+	add_routes(launch, &options->step, &request->routes);
+	add_limits(launch, options->step.limits, &draft->limits);
+}
+
+static void draft_release(struct draft *draft)
+{
+	strings_release(&draft->variables);
+	free(draft->launch.environment);
+	free(draft->launch.node_of_rank);
+}
+
+static int pack(struct request *request, Yh__Launch *launch, const struct launch_options *options,
+		const struct lease *lease, struct error *error)
+{
+	request->layout = launch_layout(launch, lease_credential(lease));
+	if (!request->layout)
+		return FAIL(error, EINVAL, "the controller has placed the tasks otherwise");
+	uint32_t task_count = runs_sum(&layout_plan(request->layout)->tasks);
+	int result = options->step.programs ? multi_program_assign(options->step.programs,
+								   task_count, launch, error)
+					    : 0;
+
+	if (result == 0)
+		message_pack(launch, &request->packed);
+	return result;
+}
+
+static int pack_components(struct request *request, struct draft *first,
+			   const struct launch_options *options, const struct place *place,
+			   const Yh__Granted *granted, const struct lease *lease,
+			   struct error *error)
+{
+	Yh__Launch whole = first->launch, *each[LIMIT_COMPONENTS] = {&first->launch};
+
+	whole.components = each;
+	whole.n_components = 1;
+	for (const struct launch_options *own = options->next; own; own = own->next) {
+		struct draft *draft = NEW(struct draft);
+		struct component_grant view;
+
+		place_find(&draft->place, own, NULL);
+		draft_write(draft, request, own, draft->place.directory ? &draft->place : place,
+			    component_grant_view(&view, granted, own, whole.n_components), lease);
+		component_route_output(&draft->launch, draft->routes, &own->step, &options->step);
+		each[whole.n_components++] = &draft->launch;
+	}
+	AUTO_FREE char **pooled = components_pool_variables(&whole);
+	int result = pack(request, &whole, options, lease, error);
+
+	while (--whole.n_components) {
+		AUTO_FREE struct draft *draft =
+			CONTAINER_OF(each[whole.n_components], struct draft, launch);
+
+		place_release(&draft->place);
+		draft_release(draft);
+	}
+	return result;
+}
+
 int request_prepare(struct request *request, const struct launch_options *options,
 		    const struct place *place, const Yh__Granted *granted,
 		    const struct lease *lease, struct error *error)
 {
-	const Yh__Credential *credential = lease_credential(lease);
-	Yh__Launch launch = YH__LAUNCH__INIT;
-	Yh__Launch__Window window;
-	struct limits limits;
-	struct step_binding binding;
-	int result = add_layout(request, &launch, options, granted->step, credential, error);
+	__attribute__((cleanup(draft_release))) struct draft draft = {0};
+	struct component_grant view;
+	int result = shipment_pack(&request->shipment, error)
+			     ?: routes_open(&request->routes, options, place, granted->job,
+					    lease_credential(lease), error);
 
-	if (result == 0 && options->step.programs)
-		result = multi_program_assign(options->step.programs,
-					      runs_sum(&layout_plan(request->layout)->tasks),
-					      &launch, error);
-	if (result == 0)
-		result = shipment_pack(&request->shipment, error);
-	if (result == 0)
-		result = routes_open(&request->routes, options, place, granted->job, credential,
-				     error);
 	if (result < 0)
 		return result;
-	variables_for_step(&request->variables, options, place, granted, lease);
-	if (options->step.pty) {
-		window = terminal_size();
-		launch.terminal = &window;
-		variables_for_terminal(&request->variables, &window);
-	}
-	launch.environment = request->variables.items;
-	launch.n_environment = request->variables.count;
-	launch.program = request->shipment.offer;
-	launch.job_name = granted->job->name;
-	launch.binding = step_binding_settle(&binding, options, granted);
-	add_process(&launch, options, place);
-	add_routes(&launch, &options->step, &request->routes);
-	add_limits(&launch, options->step.limits, &limits);
-	message_pack(&launch, &request->packed);
-	return 0;
+	draft_write(&draft, request, options, place,
+		    component_grant_view(&view, granted, options, 0), lease);
+	result = options->next
+			 ? pack_components(request, &draft, options, place, granted, lease, error)
+			 : pack(request, &draft.launch, options, lease, error);
+	request->variables = draft.variables;
+	draft.variables = (struct strings){0};
+	return result;
 }

@@ -11,7 +11,6 @@ struct request {
 	struct routes routes;
 	struct strings variables;
 	struct layout *layout;
-	uint32_t *node_of_rank;
 	struct buffer packed; /* a Launch */
 };
 

@@ -18,6 +18,7 @@ bool step_learn(struct step *step, struct bytes launch)
 		return false;
 	hostlist_parse(credential->nodes, &nodes, NULL);
 	step->node = hostlist_find(nodes, step->setup->node);
+	step->launch = launch_narrow((Yh__Launch *)step->launch, credential, step->node);
 	step->cpus = runs_value(&layout_plan(step->layout)->cpus, step->node);
 	step->task_count = runs_value(&layout_plan(step->layout)->tasks, step->node);
 	step->ranks = layout_list_ranks(step->layout, step->node);

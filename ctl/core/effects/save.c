@@ -3,6 +3,7 @@
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
+#include "ctl/core/het/record.h"
 #include "ctl/core/job/tally.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/shares.h"
@@ -11,7 +12,7 @@
 /* A claim's message, with the memory that it borrows. */
 struct stored_claim {
 	Yh__Store__Claim message;
-	struct runs tasks, cpus;
+	struct runs tasks, cpus, components;
 	struct rangeset released;
 	struct share_list shares;
 };
@@ -20,6 +21,7 @@ static void stored_claim_release(struct stored_claim *stored)
 {
 	runs_release(&stored->tasks);
 	runs_release(&stored->cpus);
+	runs_release(&stored->components);
 	rangeset_release(&stored->released);
 	share_list_release(&stored->shares);
 }
@@ -42,6 +44,8 @@ static Yh__Store__Claim *describe_claim(const struct claim *claim, struct stored
 	message->released = rangeset_words(&stored->released, &message->n_released);
 	message->has_depth = claim->depth > 0;
 	message->depth = claim->depth;
+	claim_list_components(claim, &stored->components);
+	message->component_of_node = runs_words(&stored->components, &message->n_component_of_node);
 	shares_save(claim, &stored->shares);
 	message->shares = stored->shares.items;
 	message->n_shares = stored->shares.count;
@@ -70,6 +74,7 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	AUTO_MESSAGE Yh__Store__Dependency *dependency =
 		job->dependency ? dependency_describe(job->dependency) : NULL;
 	Yh__Store__Part part = job->part ? array_describe(job->part) : (Yh__Store__Part){0};
+	AUTO_MESSAGE Yh__Components *components = het_describe_job(job);
 	Yh__Store__Job message = YH__STORE__JOB__INIT;
 	Yh__Store__Record record = YH__STORE__RECORD__INIT;
 
@@ -98,6 +103,7 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	MESSAGE_SET(&message, superseded, job->superseded);
 	message.part = job->part ? &part : NULL;
 	message.dependency = dependency;
+	message.components = components;
 	if (job->script) {
 		MESSAGE_SET(&message, script, name_document(job->script));
 		MESSAGE_SET(&message, surroundings, name_document(job->surroundings));
@@ -112,6 +118,7 @@ static void save_step(const struct step *step, record_sink *sink, void *owner)
 {
 	AUTO_STORED_CLAIM struct stored_claim claim = {0};
 	Yh__Store__Lease lease = describe_lease(&step->lease);
+	AUTO_MESSAGE Yh__Components *components = het_describe_step(step);
 	Yh__Store__Step message = YH__STORE__STEP__INIT;
 	Yh__Store__Record record = YH__STORE__RECORD__INIT;
 
@@ -124,6 +131,9 @@ static void save_step(const struct step *step, record_sink *sink, void *owner)
 	message.started = step->started;
 	message.uses_aes = step->uses_aes;
 	message.reserves = step->reserves;
+	message.has_group = step->group > 0;
+	message.group = step->group;
+	message.components = components;
 	message.claim = describe_claim(&step->claim, &claim);
 	record.body_case = YH__STORE__RECORD__BODY_STEP;
 	record.step = &message;

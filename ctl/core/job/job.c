@@ -58,10 +58,18 @@ struct job *job_copy(struct core *core, const struct job *original)
 	return job;
 }
 
+void job_drop_components(struct job *job)
+{
+	while (job->components && job->components->count)
+		job_destroy(job->components->each[--job->components->count]);
+	free(TAKE(job->components));
+}
+
 void job_destroy(struct job *job)
 {
 	if (!job)
 		return;
+	job_drop_components(job);
 	claim_drop_shares(&job->claim);
 	filter_release(&job->filter);
 	tallies_release(&job->tallies);

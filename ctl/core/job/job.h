@@ -11,6 +11,7 @@
 struct job *job_create(const Yh__Allocate *request, const Yh__Identity *identity);
 void job_destroy(struct job *job);
 DEFINE_AUTO(job)
+void job_drop_components(struct job *job);
 /* A pending batch job like this one, with a key but with no id, tasks or dependency. */
 struct job *job_copy(struct core *core, const struct job *original);
 uint32_t job_take_id(struct core *core);

@@ -1,6 +1,7 @@
 /* The event of a new step. */
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/het/step.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/step/step.h"
@@ -37,7 +38,9 @@ int core_create_step(struct core *core, const struct applicant *applicant,
 	Yh__Demand demand = demand_tidy(request->demand);
 	AUTO(step) step = step_create(job, &demand);
 
-	result = step_admit(core, step, error);
+	step->group = request->group;
+	result = het_step_compose(step, request->components, error)
+			 ?: (step->components ? het_step_admit : step_admit)(core, step, error);
 	if (result < 0)
 		return result;
 	step->id = job->next_step;

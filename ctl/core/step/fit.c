@@ -1,10 +1,31 @@
 /* Offers a job's nodes to a step, and says why if they can never do. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "ctl/core/demand.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 #include "ctl/sched/shortage.h"
+
+/* "7", or for a component of a heterogeneous job "7+1". */
+struct job_name {
+	char text[24];
+};
+
+static struct job_name name_job(const struct step *step)
+{
+	struct job_name name;
+
+	snprintf(name.text, sizeof(name.text), step->job->components ? "%u+%u" : "%u",
+		 step->job->id, step->group);
+	return name;
+}
+
+/* Whether it may use one of its job's shares. */
+static bool is_allowed(const struct step *step, const struct share *share)
+{
+	return share->component == step->group && !filter_excludes(&step->filter, share->node);
+}
 
 /* `place` is in the job's claim. With `alone`, other steps do not count. */
 static struct stock stock_at(const struct core *core, const struct step *step, uint32_t place,
@@ -72,8 +93,8 @@ static uint32_t *order_places(const struct step *step, bool alone)
 	return places;
 }
 
-static bool fit(const struct core *core, const struct step *step, bool alone,
-		struct selection *selection)
+bool step_fit(const struct core *core, const struct step *step, bool alone,
+	      struct selection *selection)
 {
 	const struct claim *claim = &step->job->claim;
 	const struct node_filter *filter = &step->filter;
@@ -85,17 +106,12 @@ static bool fit(const struct core *core, const struct step *step, bool alone,
 		if (filter_requires(filter, claim->shares[place].node))
 			selection_require(selection, offer_at(core, step, need, place, alone));
 	for (uint32_t i = 0; i < claim->count && !selection_is_settled(selection); i++) {
-		uint32_t node = claim->shares[places[i]].node;
+		const struct share *share = &claim->shares[places[i]];
 
-		if (!filter_requires(filter, node) && !filter_excludes(filter, node))
+		if (!filter_requires(filter, share->node) && is_allowed(step, share))
 			selection_offer(selection, offer_at(core, step, need, places[i], alone));
 	}
 	return selection_finish(selection);
-}
-
-bool step_fit(const struct core *core, const struct step *step, struct selection *selection)
-{
-	return fit(core, step, false, selection);
 }
 
 /* The job's nodes that a step has not excluded. */
@@ -112,7 +128,7 @@ static struct supply survey(const struct core *core, const struct step *step)
 	for (uint32_t i = 0; i < claim->count; i++) {
 		const struct share *share = &claim->shares[i];
 
-		if (filter_excludes(&step->filter, share->node))
+		if (!is_allowed(step, share))
 			continue;
 		supply.nodes++;
 		supply.cpus += share->cpus;
@@ -129,12 +145,12 @@ static bool explain_shortage(const struct core *core, const struct step *step, s
 	const struct claim *claim = &step->job->claim;
 	struct need need = filter_complete(&step->filter, &step->need);
 	struct shortage shortage = {.need = &need};
-	AUTO_FREE char *holder = xasprintf("job %u", step->job->id);
+	AUTO_FREE char *holder = xasprintf("job %s", name_job(step).text);
 
 	for (uint32_t place = 0; place < claim->count; place++) {
 		struct stock stock = stock_at(core, step, place, true);
 
-		if (!filter_excludes(&step->filter, claim->shares[place].node))
+		if (is_allowed(step, &claim->shares[place]))
 			shortage_count(&shortage, &stock);
 	}
 	if (shortage_explain_generics(&shortage, holder, error))
@@ -151,25 +167,27 @@ static int explain_impossible(const struct core *core, const struct step *step,
 			      const struct supply *supply, struct error *error)
 {
 	const struct need *need = &step->need;
-	uint32_t job = step->job->id, nodes = MIN(need->max_nodes, supply->nodes);
+	const struct job_name name = name_job(step);
+	const char *job = name.text;
+	uint32_t nodes = MIN(need->max_nodes, supply->nodes);
 	uint64_t tasks = need_least_tasks(need), cpus = need_least_cpus(need);
 
 	if (need->min_nodes > supply->nodes)
 		return FAIL(
-			error, EINVAL, UNAVAILABLE ": %u node%s %s asked for, and job %u has %u%s",
+			error, EINVAL, UNAVAILABLE ": %u node%s %s asked for, and job %s has %u%s",
 			need->min_nodes, plural(need->min_nodes), was_or_were(need->min_nodes), job,
 			supply->nodes,
-			supply->nodes < step->job->claim.count ? " besides those excluded" : "");
+			supply->nodes < job_component(step->job, step->group)->node_count ? " besides those excluded" : "");
 	if (demand_memory(step->demand, 0) > supply->least_memory)
 		return FAIL(error, EINVAL,
 			    "Memory specification can not be satisfied: %u MB per node were asked "
-			    "for, and job %u has %u",
+			    "for, and job %s has %u",
 			    step->demand->memory_per_node, job, supply->least_memory);
 	if ((uint64_t)step->demand->memory_per_cpu * howmany(cpus, MAX(nodes, 1)) >
 	    supply->least_memory)
 		return FAIL(error, EINVAL,
 			    "Memory specification can not be satisfied: %u MB for each of %" PRIu64
-			    " CPUs were asked for, and job %u has %u per node",
+			    " CPUs were asked for, and job %s has %u per node",
 			    step->demand->memory_per_cpu, cpus, job, supply->least_memory);
 	if (tasks > (uint64_t)nodes * need->tasks_per_node)
 		return FAIL(error, EINVAL,
@@ -179,14 +197,14 @@ static int explain_impossible(const struct core *core, const struct step *step,
 	if (cpus > supply->cpus)
 		return FAIL(error, EINVAL,
 			    "More processors requested than permitted: %" PRIu64
-			    " CPUs were asked for, and job %u has %" PRIu64
+			    " CPUs were asked for, and job %s has %" PRIu64
 			    ". Use --overcommit to run more tasks than CPUs",
 			    cpus, job, supply->cpus);
 	if (explain_shortage(core, step, error))
 		return -EINVAL;
 	return FAIL(error, EINVAL,
 		    "More processors requested than permitted: %" PRIu64
-		    " CPUs, %u for each task, do not fit on %u node%s of job %u, which has at most "
+		    " CPUs, %u for each task, do not fit on %u node%s of job %s, which has at most "
 		    "%u on a node. Use --overcommit to run more tasks than CPUs",
 		    cpus, need->cpus_per_task, nodes, plural(nodes), job, supply->most_cpus);
 }
@@ -196,12 +214,15 @@ static int check_required_nodes(const struct core *core, const struct step *step
 {
 	if (!step->filter.required)
 		return 0;
-	BITMAP_FOR_EACH(node, step->filter.required)
-		if (!claim_find(&step->job->claim, node))
+	BITMAP_FOR_EACH(node, step->filter.required) {
+		const struct share *share = claim_find(&step->job->claim, node);
+
+		if (!share || share->component != step->group)
 			return FAIL(error, EINVAL,
-				    UNAVAILABLE ": %s is not among job %u's nodes, %s",
-				    core->conf->nodes[node].name, step->job->id,
-				    step->job->claim.nodes);
+				    UNAVAILABLE ": %s is not among job %s's nodes, %s",
+				    core->conf->nodes[node].name, name_job(step).text,
+				    job_component(step->job, step->group)->claim.nodes);
+	}
 	return 0;
 }
 
@@ -213,33 +234,39 @@ static int check_gpus(const struct step *step, struct error *error)
 	if (!demand->has_cpus_per_gpu && !demand->has_memory_per_gpu)
 		return 0;
 	for (uint32_t i = 0; i < claim->count; i++)
-		if (holding_units(claim->shares[i].holding, GENERIC_GPU)->count)
+		if (claim->shares[i].component == step->group &&
+		    holding_units(claim->shares[i].holding, GENERIC_GPU)->count)
 			return 0;
 	return FAIL(error, EINVAL,
-		    GENERICS_INVALID ": --%s-per-gpu was given, and job %u has no GPU",
-		    demand->has_cpus_per_gpu ? "cpus" : "mem", step->job->id);
+		    GENERICS_INVALID ": --%s-per-gpu was given, and job %s has no GPU",
+		    demand->has_cpus_per_gpu ? "cpus" : "mem", name_job(step).text);
 }
 
 static int pass_over_first_nodes(const struct core *core, struct step *step, struct error *error)
 {
 	const struct claim *claim = &step->job->claim;
 	uint32_t relative = step->demand->relative;
+	uint32_t count = job_component(step->job, step->group)->node_count;
 
-	if (relative >= claim->count)
+	if (relative >= count)
 		return FAIL(error, EINVAL,
-			    UNAVAILABLE ": job %u has no node at place %u, since it has %u",
-			    step->job->id, relative, claim->count);
+			    UNAVAILABLE ": job %s has no node at place %u, since it has %u",
+			    name_job(step).text, relative, count);
 	if (relative && !step->filter.excluded)
 		step->filter.excluded = bitmap_create(core->conf->node_count);
-	for (uint32_t place = 0; place < relative; place++)
-		bitmap_set(step->filter.excluded, claim->shares[place].node);
+	for (uint32_t place = 0; relative && place < claim->count; place++) {
+		if (claim->shares[place].component == step->group) {
+			bitmap_set(step->filter.excluded, claim->shares[place].node);
+			relative--;
+		}
+	}
 	return 0;
 }
 
 /* Its job's limits on tasks are a default, which gives way if the step could not run under it. */
 static bool fits_under_job_limits(const struct core *core, struct step *step)
 {
-	const Yh__Demand *job = step->job->request->demand;
+	const Yh__Demand *job = step_job_demand(step);
 	AUTO_SELECTION struct selection selection = {0};
 	struct need own = step->need;
 
@@ -248,7 +275,7 @@ static bool fits_under_job_limits(const struct core *core, struct step *step)
 		return false;
 	step->need.shape.tasks_per_socket = job->tasks_per_socket;
 	step->need.shape.tasks_per_core = job->tasks_per_core;
-	if (fit(core, step, true, &selection))
+	if (step_fit(core, step, true, &selection))
 		return true;
 	step->need = own;
 	return false;
@@ -266,13 +293,13 @@ int step_admit(const struct core *core, struct step *step, struct error *error)
 	if (result < 0)
 		return result;
 	struct supply supply = survey(core, step);
-	Yh__Demand whole = need_inherit(step->demand, step->job->request->demand, supply.nodes);
+	Yh__Demand whole = need_inherit(step->demand, step_job_demand(step), supply.nodes);
 
 	result = need_of(&whole, filter_required_count(&step->filter),
 			 core->conf->max_tasks_per_node, &step->need, error);
 	if (result < 0)
 		return result;
-	if (fits_under_job_limits(core, step) || fit(core, step, true, &selection))
+	if (fits_under_job_limits(core, step) || step_fit(core, step, true, &selection))
 		return 0;
 	return explain_impossible(core, step, &supply, error);
 }

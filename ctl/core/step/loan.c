@@ -13,6 +13,7 @@ static struct holding chosen_part(const struct step *step, const struct share *s
 {
 	struct holding part = *share->holding;
 
+	step = step_component(step, share->component);
 	if (!step_is_narrow(step))
 		part.cpus.count = 0;
 	if (!demand_names_generics(step->demand))
@@ -25,6 +26,7 @@ static struct loan *loan_at(const struct step *step, const struct share *share)
 {
 	struct claim *whole = &step->job->claim;
 
+	step = step_component(step, share->component);
 	if (!step_is_narrow(step) && !demand_names_generics(step->demand))
 		return NULL;
 	if (!whole->loans)

@@ -4,6 +4,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/het/step.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 
@@ -45,9 +46,11 @@ static bool try_to_start(struct core *core, struct step *step)
 {
 	AUTO_SELECTION struct selection selection = {0};
 
-	if (!step_fit(core, step, &selection))
+	if (step->components ? !het_step_take_nodes(core, step)
+			     : !step_fit(core, step, false, &selection))
 		return false;
-	claim_fill(core, &step->claim, &selection, step_stock);
+	if (!step->components)
+		claim_fill(core, &step->claim, &selection, step_stock);
 	begin(core, step);
 	return true;
 }
@@ -109,6 +112,8 @@ void step_start_with_job(struct core *core, struct job *job)
 	demand.tree_width = job->request->demand->tree_width;
 	struct step *step = step_create(job, &demand);
 
+	if (job->components)
+		het_step_mirror_job(step);
 	step->record.key = core->journal.next_key++;
 	step->uses_aes = job->request->has_aes;
 	step_enrol(core, step);

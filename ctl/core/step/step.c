@@ -25,6 +25,9 @@ void step_destroy(struct step *step)
 {
 	if (!step)
 		return;
+	while (step->component_count)
+		step_destroy(step->components[--step->component_count]);
+	free(step->components);
 	claim_drop_shares(&step->claim);
 	filter_release(&step->filter);
 	message_free(step->demand);

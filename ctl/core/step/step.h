@@ -33,8 +33,12 @@ void step_leave_idle(const struct step *step, const struct share *share);
 struct stock step_stock(const struct core *core, const struct claim *claim, uint32_t node);
 /* Works out what a step needs, and refuses it if its job could never provide that. */
 int step_admit(const struct core *core, struct step *step, struct error *error);
-/* Whether it fits now. Either way the caller releases `selection`, which starts out zeroed. */
-bool step_fit(const struct core *core, const struct step *step, struct selection *selection);
+/*
+ * Whether it fits now, or with `alone` if there were no other steps. Either way the caller releases
+ * `selection`, which starts out zeroed.
+ */
+bool step_fit(const struct core *core, const struct step *step, bool alone,
+	      struct selection *selection);
 
 /* start.c */
 
