@@ -35,6 +35,13 @@ def programs():
 
 
 @pytest.fixture
+def true_sizes(programs):
+    """For a test that depends on how much memory a supervisor takes."""
+    if b"libasan" in (programs / "yhstepd").read_bytes():
+        pytest.skip("the sanitizer's own memory would be counted")
+
+
+@pytest.fixture
 def site(programs):
     """The programs, with no cluster."""
     with contextlib.closing(Site(programs)) as made:

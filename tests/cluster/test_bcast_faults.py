@@ -186,9 +186,7 @@ def test_no_task_starts_while_a_node_still_lacks_the_programs_last_part(transfer
     assert not (transfer.cluster.work / "ran").exists()
 
 
-def test_a_held_up_node_does_not_make_the_others_hoard_the_file(new_cluster, programs):
-    if b"libasan" in (programs / "yhstepd").read_bytes():
-        pytest.skip("the sanitizer's own memory would be counted")
+def test_a_held_up_node_does_not_make_the_others_hoard_the_file(true_sizes, new_cluster):
     cluster = new_cluster(nodes=NODES)
     with Choke(cluster, "cn1", limit=60 * MB) as choke:
         transfer = Transfer(cluster, choke)

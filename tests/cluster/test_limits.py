@@ -46,7 +46,7 @@ def test_a_kill_for_memory_fails_the_job_even_if_its_task_succeeds(limited):
     assert limited.job(step.job, "%t %r") == "OOM OutOfMemory"
 
 
-def test_a_small_task_that_fills_dev_shm_is_killed_and_not_its_supervisor(limited):
+def test_a_small_task_that_fills_dev_shm_is_killed_and_not_its_supervisor(true_sizes, limited):
     left = Path("/dev/shm", limited.home.name)
     shielded = "(($(</proc/$$/oom_score_adj) > $(</proc/$PPID/oom_score_adj)))"
     script = f"until {shielded}; do sleep 0.01; done; exec cat /dev/zero >{left}"
