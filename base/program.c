@@ -28,7 +28,7 @@ int program_start(const struct program *program, int output, pid_t *pid, struct 
 		posix_spawn_file_actions_addchdir_np(&actions, program->directory);
 	if (output >= 0)
 		posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	int code = posix_spawnp(pid, program->arguments[0], &actions, &attributes,
+	int code = posix_spawnp(pid, program->path ?: program->arguments[0], &actions, &attributes,
 				program->arguments, program->environment);
 
 	posix_spawn_file_actions_destroy(&actions);

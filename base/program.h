@@ -10,6 +10,7 @@ struct program {
 	char *const *arguments; /* the first is looked for on PATH */
 	char *const *environment;
 	const char *directory; /* or NULL to stay */
+	const char *path;      /* in place of the first argument, or NULL */
 };
 
 /* Starts it with no signal blocked. `output` is its stdout, or -1 for ours. */

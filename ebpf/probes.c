@@ -165,7 +165,8 @@ static int hear_loader(int channel, struct probes **loaded, struct error *error)
 
 static int load(const char *loader, struct probes **loaded, struct error *error)
 {
-	const struct program program = {(char *[]){(char *)loader, NULL}, (char *[]){NULL}, NULL};
+	const struct program program = {(char *[]){(char *)loader, NULL}, (char *[]){NULL, NULL},
+					NULL, NULL};
 	int ends[2];
 	pid_t pid;
 

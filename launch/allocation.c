@@ -50,7 +50,7 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 	}
 	variables_for_job(&variables, options, &allocation->place, granted->job);
 	struct program program = {options->arguments, variables.items,
-				  options->directory ? allocation->place.directory : NULL};
+				  options->directory ? allocation->place.directory : NULL, NULL};
 	struct error error;
 	int result = program_start(&program, -1, &allocation->command, &error);
 

@@ -62,7 +62,7 @@ static int start_runner(struct hook *hook, const struct hook_plan *plan, struct 
 	hook->verdict = memfd_create("verdict", MFD_CLOEXEC);
 	if (hook->verdict < 0)
 		return FAIL_ERRNO(error, "cannot prepare to run %s", runner);
-	int result = program_start(&(struct program){arguments, plan->environment, NULL},
+	int result = program_start(&(struct program){arguments, plan->environment, NULL, NULL},
 				   hook->verdict, &hook->pid, error);
 
 	if (result < 0 || (hook->pidfd = pidfd_open(hook->pid, 0)) >= 0)

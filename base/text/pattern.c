@@ -6,6 +6,8 @@
 #include "base/buffer.h"
 
 enum { WIDEST = 10 };
+/* What Slurm gives a job that is in no array. */
+#define NO_TASK (UINT32_MAX - 1)
 
 /* Returns the letter of the field that starts at `percent`. */
 static const char *read_field(const char *percent, int *width)
@@ -25,12 +27,17 @@ static bool append_field(struct buffer *name, char letter, int width,
 		uint32_t number;
 		const char *text;
 	} fields[] = {
-		{'j', facts->job, NULL},     {'J', facts->job, NULL},
-		{'A', facts->job, NULL},     {'s', facts->step, NULL},
-		{'t', facts->task, NULL},    {'n', facts->node, NULL},
-		{'N', 0, facts->node_name},  {'u', 0, facts->user},
-		{'x', 0, facts->job_name},   {'%', 0, "%"},
-		{'a', UINT32_MAX - 1, NULL}, /* what Slurm gives a job that is in no array */
+		{'j', facts->job, NULL},
+		{'J', facts->job, NULL},
+		{'A', facts->array ?: facts->job, NULL},
+		{'s', facts->step, facts->is_script ? "batch" : NULL},
+		{'t', facts->task, NULL},
+		{'n', facts->node, NULL},
+		{'N', 0, facts->node_name},
+		{'u', 0, facts->user},
+		{'x', 0, facts->job_name},
+		{'%', 0, "%"},
+		{'a', facts->array ? facts->array_task : NO_TASK, NULL},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(fields); i++) {
@@ -40,7 +47,7 @@ static bool append_field(struct buffer *name, char letter, int width,
 			buffer_append_text(name, fields[i].text);
 		else
 			buffer_printf(name, "%0*u", width, fields[i].number);
-		if (letter == 'J')
+		if (letter == 'J' && !facts->is_script)
 			buffer_printf(name, ".%u", facts->step);
 		return true;
 	}

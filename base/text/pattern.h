@@ -6,6 +6,8 @@
 struct pattern_facts {
 	uint32_t job, step, task, node;
 	const char *node_name, *user, *job_name;
+	uint32_t array, array_task; /* 0 for a job that is in none */
+	bool is_script;
 };
 
 /*

@@ -65,6 +65,7 @@ void core_destroy(struct core *core)
 	licenses_release(core);
 	rangeset_release(&core->suspects);
 	rangeset_release(&core->hooks_due);
+	rangeset_release(&core->scripts_due);
 	index_release(&core->job_index);
 	index_release(&core->step_index);
 	index_release(&core->lease_index);

@@ -128,6 +128,7 @@ enum order_kind {
 	ORDER_HEALTH_CHECK,
 	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
 	ORDER_EPILOG,
+	ORDER_LAUNCH, /* of a script: see batch/launch.h */
 };
 
 /* The driver reports on each of its nodes, and then destroys it. */

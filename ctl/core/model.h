@@ -154,8 +154,8 @@ struct step {
 	Yh__JobState state;
 	char *why; /* it waits, or has ended */
 	int64_t started;
-	bool uses_aes; /* while it is pending, whether its caller can */
-	bool reserves; /* its CPUs and memory are barred to other exclusive steps */
+	bool uses_aes;	/* while it is pending, whether its caller can */
+	bool reserves;	/* its CPUs and memory are barred to other exclusive steps */
 	uint32_t group; /* the component of its job that it runs in */
 	uint32_t component_count;
 	struct step **components; /* if it has several: see het/step.h */
@@ -211,6 +211,7 @@ struct job {
 	bool concluded;	 /* it has ended, and no node that is waited for still has anything of it */
 	bool superseded; /* by a later run, which has its id and is the one that users see */
 	bool hook_is_due;
+	bool launched;	   /* its first node has acknowledged its script */
 	bool has_licenses; /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
@@ -300,8 +301,9 @@ struct core {
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;
 	bool health_check_wanted;
-	struct rangeset hooks_due; /* ids of jobs */
-	bool revived;		   /* a node is back, and may be owed releases */
+	struct rangeset hooks_due;   /* ids of jobs */
+	struct rangeset scripts_due; /* likewise */
+	bool revived;		     /* a node is back, and may be owed releases */
 	uint64_t order_count;
 	struct buffer remarks;
 };
@@ -345,6 +347,11 @@ Yh__Terms *job_edit_terms(struct job *job);
 char *job_partition(const struct job *job);
 /* 0 while it is held. */
 uint32_t job_priority(const struct job *job);
+
+static inline bool job_has_had_step(const struct job *job, uint32_t step)
+{
+	return step < job->next_step || (step == YH__STEP_NUMBER__BATCH_STEP && job->script);
+}
 
 /* Whether its grants wait for PrologSlurmctld. */
 static inline bool job_is_preparing(const struct job *job)

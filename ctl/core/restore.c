@@ -139,6 +139,7 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	job->eligible = stored->eligible;
 	job->concluded = stored->concluded;
 	job->superseded = stored->superseded;
+	job->launched = stored->launched;
 	job->time_limit = stored->time_limit;
 	job->submitted = stored->submitted;
 	job->started = stored->started;

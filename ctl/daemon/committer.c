@@ -8,6 +8,7 @@
 #include "base/io/worker.h"
 #include "base/log.h"
 #include "ctl/core/support/text.h"
+#include "ctl/daemon/batch/launcher.h"
 #include "ctl/daemon/call.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/hooks.h"
@@ -45,6 +46,8 @@ static void let_out(struct committer *committer)
 
 		if (order->kind == ORDER_PROLOG || order->kind == ORDER_EPILOG)
 			hooks_run(committer->controller, order);
+		else if (order->kind == ORDER_LAUNCH)
+			launcher_send(committer->controller->launcher, order);
 		else
 			courier_send(committer->controller->courier, order);
 	}
@@ -189,6 +192,7 @@ struct committer *committer_create(struct controller *controller)
 	committer->worker = worker_create(controller->loop);
 	committer->task = (struct worker_task){.work = commit, .done = on_committed};
 	committer->wake_at = committer->lazy_deadline = NEVER;
+	controller->launcher = launcher_create(controller, committer->worker);
 	controller->end_turn = end_turn;
 	return committer;
 }
@@ -197,7 +201,9 @@ int committer_finish(struct committer *committer, struct error *error)
 {
 	struct controller *controller = committer->controller;
 
+	launcher_halt(controller->launcher);
 	worker_destroy(committer->worker);
+	launcher_destroy(controller->launcher);
 	/* A batch that failed is still there, and the rest goes after it. */
 	core_take_changes(controller->core, add_change, committer);
 	if (committer->result != -ESTALE && buffer_size(&committer->changes))

@@ -25,6 +25,7 @@ struct controller {
 	struct directory *directory;
 	struct accounts *accounts;
 	struct courier *courier;
+	struct launcher *launcher;
 	struct committer *committer;
 	struct reloader *reloader;
 	struct rpc_server *server;

@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
+#include "ctl/core/batch/launch.h"
 #include "ctl/core/job/job.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/store/store.h"
@@ -118,6 +119,8 @@ static void report_hooks(const struct errand *errand, struct core *core,
 					  finding->of_prolog);
 		else if (finding->body_case == YH__FINDING__BODY_IN_HOOK)
 			core_order_in_hook(core, errand->order, place);
+		else if (finding->body_case == YH__FINDING__BODY_SCRIPT_END)
+			core_order_script_ended(core, errand->order, finding->script_end);
 	}
 }
 
@@ -188,14 +191,18 @@ static void pack_order(const struct controller *controller, const struct order *
 	Yh__Identity owner = YH__IDENTITY__INIT;
 	Yh__JobLabel label;
 	Yh__Order message = YH__ORDER__INIT;
+	const struct job *released =
+		order->kind == ORDER_RELEASE && !order->has_step
+			? core_find_run(controller->core, order->job, order->run)
+			: NULL;
+	AUTO_FREE char *farewell = script_farewell(controller->core, released);
 
 	release.job = signal.job = order->job;
 	release.run = signal.run = order->run;
 	release.has_step = signal.has_step = order->has_step;
 	release.step = signal.step = order->step;
-	if (order->kind == ORDER_RELEASE && !order->has_step)
-		describe_job(core_find_run(controller->core, order->job, order->run), &release,
-			     &owner, &label);
+	describe_job(released, &release, &owner, &label);
+	release.farewell = farewell;
 	signal.number = order->signal;
 	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);

@@ -1,6 +1,7 @@
 /* Writes a grant, and signs its credential. */
 #include "ctl/daemon/grant.h"
 
+#include "ctl/core/batch/array.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/shares.h"
 #include "ctl/daemon/directory.h"
@@ -10,8 +11,8 @@
 #include "wire/message.h"
 
 /* One for launching depends on nothing but the step, so asking again does not lengthen its life. */
-static Yh__SignedCredential *sign(const struct controller *controller, const struct grant *grant,
-				  struct key *key)
+Yh__SignedCredential *grant_sign(const struct controller *controller, const struct grant *grant,
+				 struct key *key)
 {
 	const struct step *step = grant->claim->step;
 	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
@@ -38,6 +39,8 @@ static Yh__SignedCredential *sign(const struct controller *controller, const str
 	credential.issued = step && grant->purpose == YH__CREDENTIAL__PURPOSE__LAUNCH
 				    ? step->started
 				    : clock_wall();
+	if (grant->step == YH__STEP_NUMBER__BATCH_STEP)
+		MESSAGE_SET(&credential, job_started, grant->job->started);
 	credential.expires = credential.issued + controller->conf->credential_lifetime * SECOND;
 	return credential_issue(&controller->issuer, &credential, key);
 }
@@ -91,7 +94,7 @@ static void hold_with_tree(struct call *call, const struct grant *grant, Yh__Gra
 	AUTO_RANGESET struct rangeset suspects = {0};
 	AUTO_MESSAGE Yh__Shape *shape = plan(controller->core, claim, &suspects);
 	struct key key;
-	AUTO_MESSAGE Yh__SignedCredential *credential = sign(controller, grant, &key);
+	AUTO_MESSAGE Yh__SignedCredential *credential = grant_sign(controller, grant, &key);
 	AUTO_MESSAGE Yh__AddressBook *children = locate_children(controller, grant, shape);
 
 	message.credential = credential;
@@ -107,36 +110,67 @@ static void hold_with_tree(struct call *call, const struct grant *grant, Yh__Gra
 	hold(call, grant, granted);
 }
 
+static Yh__Granted__ArrayTask *describe_task(const struct part *part, Yh__Granted__ArrayTask *task)
+{
+	if (!part)
+		return NULL;
+	yh__granted__array_task__init(task);
+	task->array = part->array->id;
+	task->task = part->tasks.ranges[0].first;
+	task->count = part->array->size;
+	task->first = part->array->first;
+	task->last = part->array->last;
+	task->stride = part->array->stride;
+	return task;
+}
+
+Yh__Granted__Job *grant_describe_job(const struct job *job, struct job_account *account)
+{
+	const Yh__Demand *demand = job->request->demand;
+	Yh__Granted__Job *message = &account->message;
+
+	yh__granted__job__init(message);
+	claim_to_runs(&job->claim, &account->tasks, &account->cpus);
+	message->id = job->id;
+	message->name = demand->name;
+	message->partition = job_partition(job);
+	message->user = job->identity->user;
+	message->nodes = job->claim.nodes;
+	message->cpus_per_node = runs_words(&account->cpus, &message->n_cpus_per_node);
+	message->tasks_per_node = runs_words(&account->tasks, &message->n_tasks_per_node);
+	message->has_memory_per_node = demand->has_memory_per_node;
+	message->memory_per_node = demand->memory_per_node;
+	message->has_memory_per_cpu = demand->has_memory_per_cpu;
+	message->memory_per_cpu = demand->memory_per_cpu;
+	message->has_memory_per_gpu = demand->has_memory_per_gpu;
+	message->memory_per_gpu = demand->memory_per_gpu;
+	message->has_threads_per_core = demand->has_threads_per_core;
+	message->threads_per_core = demand->threads_per_core;
+	message->has_tasks_per_socket = demand->has_tasks_per_socket;
+	message->tasks_per_socket = demand->tasks_per_socket;
+	message->has_tasks_per_core = demand->has_tasks_per_core;
+	message->tasks_per_core = demand->tasks_per_core;
+	message->has_cpus_per_gpu = demand->has_cpus_per_gpu;
+	message->cpus_per_gpu = demand->cpus_per_gpu;
+	message->array_task = describe_task(job->part, &account->task);
+	message->has_restarts = job->run > 0;
+	message->restarts = job->run;
+	message->account = job_terms(job)->account;
+	message->qos = job_terms(job)->qos;
+	return message;
+}
+
+void job_account_release(struct job_account *account)
+{
+	runs_release(&account->tasks);
+	runs_release(&account->cpus);
+}
+
 void grant_hold(struct call *call, const struct grant *grant)
 {
-	const struct job *job = grant->job;
-	const Yh__Demand *demand = job->request->demand;
-	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
-	Yh__Granted__Job message = YH__GRANTED__JOB__INIT;
+	AUTO_JOB_ACCOUNT struct job_account account = {0};
 	Yh__Granted granted = YH__GRANTED__INIT;
 
-	claim_to_runs(&job->claim, &tasks, &cpus);
-	message.id = job->id;
-	message.name = demand->name;
-	message.partition = job_partition(job);
-	message.user = job->identity->user;
-	message.nodes = job->claim.nodes;
-	message.cpus_per_node = runs_words(&cpus, &message.n_cpus_per_node);
-	message.tasks_per_node = runs_words(&tasks, &message.n_tasks_per_node);
-	message.has_memory_per_node = demand->has_memory_per_node;
-	message.memory_per_node = demand->memory_per_node;
-	message.has_memory_per_cpu = demand->has_memory_per_cpu;
-	message.memory_per_cpu = demand->memory_per_cpu;
-	message.has_memory_per_gpu = demand->has_memory_per_gpu;
-	message.memory_per_gpu = demand->memory_per_gpu;
-	message.has_threads_per_core = demand->has_threads_per_core;
-	message.threads_per_core = demand->threads_per_core;
-	message.has_tasks_per_socket = demand->has_tasks_per_socket;
-	message.tasks_per_socket = demand->tasks_per_socket;
-	message.has_tasks_per_core = demand->has_tasks_per_core;
-	message.tasks_per_core = demand->tasks_per_core;
-	message.has_cpus_per_gpu = demand->has_cpus_per_gpu;
-	message.cpus_per_gpu = demand->cpus_per_gpu;
-	granted.job = &message;
+	granted.job = grant_describe_job(grant->job, &account);
 	(grant->claim ? hold_with_tree : hold)(call, grant, granted);
 }

@@ -259,6 +259,20 @@ int store_read(struct store *store, store_visitor *visit, void *owner, struct er
 	return result < 0 ? refuse(store, result, error) : 0;
 }
 
+int store_fetch(struct store *store, int64_t key, struct buffer *record, struct error *error)
+{
+	AUTO_STATEMENT sqlite3_stmt *row = NULL;
+	AUTO_FREE char *sql = xasprintf("SELECT record FROM records WHERE key = %" PRId64, key);
+	int result = sql_first_row(store->database, sql, &row, error);
+
+	if (result < 0)
+		return result;
+	const void *data = sqlite3_column_blob(row, 0);
+
+	buffer_append(record, data, sqlite3_column_bytes(row, 0));
+	return 0;
+}
+
 void store_add_change(struct buffer *changes, int64_t key, const void *message)
 {
 	struct change change = {key, message ? protobuf_c_message_get_packed_size(message) : 0};

@@ -23,6 +23,9 @@ typedef int store_visitor(void *owner, int64_t key, struct bytes record, struct 
 /* Visits every record in order of key, until one visit fails. */
 int store_read(struct store *store, store_visitor *visit, void *owner, struct error *error);
 
+/* Appends one record. */
+int store_fetch(struct store *store, int64_t key, struct buffer *record, struct error *error);
+
 /* Adds to a list of changes: a message to put under `key`, or NULL to delete what is there. */
 void store_add_change(struct buffer *changes, int64_t key, const void *message);
 /*

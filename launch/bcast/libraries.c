@@ -71,7 +71,7 @@ int libraries_add(struct cargo *cargo, const char *excluded, struct error *error
 
 	if (!is_elf(source))
 		return 0;
-	if (program_run(&(struct program){arguments, environ, NULL}, &output, NULL) < 0)
+	if (program_run(&(struct program){arguments, environ, NULL, NULL}, &output, NULL) < 0)
 		return FAIL(error, ENOEXEC, "cannot run ldd to find the libraries of %s", source);
 	int result = 0;
 

@@ -1,7 +1,7 @@
 /* An explicit rule goes before one that other options imply, and that before the site's. */
 #include "launch/step/binding.h"
 
-#include "launch/shape.h"
+#include "wire/step_shape.h"
 
 static binding_rule *copy_rule(binding_rule *copy, const binding_rule *rule)
 {
@@ -65,5 +65,17 @@ Yh__Binding *step_binding_settle(struct step_binding *binding, const struct laun
 		message->memory->kind = BIND(LOCAL);
 	imply_for_gpus(message->gpus, &options->demand);
 	apply_configuration(message, &options->conf->binding);
+	return message;
+}
+
+Yh__Binding *step_binding_for_script(struct step_binding *binding,
+				     const struct launch_options *options)
+{
+	Yh__Binding *message = &binding->message;
+
+	yh__binding__init(message);
+	message->cpus = message->memory = message->gpus =
+		copy_rule(&binding->cpus, &(binding_rule){0});
+	message->unconfined = options->conf->binding.unconfined;
 	return message;
 }

@@ -12,3 +12,6 @@ struct step_binding {
 /* Returns the message, which borrows from the first two arguments. */
 Yh__Binding *step_binding_settle(struct step_binding *binding, const struct launch_options *options,
 				 const Yh__Granted *granted);
+/* A batch script has all that its job has of its node. */
+Yh__Binding *step_binding_for_script(struct step_binding *binding,
+				     const struct launch_options *options);

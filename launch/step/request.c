@@ -13,14 +13,10 @@
 #include "wire/limits.h"
 #include "wire/message.h"
 
-struct limits {
-	Yh__Launch__Limit each[RLIM_NLIMITS], *pointers[RLIM_NLIMITS];
-};
-
 /* The launch of a step or of one of its components, with what that borrows. */
 struct draft {
 	Yh__Launch launch;
-	struct limits limits;
+	struct request_limits limits;
 	struct step_binding binding;
 	Yh__Launch__Window window;
 	struct strings variables;
@@ -28,7 +24,7 @@ struct draft {
 	Yh__Launch__Route routes[2];
 };
 
-static void add_limits(Yh__Launch *launch, uint32_t wanted, struct limits *limits)
+static void add_limits(Yh__Launch *launch, uint32_t wanted, struct request_limits *limits)
 {
 	struct rlimit own;
 
@@ -75,8 +71,8 @@ static void add_layout(struct draft *draft, const struct launch_options *options
 						   &launch->n_node_of_rank);
 }
 
-static void add_process(Yh__Launch *launch, const struct launch_options *options,
-			const struct place *place)
+void request_add_process(Yh__Launch *launch, const struct launch_options *options,
+			 const struct place *place, struct request_limits *limits)
 {
 	const struct step_options *step = &options->step;
 
@@ -95,6 +91,7 @@ static void add_process(Yh__Launch *launch, const struct launch_options *options
 	MESSAGE_SET(launch, without_pmi, step->without_pmi);
 	MESSAGE_SET(launch, without_pmix, step->without_pmix);
 	MESSAGE_SET(launch, timing, step->timing);
+	add_limits(launch, step->limits, limits);
 }
 
 static void add_routes(Yh__Launch *launch, const struct step_options *step, struct routes *routes)
@@ -137,12 +134,15 @@ static void draft_write(struct draft *draft, struct request *request,
 	yh__launch__init(launch);
 	launch->program = request->shipment.offer;
 	launch->job_name = granted->job->name;
+	if (granted->job->array_task) {
+		MESSAGE_SET(launch, array, granted->job->array_task->array);
+		MESSAGE_SET(launch, array_task, granted->job->array_task->task);
+	}
 	launch->binding = step_binding_settle(&draft->binding, options, granted);
 	add_layout(draft, options, granted->step, lease_credential(lease));
 	add_variables(draft, options, place, granted, lease);
-	add_process(launch, options, place);
+	request_add_process(launch, options, place, &draft->limits);
 	add_routes(launch, &options->step, &request->routes);
-	add_limits(launch, options->step.limits, &draft->limits);
 }
 
 static void draft_release(struct draft *draft)

@@ -71,6 +71,10 @@ int routes_open(struct routes *routes, const struct launch_options *options,
 	int writing = O_WRONLY | (asked->append ? 0 : O_TRUNC);
 	const char *only = asked->pty ? "0" : NULL;
 
+	if (job->array_task) {
+		step.facts.array = job->array_task->array;
+		step.facts.array_task = job->array_task->task;
+	}
 	*routes = (struct routes){.output_fd = STDOUT_FILENO, .error_fd = STDERR_FILENO};
 	int result = choose(&step, asked->input ?: only, O_RDONLY, &routes->input,
 			    &routes->input_fd, error);

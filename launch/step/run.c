@@ -69,8 +69,9 @@ static void run_hook(const struct invocation *run, const char *hook)
 	strings_add(&arguments, xstrdup(hook));
 	for (char **argument = run->options->arguments; *argument; argument++)
 		strings_add(&arguments, xstrdup(*argument));
-	if (program_run(&(struct program){arguments.items, run->request.variables.items, NULL},
-			NULL, &error) < 0)
+	if (program_run(
+		    &(struct program){arguments.items, run->request.variables.items, NULL, NULL},
+		    NULL, &error) < 0)
 		log_warning("%s", error.text);
 	strings_release(&arguments);
 }

@@ -83,7 +83,7 @@ static int may_join(const struct trial *trial, struct error *error)
 
 static int is_from_this_boot(const struct trial *trial, struct error *error)
 {
-	if (trial->credential->issued < trial->gate->booted)
+	if ((trial->credential->job_started ?: trial->credential->issued) < trial->gate->booted)
 		return FAIL(error, EKEYEXPIRED, "the node has rebooted since the step was created");
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "node/daemon/chains.h"
 #include "wire/frame.h"
 
 #define SWEEP_PAUSE (15 * SECOND)
@@ -17,6 +18,7 @@ enum { SWEEPS_SURVIVED = 2 };
 struct final {
 	uint64_t issuer;
 	uint32_t job, run, step;
+	uint32_t earlier; /* in its chain */
 	bool is_released;
 	uint8_t sweeps;	    /* since it was last asked for */
 	struct bytes usage; /* packed, which takes a fifth of the room */
@@ -28,12 +30,20 @@ struct finals {
 	int fd;
 	struct final *each;
 	size_t count, capacity;
+	struct chains chains;
 	int64_t swept_at;
 };
 
 static Yh__StepId id_of(const struct final *final)
 {
 	return (Yh__StepId){.job = final->job, .run = final->run, .step = final->step};
+}
+
+static void append(struct finals *finals, struct final final)
+{
+	RESERVE(finals->each, finals->capacity, finals->count + 1);
+	final.earlier = chains_add(&finals->chains, final.job, finals->count + 1);
+	finals->each[finals->count++] = final;
 }
 
 static void remember(struct finals *finals, const Yh__LedgerEntry *step, struct bytes usage)
@@ -49,8 +59,7 @@ static void remember(struct finals *finals, const Yh__LedgerEntry *step, struct 
 	const Yh__LedgerEntry *latest = ledger_find(finals->ledger, final.issuer, &id);
 
 	final.is_released = latest && !latest->has_slot;
-	RESERVE(finals->each, finals->capacity, finals->count + 1);
-	finals->each[finals->count++] = final;
+	append(finals, final);
 }
 
 static void write_from(const struct finals *finals, size_t first)
@@ -126,12 +135,17 @@ void finals_add(struct finals *finals, const Yh__LedgerEntry *step, const Yh__Us
 void finals_show(struct finals *finals, const Yh__LedgerEntry *scope, bool is_release,
 		 usage_sink *sink, void *owner)
 {
-	for (size_t i = 0; i < finals->count; i++) {
-		struct final *final = &finals->each[i];
-		Yh__StepId id = id_of(final);
+	AUTO_RANGESET struct rangeset covered = {0}; /* so that the oldest comes first */
 
-		if (!ledger_entry_covers(scope, final->issuer, &id))
-			continue;
+	for (uint32_t at = chains_last(&finals->chains, scope->job); at;
+	     at = finals->each[at - 1].earlier) {
+		Yh__StepId id = id_of(&finals->each[at - 1]);
+
+		if (ledger_entry_covers(scope, finals->each[at - 1].issuer, &id))
+			rangeset_add(&covered, at - 1);
+	}
+	RANGESET_FOR_EACH(i, &covered) {
+		struct final *final = &finals->each[i];
 		AUTO_MESSAGE Yh__Usage *usage =
 			message_unpack(&yh__usage__descriptor, final->usage);
 
@@ -146,22 +160,22 @@ void finals_show(struct finals *finals, const Yh__LedgerEntry *scope, bool is_re
 
 void finals_age(struct finals *finals, uint64_t issuer, int64_t now)
 {
-	size_t kept = 0;
+	size_t count = finals->count;
 
 	if (now - finals->swept_at < SWEEP_PAUSE)
 		return;
 	finals->swept_at = now;
-	for (size_t i = 0; i < finals->count; i++) {
+	finals->count = 0;
+	finals->chains = (struct chains){0};
+	for (size_t i = 0; i < count; i++) {
 		struct final final = finals->each[i];
 
 		final.sweeps += final.is_released || final.issuer != issuer;
 		if (final.sweeps <= SWEEPS_SURVIVED)
-			finals->each[kept++] = final;
+			append(finals, final);
 		else
 			free((void *) final.usage.data);
 	}
-	if (kept == finals->count)
-		return;
-	finals->count = kept;
-	rewrite(finals);
+	if (finals->count < count)
+		rewrite(finals);
 }

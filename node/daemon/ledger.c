@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "node/daemon/chains.h"
 #include "wire/frame.h"
 
 enum { SMALLEST_SWEEP = 256 };
@@ -16,6 +17,7 @@ enum { SMALLEST_SWEEP = 256 };
 struct line {
 	Yh__LedgerEntry entry;
 	bool held;
+	uint32_t earlier; /* in its chain */
 };
 
 struct ledger {
@@ -23,6 +25,7 @@ struct ledger {
 	int fd; /* -1 if the file must be written anew */
 	struct line *lines;
 	size_t count, capacity;
+	struct chains chains;
 	size_t sweep_at; /* the count at which expired entries are next dropped */
 };
 
@@ -31,7 +34,7 @@ static void remember(struct ledger *ledger, const Yh__LedgerEntry *entry, bool h
 	RESERVE(ledger->lines, ledger->capacity, ledger->count + 1);
 	struct line *line = &ledger->lines[ledger->count++];
 
-	*line = (struct line){*entry, held};
+	*line = (struct line){*entry, held, chains_add(&ledger->chains, entry->job, ledger->count)};
 	line->entry.base = (ProtobufCMessage)PROTOBUF_C_MESSAGE_INIT(&yh__ledger_entry__descriptor);
 }
 
@@ -84,14 +87,17 @@ static int write_from(const struct ledger *ledger, size_t first)
 static int rewrite(struct ledger *ledger, int64_t now)
 {
 	AUTO_FREE char *fresh = xasprintf("%s.new", ledger->path);
-	size_t kept = 0;
+	size_t count = ledger->count;
 
-	for (size_t i = 0; i < ledger->count; i++) {
-		if (ledger->lines[i].held || ledger->lines[i].entry.expires >= now)
-			ledger->lines[kept++] = ledger->lines[i];
+	ledger->count = 0;
+	ledger->chains = (struct chains){0};
+	for (size_t i = 0; i < count; i++) {
+		struct line line = ledger->lines[i];
+
+		if (line.held || line.entry.expires >= now)
+			remember(ledger, &line.entry, line.held);
 	}
-	ledger->count = kept;
-	ledger->sweep_at = MAX(2 * kept, SMALLEST_SWEEP);
+	ledger->sweep_at = MAX(2 * ledger->count, SMALLEST_SWEEP);
 	close_fd(&ledger->fd);
 	ledger->fd = open(fresh, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
 	int result = ledger->fd < 0 ? -errno : write_from(ledger, 0);
@@ -123,9 +129,10 @@ const Yh__LedgerEntry *ledger_find(const struct ledger *ledger, uint64_t issuer,
 				   const Yh__StepId *id)
 {
 	/* A start is never recorded after a revocation, so the last entry is the one. */
-	for (size_t i = ledger->count; i--;) {
-		if (ledger_entry_covers(&ledger->lines[i].entry, issuer, id))
-			return &ledger->lines[i].entry;
+	for (uint32_t at = chains_last(&ledger->chains, id->job); at;
+	     at = ledger->lines[at - 1].earlier) {
+		if (ledger_entry_covers(&ledger->lines[at - 1].entry, issuer, id))
+			return &ledger->lines[at - 1].entry;
 	}
 	return NULL;
 }

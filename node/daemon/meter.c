@@ -7,7 +7,6 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "node/daemon/finals.h"
 #include "node/daemon/state.h"
 #include "node/daemon/subtotal.h"
 #include "node/usage/proc.h"
@@ -194,9 +193,15 @@ void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, bool
 	finals_show(meter->finals, scope, false, report, tree);
 }
 
+void meter_show_final(struct meter *meter, const Yh__LedgerEntry *scope, usage_sink *sink,
+		      void *owner)
+{
+	finals_show(meter->finals, scope, true, sink, owner);
+}
+
 void meter_report_final(struct meter *meter, const Yh__LedgerEntry *scope, struct tree *tree)
 {
-	finals_show(meter->finals, scope, true, report, tree);
+	meter_show_final(meter, scope, report, tree);
 }
 
 void meter_hear_controller(struct meter *meter)

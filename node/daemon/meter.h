@@ -2,6 +2,7 @@
 #pragma once
 
 #include "fanout/tree.h"
+#include "node/daemon/finals.h"
 #include "node/daemon/slot.h"
 
 struct node;
@@ -26,5 +27,8 @@ void meter_finish(struct meter *meter, struct slot *slot);
 void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, bool with_pids,
 			 struct tree *tree);
 void meter_report_final(struct meter *meter, const Yh__LedgerEntry *scope, struct tree *tree);
+/* The same figures, for a report that stands in for a release. */
+void meter_show_final(struct meter *meter, const Yh__LedgerEntry *scope, usage_sink *sink,
+		      void *owner);
 /* On every order: by these the controller shows that it has the final figures that it asked for. */
 void meter_hear_controller(struct meter *meter);

@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
+#include "node/daemon/batch/scripts.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
@@ -33,8 +34,23 @@ static void report(struct order *order, uint32_t node, const Yh__Finding *findin
 			&(struct rangeset){.ranges = &one, .count = 1});
 }
 
+/* The job is not to conclude without its script's status, which a report might bring too late. */
+static void report_script(struct order *order)
+{
+	const struct script *script = scripts_find(order->node, &order->released);
+	Yh__Finding finding = YH__FINDING__INIT;
+
+	if (!script || !script->end)
+		return;
+	finding.body_case = YH__FINDING__BODY_SCRIPT_END;
+	finding.script_end = script->end;
+	report(order, tree_own_node(order->tree), &finding);
+}
+
 static void finish(struct order *order)
 {
+	if (order->waiting && !order->released.has_step)
+		report_script(order);
 	if (order->waiting && !order->released.has_step && enclosure_ran_out(&order->released)) {
 		Yh__Finding finding = YH__FINDING__INIT;
 
@@ -116,6 +132,8 @@ static void release(struct order *order, const Yh__Order__Release *release)
 
 	order->released = scope;
 	order->waiting = true;
+	if (release->farewell)
+		scripts_bid_farewell(order->node, &scope, release->farewell);
 	steps_revoke(order->node, &scope);
 	stuck_watch(order->node, &scope);
 	orders_review(order->node);

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "node/daemon/batch/reports.h"
+#include "node/daemon/batch/scripts.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
@@ -95,6 +97,7 @@ static void on_answer(void *owner, const Yh__Reply *reply)
 	node->judged_under = reply->registered->conf_digest;
 	end_unknown_steps(node, reply->registered);
 	health_acknowledged(node);
+	reports_review(node);
 	if (node->has_news)
 		registration_report(node);
 }
@@ -102,14 +105,7 @@ static void on_answer(void *owner, const Yh__Reply *reply)
 static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
 {
 	const struct node_settings *settings = &node->settings;
-	struct rpc_target target = {
-		.host = settings->controller_address,
-		.port = settings->controller_port,
-		.uid = settings->controller_uid,
-		.munge_socket = settings->munge_socket,
-		.timeout = settings->message_timeout,
-		.node = settings->name,
-	};
+	struct rpc_target target = settings_target(settings);
 	Yh__Register body = YH__REGISTER__INIT;
 	Yh__Register__Found found = YH__REGISTER__FOUND__INIT;
 	Yh__Register__Fault fault = YH__REGISTER__FAULT__INIT;
@@ -133,27 +129,39 @@ static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
 	rpc_client_ask(node->controller, &request, on_answer, node);
 }
 
+struct step_ids {
+	Yh__StepId **each;
+	size_t count, capacity;
+};
+
+static void list_step(struct step_ids *ids, const Yh__LedgerEntry *step)
+{
+	Yh__StepId *id = NEW(Yh__StepId);
+
+	yh__step_id__init(id);
+	id->job = step->job;
+	id->run = step->run;
+	id->step = step->step;
+	RESERVE(ids->each, ids->capacity, ids->count + 1);
+	ids->each[ids->count++] = id;
+}
+
+/* A script counts until its end is reported. */
 static void register_now(void *owner)
 {
 	struct node *node = owner;
-	AUTO_FREE Yh__StepId **steps = NULL;
-	size_t count = 0, capacity = 0;
+	struct step_ids ids = {0};
 
-	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		if (!slot->step.has_step)
-			continue;
-		Yh__StepId *id = NEW(Yh__StepId);
-
-		yh__step_id__init(id);
-		id->job = slot->step.job;
-		id->run = slot->step.run;
-		id->step = slot->step.step;
-		RESERVE(steps, capacity, count + 1);
-		steps[count++] = id;
-	}
-	ask(node, steps, count);
-	while (count)
-		free(steps[--count]);
+	LIST_FOR_EACH(struct slot, slot, &node->slots, item)
+		if (slot->step.has_step)
+			list_step(&ids, &slot->step);
+	LIST_FOR_EACH(struct script, script, &node->scripts.all, item)
+		if (script->end)
+			list_step(&ids, &script->step);
+	ask(node, ids.each, ids.count);
+	while (ids.count)
+		free(ids.each[--ids.count]);
+	free(ids.each);
 }
 
 void registration_request(struct node *node)

@@ -11,6 +11,8 @@
 #include "base/log.h"
 #include "fanout/verbs/device.h"
 #include "node/cgroup.h"
+#include "node/daemon/batch/reports.h"
+#include "node/daemon/batch/scripts.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
@@ -37,6 +39,7 @@ static void on_steps_changed(struct node *node)
 {
 	stuck_review(node);
 	orders_review(node);
+	reports_review(node);
 	if (node->stopping && !steps_are_ending(node))
 		loop_stop(node->loop);
 }
@@ -173,7 +176,7 @@ static int serve(struct run *run, struct error *error)
 	node->has_hook = has_hook;
 	node->condition_changed = registration_report;
 	health_start(node);
-	result = steps_recover(node, error) ?: jobs_recover(node, error);
+	result = steps_recover(node, error) ?: scripts_recover(node, error) ?: jobs_recover(node, error);
 	if (result < 0)
 		return result;
 	door_open(node, take_fd(&listener));
@@ -193,6 +196,8 @@ static void release(struct run *run)
 	if (node->loop) {
 		door_close(node);
 		orders_release(node);
+		reports_abandon(node);
+		scripts_release(node);
 		jobs_release(node);
 		stuck_release(node);
 		health_release(node);
@@ -218,7 +223,7 @@ static void release(struct run *run)
 
 int node_run(const struct daemon_options *options, const char *name, struct error *error)
 {
-	struct run run = {.node.options = options, .daemon = DAEMON_INIT};
+	struct run run = {.node = {.options = options, .scripts.fd = -1}, .daemon = DAEMON_INIT};
 	struct node_settings *settings = &run.node.settings;
 
 	shed_inheritance();

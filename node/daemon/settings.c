@@ -182,3 +182,15 @@ void settings_release(struct node_settings *settings)
 	free(settings->temporary_directory);
 	free(settings->cache_directory);
 }
+
+struct rpc_target settings_target(const struct node_settings *settings)
+{
+	return (struct rpc_target){
+		.host = settings->controller_address,
+		.port = settings->controller_port,
+		.uid = settings->controller_uid,
+		.munge_socket = settings->munge_socket,
+		.timeout = settings->message_timeout,
+		.node = settings->name,
+	};
+}

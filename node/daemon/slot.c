@@ -86,6 +86,8 @@ static void take_status(struct slot *slot, const Yh__Parcel__Status *status)
 		shield_supervisor(slot->pid, slot->memory_group ? slot->cgroup : NULL);
 	if (status->clear)
 		count_kills(slot);
+	if (status->script_end && !slot->script_end)
+		slot->script_end = message_copy(status->script_end);
 	slot->settled |= status->settled;
 	slot->clear |= status->clear;
 }
@@ -295,6 +297,7 @@ void slot_destroy(struct slot *slot)
 	close_fd(&slot->berth.listener);
 	free(slot->cgroup);
 	free(slot->memory_group);
+	message_free(slot->script_end);
 	strings_release(&slot->v1_groups);
 	free(slot->arguments[2]);
 	free(slot->spawn);

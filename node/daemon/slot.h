@@ -40,6 +40,7 @@ struct slot {
 	bool hides_devices;
 	bool ran_out;	/* the kernel has killed something there; known once it is clear */
 	bool is_marked; /* its cgroups have been limited, shared or killed, and serve no other */
+	Yh__ScriptEnd *script_end; /* of a batch script, once it is clear */
 	pid_t pid;
 	bool settled; /* its tasks have started, and are not about to end */
 	bool clear;   /* it has no process of the user's left */

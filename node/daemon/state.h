@@ -35,6 +35,22 @@ struct node_settings {
 	uint64_t file_limit;	 /* as it was before yhd raised its own */
 };
 
+/* batch/scripts.c */
+struct script_list {
+	struct list all;
+	int fd; /* -1 if the file must be written anew */
+	unsigned appends;
+	char *spool; /* in full, for supervisors */
+};
+
+/* batch/reports.c */
+struct reports {
+	struct rpc_client *client; /* or NULL */
+	unsigned under_way;
+	struct loop_timer idle, retry;
+	bool is_failing;
+};
+
 struct node {
 	const struct daemon_options *options;
 	struct node_settings settings;
@@ -45,6 +61,8 @@ struct node {
 	struct ledger *ledger;
 	struct meter *meter;
 	struct hierarchies hierarchies;
+	struct script_list scripts;
+	struct reports reports;
 	bool stopping;
 
 	/* registration.c */
@@ -105,6 +123,8 @@ struct node {
 int settings_load(struct node_settings *settings, const char *conf_path, const char *name,
 		  struct error *error);
 void settings_release(struct node_settings *settings);
+/* The controller. It borrows from the settings. */
+struct rpc_target settings_target(const struct node_settings *settings);
 /* The listener's sockets inherit this, so a member that is cut off from its parent finds out. */
 void settings_keep_alive(const struct node_settings *settings, int listener);
 /* Fails if `fresh` changes what only a restart can. */

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/text/number.h"
 #include "fanout/tree.h"
+#include "node/daemon/batch/scripts.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/reaper.h"
@@ -128,6 +129,7 @@ static void on_slot_changed(void *owner, struct slot *slot)
 	if (has_step(slot) && (slot->settled || slot->gone))
 		want_spare(node, slot->gone ? 0 : SPARE_PAUSE);
 	enclosure_review(node, slot);
+	scripts_review(node, slot);
 	if (slot->gone) {
 		if (node->spare == slot)
 			node->spare = NULL;
@@ -200,6 +202,29 @@ static int take_slot(struct node *node, const Yh__LedgerEntry *step, struct slot
 	return 0;
 }
 
+static int occupy_slot(struct node *node, Yh__LedgerEntry entry, const Yh__Credential *credential,
+		       struct slot **started, struct error *error)
+{
+	int result = take_slot(node, &entry, started, error);
+
+	if (result < 0)
+		return result;
+	struct slot *slot = *started;
+
+	MESSAGE_SET(&entry, slot, slot->number);
+	MESSAGE_SET(&entry, group, slot->group);
+	MESSAGE_SET(&entry, pid, slot->pid);
+	slot->step = entry;
+	meter_start(node->meter, slot);
+	log_verbose("starting step %u.%u for %s", entry.job, entry.step,
+		    credential->identity->user);
+	result = enclosure_confine(node, slot, credential, error)
+			 ?: ledger_add(node->ledger, &slot->step, clock_wall(), error);
+	if (result < 0)
+		slot_kill(slot);
+	return result;
+}
+
 static int start_step(struct node *node, const Yh__Credential *credential, struct slot **started,
 		      struct error *error)
 {
@@ -212,24 +237,20 @@ static int start_step(struct node *node, const Yh__Credential *credential, struc
 	entry.expires = credential->expires;
 	MESSAGE_SET(&entry, step, credential->id->step);
 	node->gate.booted = now - clock_read(CLOCK_BOOTTIME); /* afresh: the clock may be reset */
-	int result = admit_start(&node->gate, credential, now, error)
-			     ?: jobs_admit(node, credential, error);
+	int result = admit_start(&node->gate, credential, now, error);
+	bool is_script = step_is_script(&entry);
 
-	if (result < 0 || (result = take_slot(node, &entry, started, error)) < 0)
-		return result;
-	struct slot *slot = *started;
-
-	MESSAGE_SET(&entry, slot, slot->number);
-	MESSAGE_SET(&entry, group, slot->group);
-	MESSAGE_SET(&entry, pid, slot->pid);
-	slot->step = entry;
-	meter_start(node->meter, slot);
-	log_verbose("starting step %u.%u for %s", entry.job, entry.step,
-		    credential->identity->user);
-	result = enclosure_confine(node, slot, credential, error)
-			 ?: ledger_add(node->ledger, &slot->step, now, error);
 	if (result < 0)
-		slot_kill(slot);
+		return result;
+	if (is_script && scripts_find(node, &entry))
+		return FAIL(error, EALREADY, "the script has already run there");
+	result = (is_script ? scripts_add(node, &entry, error) : 0)
+			 ?: jobs_admit(node, credential, error)
+			 ?: occupy_slot(node, entry, credential, started, error);
+	if (result < 0 && is_script) {
+		scripts_fail(node, &entry, YH__SCRIPT_END__KIND__NODE_FAILED, error->text);
+		node->steps_changed(node);
+	}
 	return result;
 }
 
@@ -237,7 +258,10 @@ static int hand_over(const struct node *node, struct slot *slot, Yh__Credential 
 		     struct key *key, const Yh__Opening *opening, struct stream *stream)
 {
 	Yh__Parcel__Handover handover = YH__PARCEL__HANDOVER__INIT;
+	AUTO_FREE char *script =
+		step_is_script(&slot->step) ? scripts_path(node, &slot->step) : NULL;
 
+	handover.script = script;
 	handover.credential = credential;
 	handover.key = (ProtobufCBinaryData){KEY_SIZE, key->bytes};
 	handover.opening = (Yh__Opening *)opening;

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/program.h"
+#include "node/supervisor/script/shell.h"
 
 static char *after_word(char *line, const char *word)
 {
@@ -43,8 +44,8 @@ static int run_hook(char *hook, bool is_prolog)
 
 	if (!*hook)
 		return 0;
-	int result = program_run(&(struct program){(char *[]){hook, NULL}, environ, NULL}, &output,
-				 &error);
+	int result = program_run(&(struct program){(char *[]){hook, NULL}, environ, NULL, NULL},
+				 &output, &error);
 
 	if (result < 0)
 		log_error("the task %s failed: %s", is_prolog ? "prolog" : "epilog", error.text);
@@ -69,6 +70,11 @@ static int become(char **arguments)
 
 void hooks_run_if_asked(int argc, char **argv)
 {
+	if (argc > 2 &&
+	    (!strcmp(argv[1], HOOKS_LOGIN_SHELL) || !strcmp(argv[1], HOOKS_PLAIN_SHELL))) {
+		shell_lend_variables(!strcmp(argv[1], HOOKS_LOGIN_SHELL));
+		_exit(become(argv + 2));
+	}
 	if (argc == HOOKS_ARGUMENTS && strcmp(argv[1], HOOKS_EPILOG) == 0) {
 		/* The supervisor's shield from the OOM killer is not for the user's programs. */
 		file_put(AT_FDCWD, "/proc/self/oom_score_adj", "0");

@@ -20,6 +20,7 @@
 #include "node/supervisor/hooks.h"
 #include "node/supervisor/identity.h"
 #include "node/supervisor/member.h"
+#include "node/supervisor/script/script.h"
 #include "node/usage/roll.h"
 
 struct supervisor {
@@ -35,7 +36,8 @@ struct supervisor {
 	struct pmix_door door;
 	int roll;
 	struct oom *oom;
-	struct member *member;
+	struct member *member; /* it gets one of these two */
+	struct script *script;
 	struct member_status told;
 	int exit_code;
 };
@@ -47,6 +49,8 @@ static void send_status(struct supervisor *self, const char *failure)
 
 	status.settled = self->told.settled;
 	status.clear = self->told.clear;
+	if (self->script)
+		script_describe(self->script, &status);
 	status.failure = (char *)failure;
 	parcel.body_case = YH__PARCEL__BODY_STATUS;
 	parcel.status = &status;
@@ -74,11 +78,22 @@ static void on_member_changed(void *owner)
 		send_status(self, NULL);
 }
 
+static void on_script_changed(void *owner)
+{
+	struct supervisor *self = owner;
+
+	send_status(self, NULL);
+	if (script_is_done(self->script))
+		loop_stop(self->loop);
+}
+
 static void on_signal(void *owner, int number)
 {
 	struct supervisor *self = owner;
 
-	if (self->member && number == SIGCHLD)
+	if (self->script)
+		script_take_signal(self->script, number);
+	else if (self->member && number == SIGCHLD)
 		member_reap(self->member);
 	else if (self->member)
 		member_terminate(self->member);
@@ -87,9 +102,11 @@ static void on_signal(void *owner, int number)
 }
 
 /* The last that is done as root. */
-static int enter_step(struct supervisor *self, const Yh__Parcel__Handover *handover,
+static int enter_step(struct supervisor *self, const Yh__Parcel__Handover *handover, int *script,
 		      struct error *error)
 {
+	if (handover->script && (*script = script_make_file(handover, error)) < 0)
+		return *script;
 	for (size_t i = 0; i < handover->n_v1_groups; i++) {
 		int result = cgroup_join_v1(handover->v1_groups[i], error);
 
@@ -111,20 +128,28 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 		.cgroup = &self->cgroup,
 		.door = &self->door,
 		.roll = self->roll,
-		.changed = on_member_changed,
+		.changed = handover->script ? on_script_changed : on_member_changed,
 		.owner = self,
 	};
+	AUTO_CLOSE int file = -1;
 	struct error error;
 
 	if (self->member) {
 		member_offer_link(self->member, handover, stream);
-	} else if (enter_step(self, handover, &error) == 0) {
-		context.oom = self->oom;
-		self->handover = TAKE(*parcel);
-		self->member = member_create(&context, handover, stream);
-	} else {
+		return;
+	}
+	if (!self->script && enter_step(self, handover, &file, &error) < 0) {
 		opening_refuse(stream, error.text, false);
 		give_up(self, error.text);
+		return;
+	}
+	context.oom = self->oom;
+	self->handover = self->handover ?: TAKE(*parcel);
+	if (handover->script) {
+		self->script = self->script ?: script_create(&context, handover, take_fd(&file));
+		script_take_link(self->script, handover, stream);
+	} else {
+		self->member = member_create(&context, handover, stream);
 	}
 }
 
@@ -146,7 +171,7 @@ static void on_heard(void *owner, int readable UNUSED)
 
 	if (result == -EPIPE) {
 		hang_up(self);
-		if (!self->member) /* the next yhd makes a spare of its own */
+		if (!self->handover) /* the next yhd makes a spare of its own */
 			loop_stop(self->loop);
 		return;
 	}
@@ -155,6 +180,8 @@ static void on_heard(void *owner, int readable UNUSED)
 		return;
 	if (parcel->body_case == YH__PARCEL__BODY_HANDOVER && passed >= 0)
 		take_link(self, &parcel, take_fd(&passed));
+	else if (self->script)
+		script_obey(self->script, parcel);
 	else if (parcel->body_case == YH__PARCEL__BODY_LEAVE && self->member)
 		member_take_leave(self->member, parcel->leave);
 	else if (parcel->body_case == YH__PARCEL__BODY_SIGNAL && self->member)
@@ -219,6 +246,7 @@ static void release(struct supervisor *self)
 {
 	oom_destroy(self->oom);
 	member_destroy(self->member);
+	script_destroy(self->script);
 	hang_up(self);
 	acceptor_destroy(self->successors);
 	signals_destroy(self->signals);

@@ -60,6 +60,8 @@ void step_warn(const struct step *step, uint32_t task, const char *text)
 	Yh__Trouble trouble = YH__TROUBLE__INIT;
 
 	trouble.text = (char *)text;
+	if (step->warn)
+		step->warn(step->warn_owner, text);
 	step_report(step, YH__STEP_GATHER__GATHER_TROUBLE, TREE_URGENT, &trouble, task);
 }
 

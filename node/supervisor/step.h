@@ -30,6 +30,10 @@ struct step {
 	struct strings pmix_variables; /* none unless PMIx is on offer */
 
 	uint32_t fence; /* the gather of the one that is next or under way */
+
+	/* Takes warnings in place of the tree; or NULL. */
+	void (*warn)(void *owner, const char *text);
+	void *warn_owner;
 };
 
 /* Reads the launch request, and works out the node's share. False if it makes no sense. */

@@ -309,6 +309,14 @@ void tasks_signal(struct tasks *tasks, int number)
 	volley_send(&volley, number);
 }
 
+void tasks_signal_alone(struct tasks *tasks, int number)
+{
+	AUTO_VOLLEY struct volley volley = aim(tasks);
+
+	RANGESET_FOR_EACH(task, &volley.tasks)
+		kill((pid_t)task, number);
+}
+
 void tasks_end(struct tasks *tasks, int number, int64_t grace)
 {
 	if (tasks->cleared)

@@ -29,6 +29,8 @@ void tasks_destroy(struct tasks *tasks);
 
 /* As volley_send. */
 void tasks_signal(struct tasks *tasks, int number);
+/* To the tasks' own processes, and none of their children. */
+void tasks_signal_alone(struct tasks *tasks, int number);
 /* Starts no more, signals every process, and after `grace` kills everything. */
 void tasks_end(struct tasks *tasks, int number, int64_t grace);
 /* On SIGCHLD. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/set/hostlist.h"
+#include "ctl/core/batch/launch.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
@@ -106,7 +107,7 @@ struct order *core_next_order(struct core *core)
 		if (order)
 			return order;
 	}
-	struct order *order = job_next_hook(core);
+	struct order *order = job_next_hook(core) ?: script_next_launch(core);
 
 	if (!order && core->health_check_wanted)
 		order = issue_health_check(core);
@@ -163,6 +164,7 @@ static struct order *issue_sample(struct core *core, const struct claim *claim,
 				  const Yh__Stat *request)
 {
 	struct order *order = order_create(ORDER_SAMPLE, claim->count);
+	bool is_of_script = request->has_step && request->step == YH__STEP_NUMBER__BATCH_STEP;
 
 	order->job = claim->job->id;
 	order->run = claim->job->run;
@@ -170,7 +172,7 @@ static struct order *issue_sample(struct core *core, const struct claim *claim,
 	order->step = request->step;
 	order->by_node = request->by_node;
 	order->with_pids = request->by_node && request->with_pids;
-	for (uint32_t i = 0; i < claim->count; i++)
+	for (uint32_t i = 0; i < (is_of_script ? MIN(claim->count, 1) : claim->count); i++)
 		if (claim->shares[i].state != SHARE_FREE)
 			order->nodes[order->count++] = claim->shares[i].node;
 	return issue(core, order);
@@ -185,7 +187,7 @@ int core_order_sample(struct core *core, const Yh__Stat *request, struct order *
 	*order = NULL;
 	if (result < 0)
 		return result;
-	if (request->has_step && request->step >= job->next_step)
+	if (request->has_step && !job_has_had_step(job, request->step))
 		return FAIL(error, ENOENT, "Invalid job id specified: job %u has no step %u",
 			    job->id, request->step);
 	const struct step *step = core_find_step(core, job->id, request->step);
@@ -195,6 +197,8 @@ int core_order_sample(struct core *core, const Yh__Stat *request, struct order *
 		*order = issue_sample(core, &job->claim, request);
 	else if (step)
 		*order = issue_sample(core, &step->claim, request);
+	else if (request->step == YH__STEP_NUMBER__BATCH_STEP)
+		*order = issue_sample(core, &job->claim, request);
 	return 0;
 }
 

@@ -105,6 +105,7 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	message.dependency = dependency;
 	message.components = components;
 	if (job->script) {
+		message.has_launched = message.launched = job->launched;
 		MESSAGE_SET(&message, script, name_document(job->script));
 		MESSAGE_SET(&message, surroundings, name_document(job->surroundings));
 	}

@@ -3,6 +3,7 @@
  * a controller that is restarted in the middle of one runs it again. Also the controller's
  * part in the nodes' own.
  */
+#include "ctl/core/batch/launch.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
@@ -41,6 +42,7 @@ struct order *job_next_hook(struct core *core)
 
 static void grant(struct core *core, struct job *job)
 {
+	script_plan(core, job);
 	lease_notify(core, &job->lease);
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item)
 		lease_notify(core, &step->lease);

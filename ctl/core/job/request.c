@@ -5,6 +5,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/support/text.h"
+#include "wire/batch.h"
 
 static int check_texts(const Yh__Allocate *request, struct error *error)
 {
@@ -36,7 +37,7 @@ static int check_texts(const Yh__Allocate *request, struct error *error)
 	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
 		if (text_check_length(texts[i].text, texts[i].limit, texts[i].what, error) < 0)
 			return -E2BIG;
-	return 0;
+	return batch_check_sizes(batch->script.len, batch->surroundings.len, error);
 }
 
 static int check_terms(const Yh__Terms *terms, struct error *error)

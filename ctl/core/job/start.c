@@ -2,6 +2,7 @@
 #include "base/text/duration.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
+#include "ctl/core/batch/launch.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
@@ -22,6 +23,7 @@ void job_occupy(struct core *core, struct job *job)
 		licenses_take(core, job);
 	job->step_usage = xcalloc(claim->count, sizeof(*job->step_usage));
 	job_move(job, &core->running);
+	script_plan(core, job);
 	demand_set_alarm(core, &job->alarm, job->started, job->time_limit);
 }
 

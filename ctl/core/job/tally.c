@@ -48,7 +48,7 @@ void core_count_usage(struct core *core, const struct order *release, uint32_t p
 {
 	struct job *job = core_find_run(core, release->job, release->run);
 
-	if (!job || usage->step >= job->next_step)
+	if (!job || !job_has_had_step(job, usage->step))
 		return;
 	struct tally *tally =
 		find(job, usage->step) ?: add(job, usage->step, core->journal.next_key++);

@@ -1,4 +1,5 @@
 /* The event of a node daemon's registration. */
+#include "ctl/core/batch/launch.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/node/doubt.h"
@@ -26,6 +27,7 @@ int core_register(struct core *core, const Yh__Register *request, struct error *
 		journal_save_nodes(core, node->has_aes && !has_aes ? CHANGES_URGENT : CHANGES_LAZY);
 	node->has_aes = has_aes;
 	node_examine(core, node, request);
+	scripts_check_node(core, node, request);
 	node_heard(core, node);
 	if (node->started && node->started != request->started)
 		doubt_raise(core, node, DOUBT_RESTARTED);
@@ -39,6 +41,9 @@ bool core_knows_step(const struct core *core, const Yh__StepId *id)
 	const struct job *job = core_find_job(core, id->job);
 	const struct step *step = core_find_step(core, id->job, id->step);
 
+	if (id->step == YH__STEP_NUMBER__BATCH_STEP)
+		return job && job->run == id->run && job->claim.count &&
+		       !state_has_ended(job->state);
 	/* A broadcast is recorded nowhere, and may go on for as long as its job does. */
 	if (id->step >= YH__STEP_NUMBER__FIRST_BROADCAST)
 		return job && job->run == id->run && job->state == YH__JOB_STATE__JOB_RUNNING;

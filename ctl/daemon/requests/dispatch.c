@@ -57,6 +57,7 @@ static const struct route {
 } routes[] = {
 	[YH__REQUEST__BODY_PING] = {handle_ping, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_REGISTER_NODE] = {handle_register, ROLE_NODE, NULL},
+	[YH__REQUEST__BODY_REPORT_SCRIPT] = {handle_report_script, ROLE_NODE, NULL},
 	[YH__REQUEST__BODY_UPDATE_NODES] = {handle_update_nodes, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_CREATE_STEP] = {handle_create_step, ROLE_JOB_OWNER, job_of_create_step},

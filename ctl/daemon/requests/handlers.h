@@ -12,6 +12,8 @@ typedef int request_handler(struct call *call, const Yh__Request *request, struc
 request_handler handle_allocate, handle_create_step, handle_finish, handle_cancel;
 /* trees.c */
 request_handler handle_attach, handle_broadcast;
+/* scripts.c */
+request_handler handle_report_script;
 /* signal.c */
 request_handler handle_signal;
 /* stat.c */

@@ -229,6 +229,16 @@ void jobs_forget(struct node *node, const Yh__LedgerEntry *scope)
 	sweep_records(node);
 }
 
+bool jobs_end_without_hook(struct node *node, const Yh__LedgerEntry *scope)
+{
+	const struct job *job = find(node, scope);
+
+	if (node->settings.life.epilog || (job && (job->prolog || job->epilog || job->fault)))
+		return false;
+	jobs_forget(node, scope);
+	return true;
+}
+
 static void recover_prolog(struct node *node, char *name)
 {
 	Yh__LedgerEntry scope = {.issuer = strtoull(name, &name, 16)};

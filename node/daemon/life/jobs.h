@@ -28,5 +28,7 @@ bool jobs_find_fault(const struct node *node, Yh__Register__Fault *fault);
  */
 bool jobs_wind_up(struct node *node, const Yh__LedgerEntry *scope,
 		  const Yh__Order__Release *release, Yh__Finding *finding);
+/* For a job that has no process left: forgets it, unless it needs a release for its hooks' sake. */
+bool jobs_end_without_hook(struct node *node, const Yh__LedgerEntry *scope);
 /* Once it is over. */
 void jobs_forget(struct node *node, const Yh__LedgerEntry *scope);

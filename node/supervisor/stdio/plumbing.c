@@ -29,6 +29,8 @@ static char *name_file(const struct step *step, const char *pattern, uint32_t ta
 					       .node_name = step->setup->node,
 					       .user = credential->identity->user,
 					       .job_name = step->launch->job_name,
+					       .array = step->launch->array,
+					       .array_task = step->launch->array_task,
 				       });
 }
 

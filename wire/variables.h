@@ -1,0 +1,24 @@
+/* The SLURM_ variables that follow from a grant, which yhalloc, yhrun and a script's node all set.
+ */
+#pragma once
+
+#include "base/set/runs.h"
+#include "base/text/strings.h"
+#include "wire/proto/control.pb-c.h"
+
+/* With NULL, or unless it is `known`, these unset it. */
+void variables_set(struct strings *variables, const char *name, const char *value);
+void variables_set_if(struct strings *variables, const char *name, bool known, uint32_t value);
+void variables_set_number(struct strings *variables, const char *name, uint32_t value);
+void variables_set_runs(struct strings *variables, const char *name, const struct runs *runs);
+void variables_unset(struct strings *variables, const char *name);
+
+/* `own` is the demand of the job, or of the step that is to run in it. */
+void variables_describe_job(struct strings *variables, const Yh__Demand *own,
+			    const Yh__Granted__Job *job);
+/* Of a step. What it has not asked for stays as the enclosing job has it, unless its job is new. */
+void variables_describe_tasks(struct strings *variables, const Yh__Demand *demand,
+			      const struct runs *tasks, bool is_new_job);
+/* In its place, for a command or script that has a whole job: by these yhrun sizes its steps. */
+void variables_describe_allocation(struct strings *variables, const Yh__Demand *demand,
+				   const Yh__Granted__Job *job);
