@@ -177,6 +177,12 @@ struct ticket {
 	bool is_queued;
 };
 
+/* A job's place among those of its user and name: see batch/namesakes.h. */
+struct namesake {
+	RB_ENTRY(namesake) links;
+	uint64_t key; /* or 0 if it has no place */
+};
+
 /* The parts of a heterogeneous job: see het/job.h. */
 struct components {
 	uint32_t count;
@@ -193,6 +199,7 @@ struct job {
 	struct components *components;		/* or NULL */
 	struct dependency *dependency;		/* that is not yet met, or NULL */
 	struct list dependents;			/* conditions that are about this job */
+	struct namesake namesake;
 
 	struct ticket *tickets; /* while it is pending */
 	uint32_t ticket_count;
@@ -292,9 +299,11 @@ struct core {
 	job_observer *observer;	   /* or NULL */
 	void *observer_owner;
 	uint64_t lease_salt;
+	RB_HEAD(namesakes, namesake) namesakes;
 	uint32_t next_job;
-	bool freed;	    /* a waiting job may fit now */
-	bool nodes_changed; /* a node has come or gone, so every job's reason may differ */
+	struct rangeset skipped_ids; /* below that, and never used: see batch/chosen_id.h */
+	bool freed;		     /* a waiting job may fit now */
+	bool nodes_changed;	     /* a node has come or gone, so every job's reason may differ */
 
 	struct journal journal;
 	struct list news; /* holders who are due a notice */

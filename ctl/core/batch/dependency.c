@@ -1,9 +1,8 @@
 /* Decides the conditions of dependencies. */
 #include "ctl/core/batch/dependency.h"
 
-#include <string.h>
-
 #include "ctl/core/batch/array.h"
+#include "ctl/core/batch/namesakes.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/queue/queue.h"
 
@@ -74,25 +73,9 @@ void dependency_copy(struct job *to, const struct job *from)
 	}
 }
 
-/* The latest job that was submitted earlier by the same user under the same name, and is not over.
- */
-static struct job *find_namesake(const struct core *core, const struct job *job)
-{
-	for (struct list_item *item = core->jobs.last; item; item = item->previous) {
-		struct job *other = CONTAINER_OF(item, struct job, all_item);
-
-		if (!other->concluded && !other->superseded &&
-		    job_seniority(other) < job_seniority(job) &&
-		    other->identity->uid == job->identity->uid &&
-		    strcmp(other->request->demand->name, job->request->demand->name) == 0)
-			return other;
-	}
-	return NULL;
-}
-
 static void review_singleton(const struct core *core, struct condition *condition)
 {
-	struct job *namesake = find_namesake(core, condition->job);
+	struct job *namesake = namesakes_find_earlier(core, condition->job);
 
 	if (!namesake) {
 		decide(condition, STANDING_MET);
@@ -172,6 +155,13 @@ static bool note_tasks(struct condition *condition, const struct job *target)
 				   &target->part->tasks, &condition->job->part->tasks);
 }
 
+static void note_concluded_tasks(struct condition *condition, const struct array *array)
+{
+	if (goes_by_task(condition))
+		LIST_FOR_EACH(struct part, part, &array->parts[STAGE_DONE], item)
+			note_tasks(condition, part->job);
+}
+
 void dependency_attach(struct core *core, struct job *job)
 {
 	if (!job->dependency)
@@ -185,8 +175,7 @@ void dependency_attach(struct core *core, struct job *job)
 			continue;
 		if (condition->on_array && array) {
 			hang(condition, &array->dependents);
-			LIST_FOR_EACH(struct part, part, &array->parts[STAGE_DONE], item)
-				note_tasks(condition, part->job);
+			note_concluded_tasks(condition, array);
 		} else if (!condition->on_array && target) {
 			hang(condition, &target->dependents);
 		}
@@ -210,6 +199,8 @@ static void review_all(struct core *core, struct list *dependents, const struct 
 
 void dependents_review(struct core *core, struct job *target)
 {
+	if (target->concluded)
+		namesakes_drop(core, target);
 	review_all(core, &target->dependents, target);
 	if (target->part)
 		review_all(core, &target->part->array->dependents, target);

@@ -4,6 +4,7 @@
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
+#include "ctl/core/batch/namesakes.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
@@ -96,11 +97,13 @@ void job_enrol(struct core *core, struct job *job)
 {
 	index_add(&core->job_index, &job->entry, job->id);
 	list_append(&core->jobs, &job->all_item);
+	namesakes_file(core, job);
 	core->job_count += job_size(job);
 }
 
 void job_part_with_kin(struct core *core, struct job *job)
 {
+	namesakes_drop(core, job);
 	array_leave(core, job);
 	document_drop(core, TAKE(job->script));
 	document_drop(core, TAKE(job->surroundings));

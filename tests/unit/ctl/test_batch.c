@@ -195,6 +195,27 @@ static void each_kind_of_dependency_follows_its_targets_outcome(void **state UNU
 	}
 }
 
+static void singletons_run_in_order_and_mind_only_their_own_user(void **state UNUSED)
+{
+	AUTO(cluster) cluster = cluster_create(TWO_CPUS);
+	uint32_t alice = cluster->uid;
+
+	ask_job(cluster, "batch array=0-1%1");
+	for (int i = 0; i < 3; i++)
+		ask_job(cluster, "batch d=singleton");
+	cluster->uid = 0;
+	ask_job(cluster, "batch d=singleton H");
+	cluster->uid = alice;
+	assert_null(core_find_job(cluster->core, 6)->dependency);
+	end_task(cluster, 1, 0, 0);
+	assert_int_equal(cancel(cluster, &(struct asker){.job = 4}), 0);
+	assert_queue(cluster, "1_1:R 3:Dependency 5:Dependency 6:JobHeldUser");
+	end_task(cluster, 1, 1, FAILURE);
+	assert_queue(cluster, "3:R 5:Dependency 6:JobHeldUser");
+	end(cluster, 3, 0);
+	assert_queue(cluster, "5:R 6:JobHeldUser");
+}
+
 static void after_counts_its_delay_from_the_start(void **state UNUSED)
 {
 	AUTO(cluster) cluster = cluster_create(TWO_CPUS);
@@ -282,6 +303,7 @@ int main(void)
 		cmocka_unit_test(a_throttled_array_lets_others_pass),
 		cmocka_unit_test(arrays_past_the_limits_are_refused),
 		cmocka_unit_test(each_kind_of_dependency_follows_its_targets_outcome),
+		cmocka_unit_test(singletons_run_in_order_and_mind_only_their_own_user),
 		cmocka_unit_test(after_counts_its_delay_from_the_start),
 		cmocka_unit_test(aftercorr_lets_tasks_go_one_by_one),
 		cmocka_unit_test(a_dependency_may_be_on_a_whole_array_or_on_one_pending_task),
