@@ -44,7 +44,7 @@ const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0));
 
 const struct option_group alloc_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("get-user-env", 0), LACKS("jobid", 0));
+	LACKS("get-user-env", 0));
 
 const struct option_group view_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("federation", 0), LACKS("hide", 0), LACKS("local", 0), LACKS("noconvert", 0));

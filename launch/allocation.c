@@ -5,7 +5,7 @@
 
 #include "base/io/signals.h"
 #include "base/log.h"
-#include "base/program.h"
+#include "launch/guise.h"
 #include "launch/variables.h"
 
 struct allocation {
@@ -52,7 +52,8 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 	struct program program = {options->arguments, variables.items,
 				  options->directory ? allocation->place.directory : NULL, NULL};
 	struct error error;
-	int result = program_start(&program, -1, &allocation->command, &error);
+	int result = guise_start(&program, &options->terms, granted->job->user,
+				 &allocation->command, &error);
 
 	strings_release(&variables);
 	if (result < 0) {

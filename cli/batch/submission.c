@@ -1,6 +1,8 @@
 /* yhbatch's own options and variables, and the two passes in which it reads them. */
 #include "cli/batch/submission.h"
 
+#include <string.h>
+
 #include "cli/command.h"
 #include "cli/job/binding.h"
 #include "cli/job/resources.h"
@@ -10,6 +12,17 @@
 
 #define SETS_OWN(setter, member) SETS(setter, struct submission, member)
 #define SETS_SCRIPT(setter, member) SETS(setter, struct submission, job.launch.step.member)
+
+/* [SECONDS][S|L]. The seconds bound Slurm's wait for the shell; here the job's time limit does. */
+static int set_user_environment(void *field, const char *value, struct error *error)
+{
+	const char *mode = value ? value + strspn(value, "0123456789") : "";
+
+	if (*mode && (mode[1] || !strchr("SsLl", *mode)))
+		return FAIL(error, EINVAL, "'%s' is not L, for a login shell, or S", value);
+	*(enum user_environment *)field = strcasecmp(mode, "S") ? USER_ENV_LOGIN : USER_ENV_SHORT;
+	return 0;
+}
 
 static const struct option_spec options[] = {
 	{"wrap", 0, "COMMAND", "run this in sh, in place of a script",
@@ -28,6 +41,8 @@ static const struct option_spec options[] = {
 	 SETS_SCRIPT(step_set_open_mode, append)},
 	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
 	 SETS_SCRIPT(option_set_text, export)},
+	{"get-user-env", 0, "[L|S]", "add the variables of your login shell on the node",
+	 SETS_OWN(set_user_environment, batch.get_user_env)},
 	{"propagate", 0, "[LIMITS]", "resource limits to pass on: ALL, NONE, STACK...",
 	 SETS_OWN(step_set_propagate, job.launch.step), .accepts = step_is_list_of_limits},
 	{"ignore-pbs", 0, NULL, "do not warn of #PBS and #BSUB lines",
@@ -44,6 +59,7 @@ static const struct option_variable variables[] = {
 	{"SBATCH_DISTRIBUTION", "distribution", false},
 	{"SBATCH_ERROR", "error", false},
 	{"SBATCH_EXPORT", "export", false},
+	{"SBATCH_GET_USER_ENV", "get-user-env", true},
 	{"SBATCH_IGNORE_PBS", "ignore-pbs", true},
 	{"SBATCH_INPUT", "input", false},
 	{"SBATCH_JOB_NAME", "job-name", false},
@@ -67,6 +83,7 @@ static struct command describe_command(struct submission *submission)
 		.groups = {{&batch_group, submission},
 			   {&job_group, launch},
 			   {&terms_group, &launch->terms},
+			   {&chosen_id_group, &launch->terms},
 			   {&batch_terms_group, &launch->terms},
 			   {&resource_group, &launch->demand},
 			   {&job_binding_group, &launch->binding},

@@ -237,8 +237,9 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(option_set_text, partition)},
 	{"time", 't', "TIME", "time limit: minutes, or [D-]H:M:S; 0 for none",
 	 SETS_LAUNCH(set_time, demand)},
+	/* Scripts cut it to --job, which today's sbatch has no --jobid to confuse with. */
 	{"job-name", 'J', "NAME", "the name, by default the program's",
-	 SETS_LAUNCH(option_set_text, demand.name)},
+	 SETS_LAUNCH(option_set_text, demand.name), .aliases = {"job"}},
 	{"chdir", 'D', "DIRECTORY", "the working directory",
 	 SETS_LAUNCH(option_set_text, directory), .aliases = {"workdir", "work-dir"}},
 	{0},

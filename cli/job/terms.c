@@ -5,6 +5,7 @@
 #include <pwd.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text/date.h"
 #include "base/text/names.h"
@@ -28,7 +29,7 @@ static int read_moment(const char *value, int64_t *field, struct error *error)
 	time_t moment = 0;
 	int result = date_parse(value, time(NULL), &moment, error);
 
-	*field = MAX(moment, 1);
+	*field = MIN(MAX(moment, 1), INT64_MAX / SECOND) * SECOND;
 	return result;
 }
 
@@ -264,8 +265,14 @@ static int set_job_id(void *field, const char *value, struct error *error)
 	return job_id_parse(value, &terms->job_id, error);
 }
 
-static const struct option_spec batch_options[] = {
+static const struct option_spec id_options[] = {
 	{"jobid", 0, "ID", "take this id, which no job has had; for root", .set = set_job_id},
+	{0},
+};
+
+const struct option_group chosen_id_group = {NULL, id_options, OPTIONS_OBEYED};
+
+static const struct option_spec batch_options[] = {
 	{"requeue", 0, NULL, "let it run again, as after a node's failure", .set = set_requeue},
 	{"no-requeue", 0, NULL, "never run it again", .set = set_no_requeue},
 	{"kill-on-invalid-dep", 0, "yes|no", "cancel it if its dependency can never be met",

@@ -4,8 +4,8 @@
 #include "cli/options/parser.h"
 #include "wire/proto/job.pb-c.h"
 
-/* Both fill a Yh__Terms. The second is for batch jobs alone. */
-extern const struct option_group terms_group, batch_terms_group;
+/* Each fills a Yh__Terms. yhrun lacks the second, and the third is for batch jobs alone. */
+extern const struct option_group terms_group, chosen_id_group, batch_terms_group;
 
 void terms_release(Yh__Terms *terms);
 

@@ -52,6 +52,7 @@ int main(int argc UNUSED, char **argv)
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request.launch},
 			   {&terms_group, &request.launch.terms},
+			   {&chosen_id_group, &request.launch.terms},
 			   {&resource_group, &request.launch.demand},
 			   {&job_binding_group, &request.launch.binding},
 			   {&shell_group, &no_shell},

@@ -64,6 +64,7 @@ void core_destroy(struct core *core)
 	configure_release(core);
 	licenses_release(core);
 	rangeset_release(&core->suspects);
+	rangeset_release(&core->skipped_ids);
 	rangeset_release(&core->hooks_due);
 	rangeset_release(&core->scripts_due);
 	index_release(&core->job_index);

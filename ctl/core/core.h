@@ -56,6 +56,7 @@ struct user {
 	const Yh__Identity *identity;
 	char *const *group_names; /* for AllowGroups */
 	size_t group_name_count;
+	bool is_sent_by_root; /* with --uid, and so has root's access to partitions */
 };
 
 /* Whether a request was made before. If so, its holder will be told how things stand. */

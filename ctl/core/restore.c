@@ -302,10 +302,14 @@ static int restore_nodes(struct core *core, const Yh__Store__Nodes *stored)
 static void note_counters(struct core *core, int64_t key, const Yh__Store__Record *record)
 {
 	uint32_t first = core->conf->first_job_id;
+	struct rangeset skipped;
 
 	if (record->body_case == YH__STORE__RECORD__BODY_COUNTERS) {
 		core->journal.next_key = MAX(core->journal.next_key, record->counters->next_key);
 		core->next_job = MAX(record->counters->next_job, first);
+		if (rangeset_view(&skipped, record->counters->skipped_ids,
+				  record->counters->n_skipped_ids, core->next_job) == 0)
+			rangeset_add_set(&core->skipped_ids, &skipped);
 	} else if (key >= core->journal.next_key) {
 		core->journal.next_key = key + 1;
 		if (record->body_case == YH__STORE__RECORD__BODY_JOB)

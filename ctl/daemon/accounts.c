@@ -135,8 +135,8 @@ static void on_looked_up(struct worker_task *task)
 		submit(account);
 		return;
 	}
-	account->user =
-		(struct user){&account->identity, account->group_names, account->group_name_count};
+	account->user = (struct user){&account->identity, account->group_names,
+				      account->group_name_count, false};
 	while ((query = LIST_FIRST_OF(&account->queries, struct account_query, item))) {
 		accounts_cancel(query);
 		query->done(query, account->failure ? NULL : &account->user, account->failure);

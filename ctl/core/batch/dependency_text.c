@@ -4,6 +4,7 @@
 
 #include "base/text/nearest.h"
 #include "base/text/number.h"
+#include "ctl/core/batch/chosen_id.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/split.h"
 #include "ctl/core/limits.h"
@@ -52,7 +53,7 @@ static int find_target(struct core *core, const Yh__JobName *name, struct condit
 		condition->target = ids.ranges[0].first;
 		return 0;
 	}
-	if (!name->id || name->id >= core->next_job)
+	if (!name->id || !job_id_was_used(core, name->id))
 		return FAIL(error, ENOENT, "there is no job %u", name->id);
 	if (condition->kind != KIND(AFTER) && condition->kind != KIND(AFTER_ANY))
 		return FAIL(error, ENOENT, "job %u%s is not known, so neither is how it ended",

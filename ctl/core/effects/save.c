@@ -148,6 +148,7 @@ static void save_counters(const struct core *core, record_sink *sink, void *owne
 
 	message.next_key = core->journal.next_key;
 	message.next_job = core->next_job;
+	message.skipped_ids = rangeset_words(&core->skipped_ids, &message.n_skipped_ids);
 	record.body_case = YH__STORE__RECORD__BODY_COUNTERS;
 	record.counters = &message;
 	sink(owner, YH__STORE__KEY__KEY_COUNTERS, &record);

@@ -24,9 +24,9 @@ static bool is_in_groups(const struct user *user, const char *groups)
 static int check_access(const struct conf_partition *partition, const struct user *user,
 			struct error *error)
 {
-	bool is_root = user->identity->uid == 0;
+	bool is_root = user->identity->uid == 0, is_exempt = is_root || user->is_sent_by_root;
 
-	if (partition->root_only && !is_root)
+	if (partition->root_only && !is_exempt)
 		return FAIL(error, EACCES,
 			    "Access/permission denied: partition %s is for root only",
 			    partition->name);
@@ -34,7 +34,7 @@ static int check_access(const struct conf_partition *partition, const struct use
 		return FAIL(error, EACCES,
 			    "Access/permission denied: partition %s takes no jobs from root",
 			    partition->name);
-	if (partition->allow_groups && !is_root && !is_in_groups(user, partition->allow_groups))
+	if (partition->allow_groups && !is_exempt && !is_in_groups(user, partition->allow_groups))
 		return FAIL(
 			error, EACCES,
 			"Access/permission denied: partition %s is for the groups %s, and %s is "

@@ -1,5 +1,6 @@
 /* The event of a new job. */
 #include "ctl/core/batch/array.h"
+#include "ctl/core/batch/chosen_id.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
 #include "ctl/core/effects/journal.h"
@@ -65,7 +66,7 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	placed.partition = partitions;
 	AUTO(job) job = job_create(&placed, user->identity);
 
-	result = job_admit(core, job, error) ?: check_deadline(core, job, error);
+	result = job_admit(core, job, error) ?: check_deadline(core, job, error) ?: chosen_id_check(core, job_terms(job), error);
 	if (result == 0)
 		*prepared = TAKE(job);
 	return result;
@@ -95,7 +96,7 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 
 	if (result < 0)
 		return result;
-	job->id = job_take_id(core);
+	job->id = chosen_id_take(core, job_terms(job));
 	job->submitted = core->now.wall;
 	if (job_terms(job)->hold)
 		job->hold = YH__STORE__HOLD__HELD_BY_USER;

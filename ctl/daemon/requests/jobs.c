@@ -28,11 +28,13 @@ static int allocate(struct call *call, const Yh__Request *request, const struct 
 {
 	struct controller *controller = call->client->controller;
 	struct applicant applicant = applicant_of(call, request);
+	struct user owner = *user;
 	int result = check_store(controller, error);
 
 	if (result < 0)
 		return result;
-	return core_allocate(controller_core(controller), &applicant, user, request->allocate,
+	owner.is_sent_by_root = call->client->uid == 0;
+	return core_allocate(controller_core(controller), &applicant, &owner, request->allocate,
 			     error);
 }
 
@@ -63,7 +65,8 @@ static int check_rights(const struct client *client, const Yh__Terms *terms, str
 	} rights[] = {
 		{terms->has_uid && terms->uid != client->uid, true, "submit for another user"},
 		{terms->has_gid && terms->gid != client->gid, true, "submit for another group"},
-		{terms->has_job_id, true, "choose a job's id"},
+		{terms->has_job_id, true,
+		 "choose a job's id (yhrun --jobid runs in a job that exists)"},
 		{terms->has_priority, false, "set a job's priority"},
 		{terms->nice < 0, false, "raise a job's priority with a negative nice value"},
 	};

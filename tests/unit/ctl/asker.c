@@ -115,7 +115,7 @@ struct asker *ask_job(struct cluster *cluster, const char *options)
 	static char *const groups[] = {"users"};
 	AUTO_FREE char *words = xstrdup(options);
 	Yh__Identity identity = YH__IDENTITY__INIT;
-	const struct user user = {&identity, groups, ARRAY_SIZE(groups)};
+	const struct user user = {&identity, groups, ARRAY_SIZE(groups), false};
 	struct applicant applicant;
 	struct asker *asker = asker_create(cluster, &applicant);
 	Yh__Demand demand;
