@@ -4,27 +4,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "conf/gres_file.h"
 #include "conf/private.h"
-
-void conf_destroy(struct conf *conf)
-{
-	if (!conf)
-		return;
-	for (uint32_t i = 0; i < conf->partition_count; i++)
-		bitmap_destroy(conf->partitions[i].nodes);
-	for (uint32_t i = 0; i < conf->switch_count; i++) {
-		rangeset_release(&conf->switches[i].nodes);
-		rangeset_release(&conf->switches[i].children);
-	}
-	free(conf->switches);
-	free(conf->partitions);
-	free(conf->nodes);
-	hostlist_destroy(conf->private->node_names);
-	gres_file_release(conf->private);
-	pool_release(&conf->private->strings);
-	free(conf->private);
-}
 
 int conf_find_node(const struct conf *conf, const char *name)
 {

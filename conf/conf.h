@@ -57,6 +57,11 @@ struct conf_node {
 
 enum partition_state { PARTITION_UP, PARTITION_DOWN, PARTITION_DRAIN, PARTITION_INACTIVE };
 
+/* Each is comma-separated, or NULL. Where some are allowed, those denied are not looked at. */
+struct conf_admission {
+	char *allowed, *denied;
+};
+
 struct conf_partition {
 	char *name;
 	struct bitmap *nodes; /* by index in conf.nodes */
@@ -69,9 +74,10 @@ struct conf_partition {
 	uint32_t min_nodes, max_nodes;
 	struct conf_memory default_memory, max_memory; /* its own, or else the cluster's */
 	char *allow_groups;			       /* comma-separated, or NULL for all */
-	char *alloc_nodes;			       /* a host list, or NULL for all */
-	char *alternate;			       /* or NULL */
-	uint32_t priority_tier;			       /* jobs of a higher one go first */
+	struct conf_admission accounts, qos;
+	char *alloc_nodes;	/* a host list, or NULL for all */
+	char *alternate;	/* or NULL */
+	uint32_t priority_tier; /* jobs of a higher one go first */
 };
 
 /* BcastParameters and BcastExclude. The texts may be NULL. */
@@ -129,6 +135,8 @@ struct conf {
 	char *spool_directory, *node_pid_file, *node_log_file; /* see conf_node_path */
 	char *temporary_directory;			       /* TmpFS, likewise */
 	uint32_t controller_log_level, node_log_level;
+	char *scheduler_log_file; /* or NULL */
+	uint32_t scheduler_log_level;
 
 	/* Seconds. A node_timeout of 0 means that silent nodes are never set DOWN. */
 	uint32_t message_timeout, controller_timeout, node_timeout, kill_wait, min_job_age;
@@ -192,6 +200,9 @@ int conf_find_partition(const struct conf *conf, const char *name);
 int conf_parse_nodes(const struct conf *conf, const char *expression, struct bitmap **nodes,
 		     struct error *error);
 char *conf_format_nodes(const struct conf *conf, const struct bitmap *nodes);
+
+/* A value of SlurmctldDebug: a number or a name. */
+int conf_parse_log_level(const char *text, uint32_t *level, struct error *error);
 
 /* The highest switch over a node that is not above `level`. NULL if no switch lists the node. */
 const struct conf_switch *conf_switch_above(const struct conf_node *node, uint32_t level);

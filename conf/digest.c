@@ -1,6 +1,7 @@
 /* Compares values as they were parsed, so spelling, order and comments make no difference. */
 #include "conf/digest.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/buffer.h"
@@ -31,6 +32,16 @@ void conf_list_settings(const struct conf *conf, struct strings *settings)
 static void mix(uint64_t *digest, uint32_t value)
 {
 	*digest = (*digest ^ value) * FNV_PRIME;
+}
+
+uint64_t conf_digest_words(const char *text)
+{
+	uint64_t digest = FNV_BASIS;
+
+	for (; *text; text++)
+		if (!isspace((unsigned char)*text))
+			mix(&digest, (uint8_t)*text);
+	return digest ?: 1;
 }
 
 uint64_t conf_digest(const struct conf *conf)

@@ -10,3 +10,5 @@ void conf_list_settings(const struct conf *conf, struct strings *settings);
 uint64_t conf_digest(const struct conf *conf);
 /* Names the keys to which another such list gives other values; or NULL. The caller frees it. */
 char *conf_name_differences(const struct conf *conf, char *const *settings, size_t count);
+/* Of a line, however it is spaced. It is stored, and is never 0. */
+uint64_t conf_digest_words(const char *text);

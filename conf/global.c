@@ -95,6 +95,11 @@ int global_parse_log_level(const struct setting *setting, struct error *error)
 	return 0;
 }
 
+int conf_parse_log_level(const char *text, uint32_t *level, struct error *error)
+{
+	return global_parse_log_level(&(struct setting){.value = text, .field = level}, error);
+}
+
 int global_parse_limits(const struct setting *setting, struct error *error)
 {
 	return names_parse_limits(*setting->value ? setting->value : "NONE", setting->field, error);

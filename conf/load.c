@@ -21,8 +21,6 @@ struct loader {
 	struct report report;
 	enum key_use *global_uses;
 	struct node_lines *nodes;
-	struct node_sets *sets;
-	struct partition_lines *partitions;
 };
 
 static void take_node(struct loader *loader, struct line *line)
@@ -32,17 +30,17 @@ static void take_node(struct loader *loader, struct line *line)
 
 static void take_partition(struct loader *loader, struct line *line)
 {
-	partition_lines_take(loader->partitions, line);
+	partition_lines_take(loader->private->partition_lines, line);
 }
 
 static void take_node_set(struct loader *loader, struct line *line)
 {
-	node_sets_take_set(loader->sets, line);
+	node_sets_take_set(loader->private->node_sets, line);
 }
 
 static void take_down_nodes(struct loader *loader, struct line *line)
 {
-	node_sets_take_down(loader->sets, line);
+	node_sets_take_down(loader->private->node_sets, line);
 }
 
 static void take_frontend(struct loader *loader, struct line *line)
@@ -94,8 +92,29 @@ static struct conf_private *create_conf(const char *path)
 	private->conf.private = private;
 	private->conf.path = pool_adopt(&private->strings, choose_path(path));
 	private->node_names = hostlist_create();
+	private->node_sets = node_sets_create();
+	private->partition_lines = partition_lines_create(&private->strings);
 	keys_initialize(&global_keys, private, &private->strings);
 	return private;
+}
+
+void conf_destroy(struct conf *conf)
+{
+	if (!conf)
+		return;
+	partitions_release(conf);
+	partition_lines_destroy(conf->private->partition_lines);
+	node_sets_destroy(conf->private->node_sets);
+	for (uint32_t i = 0; i < conf->switch_count; i++) {
+		rangeset_release(&conf->switches[i].nodes);
+		rangeset_release(&conf->switches[i].children);
+	}
+	free(conf->switches);
+	free(conf->nodes);
+	hostlist_destroy(conf->private->node_names);
+	gres_file_release(conf->private);
+	pool_release(&conf->private->strings);
+	free(conf->private);
 }
 
 static int load(struct loader *loader)
@@ -118,8 +137,8 @@ static int load(struct loader *loader)
 	global_finish(loader->private, report);
 	if (loader->scope != CONF_COMMAND) {
 		node_lines_finish(loader->nodes, loader->private, report);
-		node_sets_finish(loader->sets, conf, report);
-		partition_lines_finish(loader->partitions, loader->sets, conf, report);
+		node_sets_finish(loader->private->node_sets, conf, report);
+		partition_lines_finish(loader->private->partition_lines, conf, report);
 		conf_cgroup_load(&conf->cgroup, conf->path, &loader->private->strings, report);
 		gres_file_load(loader->private, report);
 	}
@@ -139,13 +158,9 @@ int conf_load(const char *path, enum conf_scope scope, const struct conf_listene
 		.report = {listener, error, .brief = scope == CONF_COMMAND},
 		.global_uses = xcalloc(global_keys.count, sizeof(enum key_use)),
 		.nodes = node_lines_create(&private->strings),
-		.sets = node_sets_create(),
-		.partitions = partition_lines_create(&private->strings),
 	};
 	int result = load(&loader);
 
-	partition_lines_destroy(loader.partitions);
-	node_sets_destroy(loader.sets);
 	node_lines_destroy(loader.nodes);
 	free(loader.global_uses);
 	report_release(&loader.report);

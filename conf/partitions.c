@@ -5,23 +5,11 @@
 #include <strings.h>
 
 #include "base/text/number.h"
+#include "conf/digest.h"
 #include "conf/global.h"
 #include "conf/syntax/values.h"
 
 enum { AS_THE_CLUSTER = 2 }; /* neither YES nor NO */
-
-struct partition_line {
-	struct conf_partition partition;
-	char *nodes;
-	uint32_t disable_root_jobs;
-	struct place place;
-};
-
-struct partition_lines {
-	struct partition_line defaults;
-	struct partition_line *items;
-	size_t count, capacity;
-};
 
 static const struct choice states[] = {
 	{"UP", .value = PARTITION_UP},
@@ -62,7 +50,7 @@ static int parse_default_time(const struct setting *setting, struct error *error
 	return 0;
 }
 
-static int parse_groups(const struct setting *setting, struct error *error)
+static int parse_text_or_all(const struct setting *setting, struct error *error)
 {
 	if (strcasecmp(setting->value, "ALL") != 0)
 		return value_text(setting, error);
@@ -74,10 +62,10 @@ static int parse_hosts(const struct setting *setting, struct error *error)
 {
 	AUTO(hostlist) hosts = NULL;
 
-	return hostlist_parse(setting->value, &hosts, error) ?: parse_groups(setting, error);
+	return hostlist_parse(setting->value, &hosts, error) ?: parse_text_or_all(setting, error);
 }
 
-static int parse_alternate(const struct setting *setting, struct error *error)
+static int parse_text_or_none(const struct setting *setting, struct error *error)
 {
 	if (strcasecmp(setting->value, "NONE") != 0)
 		return value_text(setting, error);
@@ -100,22 +88,22 @@ static const struct key keys[] = {
 	{"DefaultTime", .parse = parse_default_time, FIELD(partition.default_time, uint32_t)},
 	{"MinNodes", NUMBER(partition.min_nodes, 0, CONF_MAX_NODES)},
 	{"MaxNodes", LIMIT(partition.max_nodes), .initial = "UNLIMITED"},
-	{"AllowGroups", .parse = parse_groups, FIELD(partition.allow_groups, char *)},
+	{"AllowGroups", .parse = parse_text_or_all, FIELD(partition.allow_groups, char *)},
+	{"AllowAccounts", .parse = parse_text_or_all, FIELD(partition.accounts.allowed, char *)},
+	{"DenyAccounts", .parse = parse_text_or_none, FIELD(partition.accounts.denied, char *)},
+	{"AllowQos", .parse = parse_text_or_all, FIELD(partition.qos.allowed, char *)},
+	{"DenyQos", .parse = parse_text_or_none, FIELD(partition.qos.denied, char *)},
 	{"AllocNodes", .parse = parse_hosts, FIELD(partition.alloc_nodes, char *)},
-	{"Alternate", .parse = parse_alternate, FIELD(partition.alternate, char *)},
+	{"Alternate", .parse = parse_text_or_none, FIELD(partition.alternate, char *)},
 	{"PriorityTier", "Priority", NUMBER(partition.priority_tier, 0, 65533), .initial = "1"},
 	{"DefMemPerCPU", MEMORY(partition.default_memory, true)},
 	{"DefMemPerNode", MEMORY(partition.default_memory, false)},
 	{"MaxMemPerCPU", MEMORY(partition.max_memory, true)},
 	{"MaxMemPerNode", MEMORY(partition.max_memory, false)},
 
-	{"AllowAccounts", UNIMPLEMENTED, .honoured = "ALL"},
-	{"AllowQos", UNIMPLEMENTED, .honoured = "ALL"},
 	{"CpuBind", UNIMPLEMENTED, .honoured = "none"},
 	{"DefCpuPerGPU", UNIMPLEMENTED},
 	{"DefMemPerGPU", UNIMPLEMENTED},
-	{"DenyAccounts", UNIMPLEMENTED},
-	{"DenyQos", UNIMPLEMENTED},
 	{"Exclusive", UNIMPLEMENTED, .honoured = "NO"},
 	{"ExclusiveTopo", UNIMPLEMENTED, .honoured = "NO"},
 	{"ExclusiveUser", UNIMPLEMENTED, .honoured = "NO"},
@@ -136,13 +124,13 @@ static const struct key keys[] = {
 	{"Topology", UNIMPLEMENTED},
 	{"TRESBillingWeights", UNIMPLEMENTED},
 };
-static const struct key_table table = {keys, ARRAY_SIZE(keys)};
+const struct key_table partition_keys = {keys, ARRAY_SIZE(keys)};
 
 struct partition_lines *partition_lines_create(struct pool *pool)
 {
 	struct partition_lines *lines = NEW(struct partition_lines);
 
-	keys_initialize(&table, &lines->defaults, pool);
+	keys_initialize(&partition_keys, &lines->defaults, pool);
 	lines->defaults.disable_root_jobs = AS_THE_CLUSTER;
 	return lines;
 }
@@ -184,7 +172,8 @@ void partition_lines_take(struct partition_lines *lines, struct line *line)
 
 	item.partition.name = NULL;
 	item.place = line->place;
-	keys_apply(&table, line, &item, uses);
+	item.digest = conf_digest_words(line->text);
+	keys_apply(&partition_keys, line, &item, uses);
 	if (item.partition.name && strcasecmp(item.partition.name, "DEFAULT") == 0)
 		lines->defaults = item;
 	else if (add(lines, &item, &error) < 0)
@@ -213,26 +202,43 @@ static void displace_default(const struct partition_line *item, struct conf *con
 		  item->partition.name, conf->partitions[earlier].name);
 }
 
-void partition_lines_finish(const struct partition_lines *lines, const struct node_sets *sets,
-			    struct conf *conf, struct report *report)
+struct conf_partition partition_line_resolve(const struct partition_line *item,
+					     const struct conf *conf, struct report *report)
+{
+	struct conf_partition partition = item->partition;
+
+	partition.nodes =
+		node_sets_resolve(conf->private->node_sets, conf, item->nodes, item->place, report);
+	partition.disable_root_jobs = item->disable_root_jobs == AS_THE_CLUSTER
+					      ? conf->disable_root_jobs
+					      : item->disable_root_jobs;
+	if (!partition.default_memory.amount)
+		partition.default_memory = conf->default_memory;
+	if (!partition.max_memory.amount)
+		partition.max_memory = conf->max_memory;
+	return partition;
+}
+
+void partitions_release(struct conf *conf)
+{
+	while (conf->partition_count)
+		bitmap_destroy(conf->partitions[--conf->partition_count].nodes);
+	free(TAKE(conf->partitions));
+	pool_release(&conf->private->edited_strings);
+}
+
+void partition_lines_finish(const struct partition_lines *lines, struct conf *conf,
+			    struct report *report)
 {
 	conf->partitions = xcalloc(lines->count, sizeof(*conf->partitions));
 	for (size_t i = 0; i < lines->count; i++) {
 		const struct partition_line *item = &lines->items[i];
-		struct conf_partition partition = item->partition;
 
 		check_limits(item, report);
-		if (partition.is_default)
+		if (item->partition.is_default)
 			displace_default(item, conf, report);
-		partition.nodes = node_sets_resolve(sets, conf, item->nodes, item->place, report);
-		partition.disable_root_jobs = item->disable_root_jobs == AS_THE_CLUSTER
-						      ? conf->disable_root_jobs
-						      : item->disable_root_jobs;
-		if (!partition.default_memory.amount)
-			partition.default_memory = conf->default_memory;
-		if (!partition.max_memory.amount)
-			partition.max_memory = conf->max_memory;
-		conf->partitions[conf->partition_count++] = partition;
+		conf->partitions[i] = partition_line_resolve(item, conf, report);
+		conf->partition_count++;
 	}
 	if (conf_find_partition(conf, NULL) < 0)
 		report_at(report, CONF_WARNING, (struct place){conf->path, 0}, "%s",

@@ -17,6 +17,11 @@ struct conf_private {
 	char *control_machine, *control_address, *service_address;
 	enum plugin_use topology_plugin, route_plugin;
 
+	/* The partitions are made anew from these whenever they are edited. */
+	struct node_sets *node_sets;
+	struct partition_lines *partition_lines;
+	struct pool edited_strings;
+
 	struct gres_line *gres_lines;
 	size_t gres_line_count, gres_line_capacity;
 };

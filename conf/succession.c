@@ -58,8 +58,6 @@ static void refuse_nodes(const struct conf *next, const char *what, const struct
 
 static void check_nodes(const struct conf *old, const struct conf *next, struct report *report)
 {
-	AUTO(hostlist) added = hostlist_create();
-	AUTO(hostlist) removed = hostlist_create();
 	AUTO(hostlist) ported = hostlist_create();
 	AUTO(hostlist) moved = hostlist_create();
 
@@ -68,18 +66,13 @@ static void check_nodes(const struct conf *old, const struct conf *next, struct 
 		int before = conf_find_node(old, node->name);
 
 		if (before < 0)
-			hostlist_append(added, node->name);
-		else if (old->nodes[before].port != node->port && old->node_port == next->node_port)
+			continue;
+		if (old->nodes[before].port != node->port && old->node_port == next->node_port)
 			hostlist_append(ported, node->name);
 		else if (old->node_binds_address &&
 			 differ(old->nodes[before].address, node->address))
 			hostlist_append(moved, node->name);
 	}
-	for (uint32_t i = 0; i < old->node_count; i++)
-		if (conf_find_node(next, old->nodes[i].name) < 0)
-			hostlist_append(removed, old->nodes[i].name);
-	refuse_nodes(next, "the set of nodes: NodeName adds", added, report);
-	refuse_nodes(next, "the set of nodes: NodeName no longer has", removed, report);
 	refuse_nodes(next, "the Port of", ported, report);
 	refuse_nodes(next, "the NodeAddr, under NoInAddrAny, of", moved, report);
 }

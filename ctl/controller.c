@@ -69,6 +69,7 @@ static void create_core(struct controller *controller)
 	log_warnings(&warnings);
 	controller->core = core_create(controller->conf, instant_now());
 	settings_bar_unlocated(controller);
+	settings_set_sched_level(controller);
 }
 
 static int load_state(struct controller *controller, bool forget, struct error *error)
@@ -169,6 +170,7 @@ static int start(struct controller *controller, struct daemon *daemon, bool forg
 		result = settings_open_log(controller, error);
 	if (result < 0)
 		return result;
+	settings_open_sched_log(controller, &controller->warnings);
 	log_warnings(&controller->warnings);
 	AUTO_CLOSE int listener = listen_for_callers(conf, error);
 
@@ -203,6 +205,7 @@ int controller_run(const struct daemon_options *options, bool forget, struct err
 	explicit_bzero(&controller.issuer, sizeof(controller.issuer));
 	free(controller.store_trouble);
 	free(controller.user);
+	sched_log_open(&controller.sched_log, NULL, NULL);
 	daemon_finish(&daemon);
 	return result;
 }

@@ -1,7 +1,7 @@
 yh_library(wire
   SOURCES *.c rpc/*.c
   PROTOS proto/bcast.proto proto/binding.proto proto/cluster.proto proto/control.proto
-         proto/credential.proto
+         proto/admin.proto proto/credential.proto
          proto/ending.proto proto/script.proto
          proto/job.proto
          proto/order.proto proto/shape.proto proto/step.proto proto/tree.proto proto/tuning.proto

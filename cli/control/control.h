@@ -25,9 +25,12 @@ control_action control_show_nodes;
 
 /* Changing those */
 control_words_action control_update_nodes;
+control_words_action control_create_partition, control_update_partition, control_delete_partition;
 
 /* The daemons */
 control_action control_ping, control_reconfigure;
+control_action control_set_debug, control_set_sched_log, control_shut_down, control_abort;
+control_words_action control_update_debug;
 
 /* These need no configuration. */
 control_action control_show_hostnames, control_show_hostlist, control_show_sorted;

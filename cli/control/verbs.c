@@ -33,21 +33,21 @@ static const struct verb updated[] = {
 	{"StepId", "JOB.STEP TimeLimit=TIME", "change a step's time limit", .run_words = NULL},
 
 	{.name = "ReservationName"},
-	{"PartitionName", "NAME KEY=VALUE...", "change a partition, in the words of slurm.conf", .run_words = NULL},
+	{"PartitionName", "NAME KEY=VALUE...", "change a partition, in the words of slurm.conf", .run_words = control_update_partition},
 	{"NodeName", "NODES KEY=VALUE...", "set State, Reason, Features or Weight", .run_words = control_update_nodes},
-	{"SlurmctldDebug", "LEVEL", "the same as setdebug", .run_words = NULL},
+	{"SlurmctldDebug", "LEVEL", "the same as setdebug", .run_words = control_update_debug},
 	{0},
 };
 
 static const struct verb created[] = {
 	{.name = "ReservationName"},
-	{"PartitionName", "NAME [KEY=VALUE]...", "make a partition", .run_words = NULL},
+	{"PartitionName", "NAME [KEY=VALUE]...", "make a partition", .run_words = control_create_partition},
 	{0},
 };
 
 static const struct verb deleted[] = {
 	{.name = "ReservationName"},
-	{"PartitionName", "NAME [Force=yes]", "remove a partition; with Force, fail its jobs", .run_words = NULL},
+	{"PartitionName", "NAME [Force=yes]", "remove a partition; with Force, fail its jobs", .run_words = control_delete_partition},
 	{0},
 };
 
@@ -74,10 +74,10 @@ const struct verb control_verbs[] = {
 	/* The daemons */
 	{"ping", "", "say whether the controller answers", .run = control_ping},
 	{"reconfigure", "", "have the daemons read the configuration again", .run = control_reconfigure},
-	{"setdebug", "LEVEL", "set how much the controller logs: 0 to 9, or a name", .run = NULL},
-	{"schedloglevel", "0|1", "turn the log of scheduling decisions off or on", .run = NULL},
-	{"shutdown", "[slurmctld]", "stop all daemons, or only the controller", .needs_full_name = true},
-	{"abort", "", "have the controller dump core", .needs_full_name = true},
+	{"setdebug", "LEVEL", "set how much the controller logs: 0 to 9, or a name", .run = control_set_debug},
+	{"schedloglevel", "0|1", "turn the log of scheduling decisions off or on", .run = control_set_sched_log},
+	{"shutdown", "[slurmctld]", "stop all daemons, or only the controller", .run = control_shut_down, .needs_full_name = true},
+	{"abort", "", "have the controller dump core", .run = control_abort, .needs_full_name = true},
 	{"version", "", "show the version", .run = control_version},
 
 	{.name = "checkpoint"},

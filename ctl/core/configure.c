@@ -5,33 +5,50 @@
 #include "ctl/core/configure.h"
 
 #include "conf/digest.h"
+#include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/node/renumber.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 
-static int lightest_first(const void *left, const void *right, void *conf_nodes)
+static int lightest_first(const void *left, const void *right, void *core_nodes)
 {
-	const struct conf_node *nodes = conf_nodes;
+	const struct node *nodes = core_nodes;
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 
-	if (nodes[a].weight != nodes[b].weight)
-		return nodes[a].weight < nodes[b].weight ? -1 : 1;
+	if (node_weight(&nodes[a]) != node_weight(&nodes[b]))
+		return node_weight(&nodes[a]) < node_weight(&nodes[b]) ? -1 : 1;
 	return (a > b) - (a < b);
 }
 
-static void queue_init(struct queue *queue, const struct conf *conf,
-		       const struct conf_partition *partition)
+/* Its tickets stay. */
+static void queue_configure(const struct core *core, struct queue *queue,
+			    const struct conf_partition *partition)
 {
+	free(queue->nodes);
 	queue->partition = partition;
 	queue->nodes = xcalloc(bitmap_count(partition->nodes), sizeof(*queue->nodes));
+	queue->node_count = 0;
 	BITMAP_FOR_EACH(node, partition->nodes)
 		queue->nodes[queue->node_count++] = node;
 	qsort_r(queue->nodes, queue->node_count, sizeof(*queue->nodes), lightest_first,
-		conf->nodes);
+		core->nodes);
 }
 
-void configure_core(struct core *core, const struct conf *conf)
+void configure_reweigh(struct core *core)
+{
+	for (uint32_t i = 0; i < core->conf->partition_count; i++)
+		queue_configure(core, &core->queues[i], &core->conf->partitions[i]);
+}
+
+static void make_queues(struct core *core)
+{
+	core->queues = xcalloc(core->conf->partition_count, sizeof(*core->queues));
+	configure_reweigh(core);
+}
+
+void configure_core(struct core *core, struct conf *conf)
 {
 	core->conf = conf;
 	core->conf_digest = conf_digest(conf);
@@ -40,9 +57,7 @@ void configure_core(struct core *core, const struct conf *conf)
 	core->next_job = MAX(core->next_job, conf->first_job_id);
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		node_configure(core, &core->nodes[i], &conf->nodes[i]);
-	core->queues = xcalloc(conf->partition_count, sizeof(*core->queues));
-	for (uint32_t i = 0; i < conf->partition_count; i++)
-		queue_init(&core->queues[i], conf, &conf->partitions[i]);
+	make_queues(core);
 }
 
 void configure_release(struct core *core)
@@ -77,37 +92,108 @@ static int check_partitions(const struct core *core, const struct conf *conf, st
 	return 0;
 }
 
-static void rejoin(struct core *core, struct job *job, struct rangeset *ended)
+static void leave_queues(struct core *core)
+{
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+		tickets_release(job);
+	configure_release(core);
+}
+
+static void find_queue(const struct core *core, struct job *job)
 {
 	int partition = conf_find_partition(core->conf, job_partition(job));
 
 	job->queue = partition < 0 ? NULL : &core->queues[partition];
-	if (job->state == YH__JOB_STATE__JOB_PENDING) {
-		job_readmit(core, job);
-		if (state_has_ended(job->state))
-			rangeset_add(ended, job->id);
-	} else if (job->list == &core->finished) {
-		job_plan_purge(core, job);
-	}
 }
 
-int core_reconfigure(struct core *core, const struct conf *conf, struct rangeset *ended,
+/* All have their queues before any can end, since that is told to others. `ended` may be NULL. */
+static void rejoin_queues(struct core *core, struct rangeset *ended)
+{
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
+		find_queue(core, job);
+		for (uint32_t i = 0; job->components && i < job->components->count; i++)
+			find_queue(core, job->components->each[i]);
+	}
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
+		if (job->state == YH__JOB_STATE__JOB_PENDING) {
+			job_readmit(core, job);
+			if (ended && state_has_ended(job->state))
+				rangeset_add(ended, job->id);
+		} else if (job->list == &core->finished) {
+			job_plan_purge(core, job);
+		}
+	}
+	core->nodes_changed = true;
+}
+
+void configure_apply_edits(struct core *core)
+{
+	leave_queues(core);
+	conf_apply_edits(core->conf, &core->edits.partitions);
+	make_queues(core);
+	rejoin_queues(core, NULL);
+}
+
+static bool are_same_memory(struct conf_memory a, struct conf_memory b)
+{
+	return a.amount == b.amount && a.per_cpu == b.per_cpu;
+}
+
+/* Whether a job that is admitted to one is sized the same in the other. */
+static bool size_jobs_alike(const struct conf_partition *a, const struct conf_partition *b)
+{
+	return bitmap_is_subset(a->nodes, b->nodes) && bitmap_is_subset(b->nodes, a->nodes) &&
+	       a->exclusive == b->exclusive && a->sharing == b->sharing &&
+	       a->forces_sharing == b->forces_sharing && a->max_time == b->max_time &&
+	       a->default_time == b->default_time && a->min_nodes == b->min_nodes &&
+	       a->max_nodes == b->max_nodes && a->priority_tier == b->priority_tier &&
+	       are_same_memory(a->default_memory, b->default_memory) &&
+	       are_same_memory(a->max_memory, b->max_memory);
+}
+
+void configure_apply_update(struct core *core, uint32_t partition)
+{
+	struct conf_partition before = core->conf->partitions[partition];
+	AUTO(bitmap) nodes = before.nodes = bitmap_copy(before.nodes);
+
+	conf_apply_edits(core->conf, &core->edits.partitions);
+	configure_reweigh(core);
+	const struct conf_partition *after = &core->conf->partitions[partition];
+
+	core->nodes_changed |= before.state != after->state;
+	if (!size_jobs_alike(&before, after))
+		configure_apply_edits(core);
+}
+
+void configure_prune_edits(struct core *core)
+{
+	AUTO_STRINGS struct strings news = {0};
+
+	partition_edits_prune(&core->edits.partitions, core->conf, &news);
+	for (size_t i = 0; i < news.count; i++)
+		journal_remark(core, "%s", news.items[i]);
+	/* What has lapsed must not return with the old line. */
+	journal_save_edits(core);
+}
+
+int core_reconfigure(struct core *core, struct conf *conf, struct rangeset *ended,
 		     struct error *error)
 {
 	bool retimes_pings = conf->node_timeout != core->conf->node_timeout;
-	int result = check_partitions(core, conf, error);
+
+	conf_apply_edits(conf, &core->edits.partitions);
+	int result = check_partitions(core, conf, error) ?: renumber_check(core, conf, error);
 
 	if (result < 0)
 		return result;
-	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
-		tickets_release(job);
-	configure_release(core);
+	renumber_vacate(core, conf);
+	leave_queues(core);
+	renumber_nodes(core, conf);
 	configure_core(core, conf);
-	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
-		rejoin(core, job, ended);
+	configure_prune_edits(core);
+	rejoin_queues(core, ended);
 	if (retimes_pings)
 		node_start_rounds(core);
-	core->nodes_changed = true;
 	core->reconfigured = MAX(core->now.wall, core->reconfigured + 1);
 	return 0;
 }

@@ -8,7 +8,7 @@
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/step/step.h"
 
-struct core *core_create(const struct conf *conf, struct instant now)
+struct core *core_create(struct conf *conf, struct instant now)
 {
 	struct core *core = NEW(struct core);
 
@@ -17,7 +17,7 @@ struct core *core_create(const struct conf *conf, struct instant now)
 	core->lease_salt = index_mix(now.steady) ^ now.wall;
 	core->nodes = xcalloc(conf->node_count, sizeof(*core->nodes));
 	for (uint32_t i = 0; i < conf->node_count; i++)
-		core->nodes[i] = (struct node){.heard_at = now.steady, .next_ping = NEVER};
+		core->nodes[i] = node_newcomer(core);
 	configure_core(core, conf);
 	core->node_alarm.kind = ALARM_NODES;
 	node_start_rounds(core);
@@ -51,17 +51,11 @@ void core_destroy(struct core *core)
 	if (!core)
 		return;
 	destroy_jobs(core);
-	for (uint32_t i = 0; i < core->conf->node_count; i++) {
-		holding_release(&core->nodes[i].held);
-		crowd_release(&core->nodes[i].crowd);
-		free(core->nodes[i].down);
-		free(core->nodes[i].barred);
-		free(core->nodes[i].boot_id);
-		marks_release(core->nodes[i].marks);
-		free(core->nodes[i].paths);
-		free(core->nodes[i].refusal);
-	}
+	for (uint32_t i = 0; i < core->conf->node_count; i++)
+		node_release(&core->nodes[i]);
 	configure_release(core);
+	partition_edits_release(&core->edits.partitions);
+	buffer_release(&core->edits.tokens);
 	licenses_release(core);
 	rangeset_release(&core->suspects);
 	rangeset_release(&core->skipped_ids);
@@ -74,6 +68,7 @@ void core_destroy(struct core *core)
 	index_release(&core->document_index);
 	agenda_release(&core->agenda);
 	buffer_release(&core->remarks);
+	buffer_release(&core->decisions);
 	free(core->journal.deleted);
 	free(core->nodes);
 	free(core);

@@ -7,8 +7,8 @@
 
 #include "ctl/core/model.h"
 
-/* `conf` is borrowed for the core's life, or until another replaces it. */
-struct core *core_create(const struct conf *conf, struct instant now);
+/* `conf` is borrowed for the core's life, or until another replaces it. It edits partitions. */
+struct core *core_create(struct conf *conf, struct instant now);
 /* Drop the holders first. */
 void core_destroy(struct core *core);
 
@@ -19,10 +19,10 @@ void core_finish_restoring(struct core *core);
 void core_observe(struct core *core, job_observer *observer, void *owner);
 
 /*
- * Takes a configuration with the same nodes, or refuses it and changes nothing. `ended` gets the
+ * Takes a configuration, or refuses it and changes nothing. `ended` gets the
  * ids of the pending jobs that it does not allow.
  */
-int core_reconfigure(struct core *core, const struct conf *conf, struct rangeset *ended,
+int core_reconfigure(struct core *core, struct conf *conf, struct rangeset *ended,
 		     struct error *error);
 
 /* Time */
@@ -76,8 +76,6 @@ int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, st
 /* Nodes */
 
 int core_register(struct core *core, const Yh__Register *request, struct error *error);
-int core_update_nodes(struct core *core, const Yh__UpdateNodes *request, const char *by,
-		      struct error *error);
 /* Whether a node may go on running a step. */
 bool core_knows_step(const struct core *core, const Yh__StepId *id);
 /* munge refused someone who claimed to be that node. */
@@ -127,10 +125,13 @@ enum order_kind {
 	ORDER_RELOAD,
 	ORDER_TIMED_PING,
 	ORDER_HEALTH_CHECK,
+	ORDER_SHUTDOWN,
 	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
 	ORDER_EPILOG,
 	ORDER_LAUNCH, /* of a script: see batch/launch.h */
 };
+
+#define NODE_GONE UINT32_MAX
 
 /* The driver reports on each of its nodes, and then destroys it. */
 struct order {
@@ -145,6 +146,7 @@ struct order {
 	char *names;
 	uint32_t *nodes; /* in the same order */
 	uint32_t count;
+	uint32_t numbering; /* the core's, by which `nodes` are right */
 };
 
 struct order *core_next_order(struct core *core);
@@ -157,6 +159,14 @@ int core_order_sample(struct core *core, const Yh__Stat *request, struct order *
 /* These may leave at once too. A reload is for all that are not silent. NULL if it is for none. */
 struct order *core_order_reload(struct core *core);
 struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width);
+struct order *core_order_shutdown(struct core *core);
+/*
+ * An order may outlast a reconfiguration. The first brings its nodes' indexes up to date before it
+ * is reported on; nothing may be said of one that is NODE_GONE. The second, before it leaves, also
+ * takes those out.
+ */
+void core_renumber_order(const struct core *core, struct order *order);
+void core_trim_order(const struct core *core, struct order *order);
 void core_order_obeyed(struct core *core, const struct order *order, uint32_t place);
 /* Before it has obeyed a job's release, a node says that the kernel has killed there for memory. */
 void core_order_ran_out(struct core *core, const struct order *order);
@@ -173,3 +183,6 @@ void order_destroy(struct order *order);
 
 /* Hands over the lines for the log. */
 void core_take_remarks(struct core *core, void (*sink)(const char *line));
+/* Likewise for the scheduler's own log, while core.logs_decisions is set. */
+void core_take_decisions(struct core *core, void (*sink)(void *owner, const char *line),
+			 void *owner);

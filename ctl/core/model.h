@@ -9,6 +9,7 @@
 #include "base/set/runs.h"
 #include "conf/conf.h"
 #include "conf/licenses.h"
+#include "conf/partition_edits.h"
 #include "ctl/core/node/marks.h"
 #include "ctl/core/support/agenda.h"
 #include "ctl/core/support/index.h"
@@ -269,17 +270,25 @@ struct journal {
 	int64_t *deleted;
 	size_t deleted_count, deleted_capacity;
 	int64_t next_key;
-	bool counters_dirty, nodes_dirty, states_dirty, urgent;
+	bool counters_dirty, nodes_dirty, states_dirty, edits_dirty, urgent;
+};
+
+/* What administrators have done at run time, besides each node's own edit. */
+struct edits {
+	struct partition_edits partitions;
+	struct buffer tokens; /* of their latest requests */
 };
 
 struct core {
-	const struct conf *conf;
+	struct conf *conf; /* with the edits in its partitions */
+	struct edits edits;
 	uint64_t conf_digest;
 	int64_t reconfigured; /* on the wall's clock, or 0 */
 	struct instant now;
 	struct agenda agenda;
 
 	struct node *nodes; /* as in the configuration */
+	uint32_t numbering; /* rises whenever nodes come or go, and so change places */
 	struct alarm node_alarm;
 	struct alarm health_alarm;
 	int64_t next_round;	  /* of pings */
@@ -315,6 +324,8 @@ struct core {
 	bool revived;		     /* a node is back, and may be owed releases */
 	uint64_t order_count;
 	struct buffer remarks;
+	bool logs_decisions;	 /* the driver sets this */
+	struct buffer decisions; /* remarks for SlurmSchedLogFile */
 };
 
 /* Each is NULL if there is none. */

@@ -7,6 +7,7 @@
 
 #include "base/set/hostlist.h"
 #include "base/set/rangeset.h"
+#include "ctl/core/admin/edits.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
@@ -332,6 +333,8 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 		return tally_restore(core, key, record->tally);
 	if (record->body_case == YH__STORE__RECORD__BODY_NODE_STATES)
 		return node_restore_states(core, record->node_states);
+	if (record->body_case == YH__STORE__RECORD__BODY_EDITS)
+		return edits_restore(core, record->edits, keep_jobs);
 	if (!is_step && !is_document && record->body_case != YH__STORE__RECORD__BODY_JOB)
 		return -EBADMSG;
 	if (keep_jobs && is_document)

@@ -72,6 +72,8 @@ void client_close(struct client *client)
 		controller_core(client->controller);
 	LIST_FOR_EACH(struct call, call, &client->calls, item)
 		call_destroy(call);
+	if (client->farewell)
+		client->farewell(client->controller);
 	client->session = NULL;
 	client_unreference(client);
 }
@@ -82,6 +84,14 @@ void call_reply(struct call *call, Yh__Reply *reply)
 	rpc_session_reply(call->client->session, reply);
 	if (!reply->more)
 		call_destroy(call);
+}
+
+void call_promise_answer(struct call *call)
+{
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	MESSAGE_SET(&reply, more, true);
+	call_reply(call, &reply);
 }
 
 void call_fail(struct call *call, int result, const char *text)
@@ -149,6 +159,8 @@ void call_start_view(struct call *call)
 
 void client_drained(struct client *client)
 {
+	if (client->farewell)
+		client->farewell(client->controller);
 	client->page_in_flight = false;
 	LIST_FOR_EACH(struct call, call, &client->calls, item) {
 		if (call->view.send_page) {

@@ -14,6 +14,8 @@ struct client {
 	struct list calls;
 	uint32_t call_count;
 	bool page_in_flight;
+	/* Or NULL. It is called once all that has been sent has left, or the session has closed. */
+	void (*farewell)(struct controller *controller);
 };
 
 struct call;
@@ -56,6 +58,8 @@ void call_watch(struct call *call, struct call **watcher);
 /* At once. */
 void call_reply(struct call *call, Yh__Reply *reply);
 void call_fail(struct call *call, int result, const char *text);
+/* Says that more will follow: a caller waits only MessageTimeout for its first reply. */
+void call_promise_answer(struct call *call);
 /* With a copy that joins controller.held. */
 void call_reply_when_committed(struct call *call, Yh__Reply *reply);
 

@@ -181,6 +181,7 @@ static void end_turn(void *owner)
 	if (!committer->busy)
 		take_batch(committer);
 	core_take_remarks(controller->core, log_remark);
+	sched_log_write(&controller->sched_log, controller->core);
 	plan_wake(committer);
 }
 

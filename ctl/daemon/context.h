@@ -5,6 +5,7 @@
 #include "base/io/loop.h"
 #include "base/text/strings.h"
 #include "ctl/core/core.h"
+#include "ctl/daemon/admin/sched_log.h"
 #include "wire/credential.h"
 
 /* The users whom the configuration trusts, besides root. */
@@ -17,7 +18,9 @@ struct controller {
 	struct conf *conf;	 /* a reload replaces it, and the directory */
 	struct strings warnings; /* that came with it */
 	struct trust trust;
-	char *user; /* the name of trust.controller */
+	char *user;	    /* the name of trust.controller */
+	uint32_t log_level; /* which yhcontrol may have set */
+	struct sched_log sched_log;
 	struct loop *loop;
 	struct core *core;
 	struct store *store;

@@ -124,6 +124,20 @@ static void report_hooks(const struct errand *errand, struct core *core,
 	}
 }
 
+/* Nodes may have come or gone since it left. Those that have gone are no longer waited for. */
+static void catch_up(struct errand *errand)
+{
+	const struct core *core = errand->courier->controller->core;
+	struct order *order = errand->order;
+
+	if (order->numbering == core->numbering)
+		return;
+	core_renumber_order(core, order);
+	for (uint32_t place = 0; place < order->count; place++)
+		if (order->nodes[place] == NODE_GONE)
+			rangeset_add(&errand->settled, place);
+}
+
 static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 {
 	struct errand *errand = owner;
@@ -132,6 +146,7 @@ static void on_gathered(void *owner, const struct tree_gather *gather UNUSED)
 	const struct tree_gather *done = tree_gather(errand->tree, YH__ORDER_GATHER__ORDER_DONE);
 	const struct tree_gather *lost = tree_gather(errand->tree, TREE_LOST);
 
+	catch_up(errand);
 	for (size_t i = 0; done && i < done->fact_count; i++)
 		report_hooks(errand, core, &done->facts[i]);
 	if (done) {
@@ -158,6 +173,7 @@ static void on_answered(void *owner, uint32_t place, int64_t delay)
 {
 	struct errand *errand = owner;
 
+	catch_up(errand);
 	receipt_note_delay(&errand->receipt, errand->courier->controller, place, delay);
 }
 
@@ -219,6 +235,8 @@ static void pack_order(const struct controller *controller, const struct order *
 	message.conf_digest = controller->core->conf_digest;
 	message.has_conf_digest = message.reload || order->kind == ORDER_PING;
 	message.has_check_health = message.check_health = order->kind == ORDER_HEALTH_CHECK;
+	message.has_shut_down = order->kind == ORDER_SHUTDOWN;
+	message.shut_down = controller->core->now.wall;
 	MESSAGE_SET(&message, notable_delay, receipt_notable_delay(order));
 	message_pack(&message, packed);
 }
@@ -256,6 +274,19 @@ static void set_out(struct errand *errand, struct list *from)
 						});
 }
 
+/* All of its nodes may have been removed while it waited. */
+static void send_off(struct errand *errand, struct list *from)
+{
+	core_trim_order(errand->courier->controller->core, errand->order);
+	if (errand->order->count) {
+		set_out(errand, from);
+		return;
+	}
+	if (errand->done)
+		errand->done(errand->owner, &errand->receipt);
+	errand_destroy(errand, from);
+}
+
 static void depart(void *owner)
 {
 	struct courier *courier = owner;
@@ -263,10 +294,10 @@ static void depart(void *owner)
 	LIST_FOR_EACH(struct errand, errand, &courier->others, item) {
 		if (courier->links >= courier->most_links)
 			break;
-		set_out(errand, &courier->others);
+		send_off(errand, &courier->others);
 	}
 	LIST_FOR_EACH(struct errand, errand, &courier->pings, item)
-		set_out(errand, &courier->pings);
+		send_off(errand, &courier->pings);
 }
 
 void courier_send_with_receipt(struct courier *courier, struct order *order,

@@ -28,9 +28,10 @@ static void locate(struct directory *directory, uint32_t index, const struct dir
 
 	if (address_resolve(node->address, node->port, &directory->of_node[index], &error) == 0)
 		return;
-	bool keeps = previous && !previous->failures[index];
+	int before = previous ? conf_find_node(previous->conf, node->name) : -1;
+	bool keeps = before >= 0 && !previous->failures[before];
 
-	directory->of_node[index] = keeps ? previous->of_node[index] : (union address){0};
+	directory->of_node[index] = keeps ? previous->of_node[before] : (union address){0};
 	directory->failures[index] = keeps ? NULL : xstrdup(error.text);
 	strings_add(warnings, xasprintf("node %s %s: %s", node->name,
 					keeps ? "keeps its old address" : "is down", error.text));

@@ -16,7 +16,7 @@ struct directory {
 
 /*
  * May wait for DNS. A node that it cannot resolve gets a warning, and keeps any address that it has
- * in `previous`, which is NULL or has the same nodes.
+ * in `previous`, which may be NULL.
  */
 struct directory *directory_create(const struct conf *conf, const struct directory *previous,
 				   struct strings *warnings);

@@ -43,7 +43,7 @@ void receipt_note_delay(struct receipt *receipt, struct controller *controller, 
 {
 	if (receipt->delays)
 		receipt->delays[place] = MAX(receipt->delays[place], delay);
-	if (delay >= SLOW)
+	if (delay >= SLOW && receipt->order->nodes[place] != NODE_GONE)
 		core_order_late(controller_core(controller), receipt->order, place);
 }
 
@@ -55,6 +55,8 @@ static void take_usage(struct receipt *receipt, struct core *core, Yh__Finding__
 
 	if (!usage_find_places(found, order->count, &places))
 		return;
+	if (!found->n_places && order->nodes[found->place] == NODE_GONE)
+		return;
 	if (!found->n_places)
 		usage_name_node(found->usage, core->nodes[order->nodes[found->place]].conf->name);
 	if (order->kind == ORDER_RELEASE) {
@@ -62,8 +64,7 @@ static void take_usage(struct receipt *receipt, struct core *core, Yh__Finding__
 			core_count_usage(core, order, found->place, found->usage);
 		return;
 	}
-	RANGESET_FOR_EACH(place, &places)
-		rangeset_add(&sample.nodes, order->nodes[place]);
+	rangeset_add_set(&sample.nodes, &places);
 	sample.usage = TAKE(found->usage);
 	RESERVE(receipt->samples, receipt->sample_capacity, receipt->sample_count + 1);
 	receipt->samples[receipt->sample_count++] = sample;
@@ -102,6 +103,26 @@ static void take_fact(struct receipt *receipt, struct controller *controller,
 	}
 }
 
+/* Until now they have had places in the order, which no reconfiguration changes. */
+static void locate_samples(struct receipt *receipt)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < receipt->sample_count; i++) {
+		AUTO_RANGESET struct rangeset places = receipt->samples[i].nodes;
+		struct node_sample sample = {.usage = receipt->samples[i].usage};
+
+		RANGESET_FOR_EACH(place, &places)
+			if (receipt->order->nodes[place] != NODE_GONE)
+				rangeset_add(&sample.nodes, receipt->order->nodes[place]);
+		if (sample.nodes.count)
+			receipt->samples[kept++] = sample;
+		else
+			message_free(sample.usage);
+	}
+	receipt->sample_count = kept;
+}
+
 void receipt_complete(struct receipt *receipt, struct controller *controller,
 		      const struct tree *tree)
 {
@@ -111,6 +132,7 @@ void receipt_complete(struct receipt *receipt, struct controller *controller,
 		if (done->facts[i].members.count)
 			take_fact(receipt, controller, tree, &done->facts[i]);
 	}
+	locate_samples(receipt);
 	if (receipt->lost.count)
 		receipt->lost_names = tree_format_nodes(tree, &receipt->lost);
 }

@@ -8,7 +8,7 @@
 
 /* Of one step, on one node or added up over a subtree. */
 struct node_sample {
-	struct rangeset nodes; /* as in the configuration */
+	struct rangeset nodes; /* as in the configuration, once the receipt is complete */
 	Yh__Usage *usage;
 };
 

@@ -9,13 +9,30 @@
 #include "ctl/daemon/directory.h"
 #include "wire/rpc/server.h"
 
-int settings_open_log(const struct controller *controller, struct error *error)
+int settings_open_log(struct controller *controller, struct error *error)
 {
 	const struct daemon_options *options = controller->options;
+	int level = (int)controller->conf->controller_log_level + options->verbosity;
 
-	log_set_level((int)controller->conf->controller_log_level + options->verbosity);
+	controller->log_level = MIN(MAX(level, 0), LOG_LEVEL_LAST);
+	log_set_level(level);
 	return log_open(options->log_file ?: controller->conf->controller_log_file,
 			options->foreground, error);
+}
+
+void settings_open_sched_log(struct controller *controller, struct strings *warnings)
+{
+	struct error error;
+
+	if (sched_log_open(&controller->sched_log, controller->conf->scheduler_log_file, &error) <
+	    0)
+		strings_add(warnings, xstrdup(error.text));
+}
+
+void settings_set_sched_level(struct controller *controller)
+{
+	controller->core->logs_decisions =
+		controller->conf->scheduler_log_level && sched_log_is_open(&controller->sched_log);
 }
 
 bool settings_restrict_groups(const struct conf *conf)
@@ -79,6 +96,8 @@ void settings_replace(struct controller *controller, struct conf *conf, struct d
 	accounts_reset(controller->accounts, settings_restrict_groups(conf));
 	rpc_server_set_times(controller->server, conf->message_timeout * SECOND,
 			     conf->controller_timeout);
+	settings_open_sched_log(controller, warnings);
+	settings_set_sched_level(controller);
 	/* A log that root opened for us may be beyond our reach now, and still serve. */
 	if (settings_open_log(controller, &error) < 0 && moves_log)
 		strings_add(warnings, xasprintf("SlurmctldLogFile takes effect at a restart: %s",

@@ -5,7 +5,11 @@
 #include "ctl/daemon/context.h"
 
 /* Opens the log, or opens it anew, and sets its level. */
-int settings_open_log(const struct controller *controller, struct error *error);
+int settings_open_log(struct controller *controller, struct error *error);
+/* Likewise SlurmSchedLogFile. The cluster can run without it, so a failure is a warning. */
+void settings_open_sched_log(struct controller *controller, struct strings *warnings);
+/* Tells the core whether to note its decisions. */
+void settings_set_sched_level(struct controller *controller);
 /* Whether anyone needs the names of users' groups. */
 bool settings_restrict_groups(const struct conf *conf);
 /* Sets DOWN the nodes that the directory has no address for. */

@@ -2,6 +2,9 @@
  * The controller's orders. Obeying one twice is harmless, so each opening makes a member of its
  * own, even when it is an ancestor's who has bypassed our parent.
  */
+#include <signal.h>
+#include <unistd.h>
+
 #include "base/log.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
@@ -22,6 +25,7 @@ struct order {
 	struct reload *reload; /* that it waits for, or NULL */
 	int64_t notable_delay;
 	bool job_is_over;
+	bool lacks_book; /* it is obeyed, and its answer waits for the new addresses */
 };
 
 static void report(struct order *order, uint32_t node, const Yh__Finding *finding)
@@ -59,7 +63,12 @@ static void finish(struct order *order)
 		report(order, tree_own_node(order->tree), &finding);
 	}
 	order->waiting = false;
-	tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);
+	/* Having answered, we may be asked to pass a launch on to a node that has just been added.
+	 */
+	order->lacks_book = order->message->addresses_version != order->node->book_version &&
+			    registration_is_under_way(order->node);
+	if (!order->lacks_book)
+		tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);
 }
 
 /* Returns whether the job's prolog and epilog are over. */
@@ -77,6 +86,8 @@ static bool wind_up_job(struct order *order)
 void orders_review(struct node *node)
 {
 	LIST_FOR_EACH(struct order, order, &node->orders, item) {
+		if (order->lacks_book)
+			finish(order);
 		if (!order->waiting || !steps_are_clear(node, &order->released))
 			continue;
 		if (!order->released.has_step && !wind_up_job(order))
@@ -86,10 +97,23 @@ void orders_review(struct node *node)
 	}
 }
 
+/* Only once its tree has ended, since the nodes beneath us answer through us. */
+static void shut_down_if_told(const struct order *order)
+{
+	const Yh__Order *message = order->message;
+
+	if (message && message->epoch >= order->node->gate.epoch &&
+	    message->shut_down > order->node->started && !order->node->stopping) {
+		log_info("the controller is shutting the cluster down");
+		kill(getpid(), SIGTERM);
+	}
+}
+
 static void on_ended(void *owner)
 {
 	struct order *order = owner;
 
+	shut_down_if_told(order);
 	list_remove(&order->node->orders, &order->item);
 	reload_disown(order->reload);
 	if (order->job_is_over)

@@ -73,6 +73,7 @@ static void try_later(struct node *node, const char *cause, bool refused)
 		MIN(MAX(2 * node->registration_pause, FIRST_PAUSE), LONGEST_PAUSE);
 	loop_timer_start(node->loop, &node->registration_timer, node->registration_pause,
 			 register_now, node);
+	node->steps_changed(node);
 }
 
 static void on_answer(void *owner, const Yh__Reply *reply)
@@ -100,6 +101,7 @@ static void on_answer(void *owner, const Yh__Reply *reply)
 	reports_review(node);
 	if (node->has_news)
 		registration_report(node);
+	node->steps_changed(node); /* orders may be waiting for the addresses */
 }
 
 static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
@@ -178,6 +180,12 @@ void registration_report(struct node *node)
 	node->has_news = true;
 	if (!node->controller && !node->registration_pause)
 		loop_timer_start(node->loop, &node->registration_timer, 0, register_now, node);
+}
+
+bool registration_is_under_way(const struct node *node)
+{
+	return !node->registration_pause &&
+	       (node->controller || loop_timer_is_active(&node->registration_timer));
 }
 
 void registration_release(struct node *node)

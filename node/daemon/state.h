@@ -155,6 +155,8 @@ void orders_release(struct node *node);
 void registration_request(struct node *node);
 /* The same for news of the node's condition, which is sent at once. */
 void registration_report(struct node *node);
+/* And has not been failing. */
+bool registration_is_under_way(const struct node *node);
 void registration_release(struct node *node);
 
 /* limits/allowance.c. The caller releases it. */

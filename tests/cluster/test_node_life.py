@@ -53,7 +53,7 @@ def test_reasons_users_and_times_outlast_both_daemons(new_cluster):
         ("NodeName=cn0 State=DRAIN", "must specify a reason"),
         ("NodeName=cn[0-9] State=DOWN Reason=x", "cn4"),
         ("NodeName=cn0 State=ASLEEP", "is not RESUME"),
-        ("NodeName=cn0", "needs NodeName=NODES and State=STATE"),
+        ("NodeName=cn0", "needs NodeName=NODES, and State"),
         ("JobId=1 TimeLimit=5", "'JobId' is not supported"),
     ],
 )

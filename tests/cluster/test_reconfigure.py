@@ -169,8 +169,6 @@ def test_what_needs_a_restart_is_refused_by_name(new_cluster):
     assert [error.split(" can change ")[1] for error in outcome["errors"]] == [
         "StateSaveLocation",
         "SlurmdSpoolDir",
-        "the set of nodes: NodeName adds cn2",
-        "the set of nodes: NodeName no longer has cn0",
         "the Port of cn1",
     ]
     assert "can change the NodeAddr, under NoInAddrAny, of cn[0-1]\n" in moved.err

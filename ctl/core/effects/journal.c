@@ -21,6 +21,11 @@ void journal_save_nodes(struct core *core, enum urgency urgency)
 	core->journal.urgent |= urgency == CHANGES_URGENT;
 }
 
+void journal_save_edits(struct core *core)
+{
+	core->journal.edits_dirty = core->journal.urgent = true;
+}
+
 void journal_delete(struct core *core, struct record *record, enum urgency urgency)
 {
 	struct journal *journal = &core->journal;
@@ -41,7 +46,7 @@ enum urgency core_changes(const struct core *core)
 	const struct journal *journal = &core->journal;
 
 	if (list_is_empty(&journal->dirty) && !journal->deleted_count && !journal->counters_dirty &&
-	    !journal->nodes_dirty && !journal->states_dirty)
+	    !journal->nodes_dirty && !journal->states_dirty && !journal->edits_dirty)
 		return CHANGES_NONE;
 	return journal->urgent ? CHANGES_URGENT : CHANGES_LAZY;
 }
@@ -64,5 +69,33 @@ void core_take_remarks(struct core *core, void (*sink)(const char *line))
 
 		sink(line);
 		buffer_consume(&core->remarks, strlen(line) + 1);
+	}
+}
+
+void journal_note_decision(struct core *core, const struct job *job)
+{
+	struct buffer *lines = &core->decisions;
+
+	if (!core->logs_decisions)
+		return;
+	buffer_printf(lines, "JobId=%u Partition=%s Priority=%u ", job->id, job_partition(job),
+		      job_priority(job));
+	if (job->state == YH__JOB_STATE__JOB_PENDING)
+		buffer_printf(lines, "waits: Reason=%s%s%s", reason_name(job->reason),
+			      job->why ? ": " : "", job->why ?: "");
+	else
+		buffer_printf(lines, "starts: NodeList=%s CPUs=%u", job->claim.nodes,
+			      job->cpu_count);
+	buffer_append(lines, "", 1);
+}
+
+void core_take_decisions(struct core *core, void (*sink)(void *owner, const char *line),
+			 void *owner)
+{
+	while (buffer_size(&core->decisions)) {
+		const char *line = (const char *)buffer_data(&core->decisions);
+
+		sink(owner, line);
+		buffer_consume(&core->decisions, strlen(line) + 1);
 	}
 }

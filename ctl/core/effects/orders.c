@@ -35,6 +35,7 @@ static struct order *issue(struct core *core, struct order *order)
 		return NULL;
 	}
 	order->number = ++core->order_count;
+	order->numbering = core->numbering;
 	if (!order->names) {
 		AUTO(hostlist) names = hostlist_create();
 
@@ -212,6 +213,16 @@ struct order *core_order_reload(struct core *core)
 		else
 			order->nodes[order->count++] = i;
 	}
+	return issue(core, order);
+}
+
+/* One that is thought silent may be listening after all. */
+struct order *core_order_shutdown(struct core *core)
+{
+	struct order *order = order_create(ORDER_SHUTDOWN, core->conf->node_count);
+
+	for (uint32_t i = 0; i < core->conf->node_count; i++)
+		order->nodes[order->count++] = i;
 	return issue(core, order);
 }
 

@@ -1,5 +1,6 @@
 /* Turns what the journal lists into records. restore.c does the reverse. */
 #include "base/set/rangeset.h"
+#include "ctl/core/admin/edits.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
@@ -212,6 +213,9 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 		save_nodes(core, sink, owner);
 	if (journal->states_dirty)
 		node_save_states(core, sink, owner);
+	if (journal->edits_dirty)
+		edits_save(core, sink, owner);
+	journal->edits_dirty = false;
 	journal->deleted_count = 0;
 	journal->counters_dirty = journal->nodes_dirty = journal->states_dirty = journal->urgent =
 		false;

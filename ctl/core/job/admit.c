@@ -1,8 +1,10 @@
 /* Sizes a job and holds it against its partition: on submission, and under a new configuration. */
 #include <string.h>
 
+#include "base/set/hostlist.h"
 #include "base/text/duration.h"
 #include "ctl/core/demand.h"
+#include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
@@ -190,6 +192,26 @@ int job_admit(const struct core *core, struct job *job, struct error *error)
 	return 0;
 }
 
+/* A node that has left the configuration need not be avoided. Returns whether there was one. */
+static bool forget_lost_exclusions(const struct conf *conf, Yh__Demand *demand)
+{
+	AUTO(hostlist) names = NULL;
+	char name[HOST_NAME_SIZE];
+
+	if (!demand->exclude_nodes || hostlist_parse(demand->exclude_nodes, &names, NULL) < 0)
+		return false;
+	AUTO(hostlist) left = hostlist_create();
+
+	for (uint32_t i = 0; i < hostlist_count(names); i++)
+		if (conf_find_node(conf, hostlist_name(names, i, name)) >= 0)
+			hostlist_append(left, name);
+	if (hostlist_count(left) == hostlist_count(names))
+		return false;
+	free(demand->exclude_nodes);
+	demand->exclude_nodes = hostlist_count(left) ? hostlist_format(left) : NULL;
+	return true;
+}
+
 void job_readmit(struct core *core, struct job *job)
 {
 	AUTO_FREE char *why = NULL;
@@ -198,6 +220,8 @@ void job_readmit(struct core *core, struct job *job)
 	tickets_release(job);
 	filter_release(&job->filter);
 	job->queue = NULL;
+	if (forget_lost_exclusions(core->conf, job->request->demand))
+		journal_save(core, &job->record, CHANGES_LAZY);
 	int result = job_admit(core, job, &refusal);
 
 	if (result == -ENXIO) {

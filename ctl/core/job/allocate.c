@@ -56,8 +56,8 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 {
 	AUTO_FREE char *partitions = NULL;
 	int result = job_check_request(request, error)
-			     ?: job_choose_partitions(core, user, request->partition, &partitions,
-						      error);
+			     ?: job_choose_partitions(core, user, request, request->partition,
+						      &partitions, error);
 
 	if (result < 0)
 		return result;

@@ -34,9 +34,16 @@ int job_check_request(const Yh__Allocate *request, struct error *error);
 
 /* access.c */
 
-/* Those of a list, or with NULL the default, that are open to a user. It fails if none is. */
-int job_choose_partitions(const struct core *core, const struct user *user, const char *asked,
-			  char **open, struct error *error);
+/*
+ * Those of a list, or with NULL the default, that are open to a user, and to the account, QOS and
+ * host of a request. One that takes no jobs gives way to its Alternate. It fails if none is left.
+ */
+int job_choose_partitions(const struct core *core, const struct user *user,
+			  const Yh__Allocate *request, const char *asked, char **open,
+			  struct error *error);
+/* Holds an account and a QOS against a partition's lists. `terms` may be NULL. */
+int job_check_terms(const struct conf_partition *partition, const Yh__Terms *terms,
+		    struct error *error);
 
 /* allocate.c */
 

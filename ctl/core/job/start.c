@@ -60,6 +60,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	journal_save(core, &job->record, CHANGES_URGENT);
 	journal_remark(core, "job %u of %s started on %s", job->id, job->identity->user,
 		       claim->nodes);
+	journal_note_decision(core, job);
 	if (job->request->with_step)
 		step_start_with_job(core, job);
 	lease_notify(core, &job->lease);

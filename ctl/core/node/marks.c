@@ -21,6 +21,7 @@ void mark_set(struct core *core, struct node *node, enum mark_kind kind, const c
 		[MARK_AILMENT] = {"is drained", "has recovered"},
 		[MARK_NOTE] = {"needs attention", "no longer needs attention"},
 		[MARK_FAIL] = {"is failing", "is no longer failing"},
+		[MARK_REMARK] = {"has a remark", "no longer has a remark"},
 	};
 	struct mark *mark = &node->marks[kind];
 	AUTO_FREE char *printable = xstrdup(reason);
@@ -80,6 +81,7 @@ struct mark node_foremost_mark(const struct node *node)
 		{node->down, NULL, node->down_since},
 		node->marks[MARK_AILMENT],
 		node->marks[MARK_NOTE],
+		node->marks[MARK_REMARK],
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(candidates); i++)

@@ -9,6 +9,7 @@ enum mark_kind {
 	MARK_AILMENT, /* it is drained until it registers without the ailment */
 	MARK_NOTE,    /* only for the administrator to read */
 	MARK_FAIL,    /* until it is resumed */
+	MARK_REMARK,  /* an administrator's Reason, for a node that is in service */
 	MARK_KINDS,
 };
 

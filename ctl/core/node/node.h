@@ -3,8 +3,15 @@
 
 #include "ctl/core/core.h"
 
+/* entry.c */
+struct node node_newcomer(const struct core *core);
 /* Gives it its line of the configuration, which alone decides whether it is barred. */
 void node_configure(struct core *core, struct node *node, const struct conf_node *conf);
+/* Drops each part of an edit for which the file now has another value than it had then. */
+void node_edit_lapse(struct node_edit *edit, const struct conf_node *then,
+		     const struct conf_node *now);
+void node_release(struct node *node);
+
 /* Has a round of pings begin now, and the next ones follow from that. */
 void node_start_rounds(struct core *core);
 
@@ -25,6 +32,10 @@ void node_fail_jobs(struct core *core, const struct node *node, const char *reas
 void node_take_down(struct core *core, struct node *node, const char *reason, const char *user);
 /* One that is DOWN for its silence gets another SlurmdTimeout. */
 void node_forgive_silence(struct core *core, struct node *node);
+/* Sets NO_RESPOND until it is next heard, by the next round of pings at the latest. */
+void node_presume_silent(struct core *core, struct node *node);
+void node_ping_now(struct core *core, struct node *node);
+void node_set_power(struct core *core, struct node *node, enum power power);
 
 /* examine.c. Call it before node_heard. */
 void node_examine(struct core *core, struct node *node, const Yh__Register *report);

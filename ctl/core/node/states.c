@@ -10,19 +10,25 @@ _Static_assert((int)MARK_DOWN == YH__STORE__NODE_STATES__KIND__DOWN &&
 		       (int)MARK_AILMENT == YH__STORE__NODE_STATES__KIND__AILMENT &&
 		       (int)MARK_NOTE == YH__STORE__NODE_STATES__KIND__NOTE &&
 		       (int)MARK_FAIL == YH__STORE__NODE_STATES__KIND__FAIL,
-	       "marks are stored under their own numbers");
+	       "these marks are stored under their own numbers");
 
 #define SILENCE YH__STORE__NODE_STATES__KIND__SILENCE
+#define LAST_KIND YH__STORE__NODE_STATES__KIND__REMARK
+
+static enum mark_kind mark_kind_of(Yh__Store__NodeStates__Kind kind)
+{
+	return kind == YH__STORE__NODE_STATES__KIND__REMARK ? MARK_REMARK : (enum mark_kind)kind;
+}
 
 static struct mark mark_of(const struct node *node, Yh__Store__NodeStates__Kind kind)
 {
 	return kind == SILENCE ? (struct mark){node->down, NULL, node->down_since}
-			       : node->marks[kind];
+			       : node->marks[mark_kind_of(kind)];
 }
 
 static bool are_alike(const struct node *a, const struct node *b)
 {
-	for (int kind = 0; kind <= SILENCE; kind++) {
+	for (int kind = 0; kind <= LAST_KIND; kind++) {
 		struct mark first = mark_of(a, kind), second = mark_of(b, kind);
 
 		if (!marks_are_alike(&first, &second))
@@ -57,8 +63,8 @@ void node_save_states(const struct core *core, record_sink *sink, void *owner)
 		AUTO_FREE char *names = NULL;
 
 		first = core_group_nodes(core, first, are_alike, &names);
-		RESERVE(message.entries, capacity, message.n_entries + SILENCE + 1);
-		for (int kind = 0; kind <= SILENCE; kind++)
+		RESERVE(message.entries, capacity, message.n_entries + LAST_KIND + 1);
+		for (int kind = 0; kind <= LAST_KIND; kind++)
 			if (mark_of(node, kind).reason)
 				message.entries[message.n_entries++] = describe(node, kind, names);
 	}
@@ -80,8 +86,8 @@ static void restore_mark(struct node *node, const Entry *entry)
 		text_replace(&node->down, entry->reason);
 		node->down_since = entry->since;
 		node->silent = true;
-	} else if ((size_t)entry->kind < MARK_KINDS) {
-		struct mark *mark = &node->marks[entry->kind];
+	} else if ((size_t)entry->kind <= LAST_KIND) {
+		struct mark *mark = &node->marks[mark_kind_of(entry->kind)];
 
 		text_replace(&mark->reason, entry->reason);
 		text_replace(&mark->user, entry->user);

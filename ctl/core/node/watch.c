@@ -18,9 +18,15 @@ static int64_t round_interval(const struct core *core)
 	return core->conf->node_timeout ? core->conf->node_timeout * SECOND / 3 : LONGEST_PAUSE;
 }
 
+/* It is neither pinged nor missed. */
+static bool is_asleep(const struct node *node)
+{
+	return node->power == POWER_SAVE && !node->running.users && !node->completing.users;
+}
+
 static int64_t down_deadline(const struct core *core, const struct node *node)
 {
-	if (!node->silent || node->down || !core->conf->node_timeout)
+	if (!node->silent || node->down || !core->conf->node_timeout || is_asleep(node))
 		return NEVER;
 	return roundup(node->silent_since + core->conf->node_timeout * SECOND, TICK);
 }
@@ -75,6 +81,26 @@ void node_forgive_silence(struct core *core, struct node *node)
 	reconsider(core, node);
 }
 
+void node_ping_now(struct core *core, struct node *node)
+{
+	node->next_ping = core->now.steady;
+	node->backoff = 0;
+	reconsider(core, node);
+}
+
+void node_set_power(struct core *core, struct node *node, enum power power)
+{
+	if (node->power == power)
+		return;
+	if (is_asleep(node))
+		node->heard_at = node->silent_since = core->now.steady;
+	node->power = power;
+	core->nodes_changed = true;
+	journal_save_edits(core);
+	if (power == POWER_UP)
+		node_ping_now(core, node);
+}
+
 void node_heard(struct core *core, struct node *node)
 {
 	bool has_failed = node->silent && node->known;
@@ -93,6 +119,8 @@ void node_heard(struct core *core, struct node *node)
 	node->next_ping = node->missed_reload ? roundup(core->now.steady, TICK) : NEVER;
 	node->backoff = 0;
 	lift_down(core, node);
+	if (node->power == POWER_UP)
+		node_set_power(core, node, POWER_ON);
 	free(TAKE(node->refusal));
 	if (has_failed)
 		doubt_raise(core, node, DOUBT_FAILED);
@@ -135,6 +163,17 @@ void node_missed(struct core *core, struct node *node, bool was_ping)
 	reconsider(core, node);
 }
 
+void node_presume_silent(struct core *core, struct node *node)
+{
+	if (!node->silent)
+		node->silent_since = core->now.steady;
+	node->silent = true;
+	core->nodes_changed = true;
+	reconsider(core, node);
+	if (core->next_round == NEVER)
+		node_ping_now(core, node);
+}
+
 void node_ping_over(struct core *core, struct node *node)
 {
 	node->ping = PING_NONE;
@@ -161,7 +200,9 @@ void node_watch(struct core *core)
 			set_down(core, node, "Not responding");
 		if (now >= doubt_deadline(node))
 			doubt_drop(core, node);
-		if (node->ping == PING_NONE && (is_round || now >= node->next_ping)) {
+		if (is_asleep(node))
+			node->next_ping = NEVER;
+		else if (node->ping == PING_NONE && (is_round || now >= node->next_ping)) {
 			node->ping = PING_WANTED;
 			node->next_ping = NEVER;
 			core->pings_wanted = true;
@@ -199,13 +240,4 @@ void core_bar_node(struct core *core, uint32_t index, const char *reason)
 	node->barred = xstrdup(reason);
 	node->down_since = core->now.wall;
 	core->nodes_changed = true;
-}
-
-void node_configure(struct core *core, struct node *node, const struct conf_node *conf)
-{
-	const char *reason = conf->reason ?: "Set in slurm.conf";
-
-	node->conf = conf;
-	if (text_replace(&node->barred, conf->down ? reason : NULL) && conf->down)
-		node->down_since = core->now.wall;
 }

@@ -42,8 +42,11 @@ void job_keep_waiting(struct core *core, struct job *job, Yh__Store__Reason reas
 	bool is_news = text_replace(&job->why, why);
 	bool releasing =
 		!list_is_empty(&core->releases_due) || !list_is_empty(&core->releases_awaited);
+	bool is_same = !is_news && job->reason == reason;
 
 	job->reason = reason;
+	if (!is_same)
+		journal_note_decision(core, job);
 	if (job->announced) {
 		if (is_news)
 			lease_notify(core, &job->lease);

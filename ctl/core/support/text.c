@@ -33,3 +33,25 @@ void text_make_printable(char *text)
 		if ((unsigned char)*text < ' ' || *text == 0x7f)
 			*text = '?';
 }
+
+bool text_list_has(const char *list, const char *word)
+{
+	for (size_t length; *list; list += length + (list[length] == ',')) {
+		length = strcspn(list, ",");
+		if (length == strlen(word) && memcmp(list, word, length) == 0)
+			return true;
+	}
+	return false;
+}
+
+char *text_name_jobs(const struct rangeset *ids)
+{
+	enum { MOST_RANGES = 8 };
+	const struct rangeset first = {.ranges = ids->ranges,
+				       .count = MIN(ids->count, MOST_RANGES)};
+	uint32_t count = rangeset_size(ids), left_out = count - rangeset_size(&first);
+	AUTO_FREE char *list = rangeset_format(&first);
+
+	return left_out ? xasprintf("jobs %s and %u more", list, left_out)
+			: xasprintf("job%s %s", plural(count), list);
+}

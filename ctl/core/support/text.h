@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/set/rangeset.h"
 
 bool text_equals(const char *a, const char *b);
 /* Makes *slot a copy of `text`, and returns whether that changed it. */
@@ -11,6 +12,11 @@ bool text_replace(char **slot, const char *text);
 int text_check_length(const char *text, size_t limit, const char *what, struct error *error);
 /* Turns control characters into question marks, so that a terminal can be shown it. */
 void text_make_printable(char *text);
+
+/* Whether a comma-separated list has the word. */
+bool text_list_has(const char *list, const char *word);
+/* "job 7" or "jobs 7-9,12", cut short if there are many. The caller frees it. */
+char *text_name_jobs(const struct rangeset *ids);
 
 /* The "s" of "2 nodes". */
 static inline const char *plural(uint64_t count)

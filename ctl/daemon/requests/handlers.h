@@ -19,7 +19,9 @@ request_handler handle_signal;
 /* stat.c */
 request_handler handle_stat;
 /* nodes.c */
-request_handler handle_register, handle_update_nodes, handle_locate;
+request_handler handle_register, handle_locate;
+/* ../admin/edits.c, logs.c and stop.c */
+request_handler handle_update_nodes, handle_edit_partition, handle_set_log_levels, handle_stop;
 /* tuning.c */
 request_handler handle_reconfigure, handle_time_fanout;
 /* plan_tree.c */

@@ -1,4 +1,4 @@
-/* The requests by which node daemons join the cluster, are found, and are taken out of service. */
+/* The requests by which node daemons join the cluster and are found. */
 #include "base/log.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/support/text.h"
@@ -37,20 +37,6 @@ int handle_register(struct call *call, const Yh__Request *request, struct error 
 	/* No step may be killed for an end that a crash could still undo. */
 	call_reply_when_committed(call, &reply);
 	return 0;
-}
-
-int handle_update_nodes(struct call *call, const Yh__Request *request, struct error *error)
-{
-	struct controller *controller = call->client->controller;
-	/* There are only these two administrators, so NSS need not be asked. */
-	const char *by = call->client->uid == 0 ? "root" : controller->user;
-	Yh__Reply reply = YH__REPLY__INIT;
-	int result =
-		core_update_nodes(controller_core(controller), request->update_nodes, by, error);
-
-	if (result == 0)
-		call_reply_when_committed(call, &reply);
-	return result;
 }
 
 int handle_locate(struct call *call, const Yh__Request *request, struct error *error)

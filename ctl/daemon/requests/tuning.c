@@ -5,19 +5,10 @@
 #include "ctl/tuning/survey.h"
 #include "wire/message.h"
 
-/* A caller waits only MessageTimeout for a first reply, and a silent node takes as long. */
-static void promise_answer(struct call *call)
-{
-	Yh__Reply reply = YH__REPLY__INIT;
-
-	MESSAGE_SET(&reply, more, true);
-	call_reply(call, &reply);
-}
-
 int handle_reconfigure(struct call *call, const Yh__Request *request UNUSED,
 		       struct error *error UNUSED)
 {
-	promise_answer(call);
+	call_promise_answer(call);
 	reloader_request(call->client->controller->reloader, call);
 	return 0;
 }
@@ -26,6 +17,7 @@ struct timing {
 	struct controller *controller;
 	struct call *call; /* NULL once the caller has hung up */
 	struct survey *survey;
+	uint32_t numbering; /* of the nodes in that */
 };
 
 static void timing_destroy(struct timing *timing)
@@ -63,6 +55,11 @@ static void on_receipt(void *owner, const struct receipt *receipt)
 		timing_destroy(timing);
 		return;
 	}
+	if (timing->numbering != timing->controller->core->numbering) {
+		call_fail(timing->call, -EAGAIN, "Nodes have been added or removed. Try again");
+		timing_destroy(timing);
+		return;
+	}
 	if (receipt->lost.count)
 		survey_take_losses(timing->survey, receipt->order, &receipt->lost);
 	else
@@ -88,9 +85,10 @@ int handle_time_fanout(struct call *call, const Yh__Request *request, struct err
 
 	timing->controller = controller;
 	timing->survey = survey;
+	timing->numbering = controller->core->numbering;
 	controller->is_timing = true;
 	call_watch(call, &timing->call);
-	promise_answer(call);
+	call_promise_answer(call);
 	proceed(timing);
 	return 0;
 }

@@ -122,15 +122,18 @@ static bool deliver(struct cluster *cluster, struct delivery *delivery)
 	const struct order *order = delivery->order;
 	uint32_t before = delivery->open;
 
+	core_renumber_order(cluster->core, delivery->order);
 	for (uint32_t place = 0; place < order->count; place++) {
-		enum behaviour behaviour = cluster->nodes[order->nodes[place]];
+		bool is_gone = order->nodes[place] == NODE_GONE;
+		enum behaviour behaviour = is_gone ? DEAD : cluster->nodes[order->nodes[place]];
 
 		if (delivery->settled[place] || behaviour == SLOW)
 			continue;
 		delivery->settled[place] = true;
 		delivery->open--;
-		(behaviour == OBEYS ? core_order_obeyed : core_order_lost)(cluster->core, order,
-									   place);
+		if (!is_gone)
+			(behaviour == OBEYS ? core_order_obeyed : core_order_lost)(cluster->core,
+										   order, place);
 	}
 	bool moved = delivery->open < before;
 
@@ -240,6 +243,18 @@ void cluster_restart(struct cluster *cluster, const char *conf, bool forget)
 	cluster_settle(cluster);
 }
 
+static void keep_behaviours(struct cluster *cluster, const struct conf *next)
+{
+	AUTO_FREE enum behaviour *old = cluster->nodes;
+
+	cluster->nodes = xcalloc(next->node_count, sizeof(*cluster->nodes));
+	for (uint32_t i = 0; i < next->node_count; i++) {
+		int before = conf_find_node(cluster->conf, next->nodes[i].name);
+
+		cluster->nodes[i] = before < 0 ? OBEYS : old[before];
+	}
+}
+
 const char *cluster_reconfigure(struct cluster *cluster, const char *conf)
 {
 	AUTO(conf) next = load(conf);
@@ -249,6 +264,7 @@ const char *cluster_reconfigure(struct cluster *cluster, const char *conf)
 		AUTO_FREE char *ids = rangeset_format(&ended);
 
 		error_set(&cluster->outcome, "%s", ids);
+		keep_behaviours(cluster, next);
 		conf_destroy(cluster->conf);
 		cluster->conf = TAKE(next);
 	}
@@ -266,6 +282,13 @@ void cluster_destroy(struct cluster *cluster)
 	conf_destroy(cluster->conf);
 	free(cluster->nodes);
 	free(cluster);
+}
+
+const uint8_t *new_token(struct cluster *cluster)
+{
+	cluster->asked++;
+	memcpy(cluster->token, &cluster->asked, sizeof(cluster->asked));
+	return cluster->token;
 }
 
 void set_node(struct cluster *cluster, uint32_t node, enum behaviour behaviour)

@@ -51,6 +51,7 @@ struct cluster {
 	struct instant now;
 	enum behaviour *nodes;
 	struct list askers, deliveries, disk;
+	uint8_t token[RPC_TOKEN_SIZE]; /* an administrator's latest */
 	uint32_t asked, commits, pings, releases;
 	uint32_t uid;	/* who asks from now on: alice, of the group "users", unless it is 0 */
 	bool lacks_aes; /* the same */
@@ -86,6 +87,9 @@ int finish(struct cluster *cluster, const struct asker *asker, uint32_t wait_sta
 int cancel(struct cluster *cluster, const struct asker *asker);
 void set_node(struct cluster *cluster, uint32_t node, enum behaviour behaviour);
 void register_node(struct cluster *cluster, uint32_t node, bool has_aes);
+
+/* For an administrator's next request. */
+const uint8_t *new_token(struct cluster *cluster);
 
 const struct job *job_of(const struct cluster *cluster, const struct asker *asker);
 

@@ -1,5 +1,6 @@
 /* DOWN and DRAIN: who sets them, what ends them, and what is left of them after a restart. */
 #include "conf/digest.h"
+#include "ctl/core/admin/admin.h"
 #include "tests/unit/ctl/cluster.h"
 
 #define RESUME YH__UPDATE_NODES__STATE__RESUME
@@ -8,8 +9,9 @@
 
 static int update(struct cluster *cluster, char *nodes, Yh__UpdateNodes__State state, char *reason)
 {
-	Yh__UpdateNodes request = {.nodes = nodes, .state = state, .reason = reason};
-	int result = core_update_nodes(cluster->core, &request, "root", NULL);
+	Yh__UpdateNodes request = {
+		.nodes = nodes, .has_state = true, .state = state, .reason = reason};
+	int result = core_update_nodes(cluster->core, &request, new_token(cluster), "root", NULL);
 
 	cluster_settle(cluster);
 	return result;
@@ -67,8 +69,9 @@ TEST(a_node_that_the_configuration_sets_down_cannot_be_resumed)
 	AUTO(cluster) cluster = cluster_create(FOUR_NODES "DownNodes=cn1 State=DOWN Reason=old");
 
 	update(cluster, "cn0", DRAIN, "disk");
-	assert_int_equal(update(cluster, "cn[0-1]", RESUME, NULL), -EPERM);
-	assert_reason(cluster, "disk");
+	assert_int_equal(update(cluster, "cn[0-1]", RESUME, NULL), -EINVAL);
+	assert_true(node_is_expected(&cluster->core->nodes[0]));
+	assert_string_equal(node_down_reason(&cluster->core->nodes[1]), "old");
 }
 
 TEST(reasons_users_and_times_outlast_the_controller)

@@ -1,0 +1,48 @@
+/* The requests that edit nodes and partitions. */
+#include "ctl/core/admin/admin.h"
+#include "ctl/daemon/admin/caller.h"
+#include "ctl/daemon/requests/handlers.h"
+#include "ctl/daemon/settings.h"
+
+static int check_store(const struct controller *controller, struct error *error)
+{
+	if (controller->store_trouble)
+		return FAIL(error, EIO, "The controller cannot save its state: %s",
+			    controller->store_trouble);
+	return 0;
+}
+
+/* A failure too may tell of nodes that have changed, so it also waits for the disk. */
+int handle_update_nodes(struct call *call, const Yh__Request *request, struct error *error)
+{
+	struct core *core = controller_core(call->client->controller);
+	Yh__Failure failure = YH__FAILURE__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+	int result = core_update_nodes(core, request->update_nodes, request->token.data,
+				       administrator_name(call), error);
+
+	if (result < 0) {
+		failure.code = -result;
+		failure.text = error->text;
+		reply.body_case = YH__REPLY__BODY_FAILURE;
+		reply.failure = &failure;
+	}
+	call_reply_when_committed(call, &reply);
+	return 0;
+}
+
+int handle_edit_partition(struct call *call, const Yh__Request *request, struct error *error)
+{
+	struct controller *controller = call->client->controller;
+	Yh__Reply reply = YH__REPLY__INIT;
+	int result = check_store(controller, error)
+			     ?: core_edit_partition(controller_core(controller),
+						    request->edit_partition, request->token.data,
+						    administrator_name(call), error);
+
+	if (result < 0)
+		return result;
+	accounts_reset(controller->accounts, settings_restrict_groups(controller->conf));
+	call_reply_when_committed(call, &reply);
+	return 0;
+}
