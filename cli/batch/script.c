@@ -8,8 +8,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-
-#define SCRIPT_LIMIT (4 * MIB)
+#include "wire/limits.h"
 
 void script_release(struct script *script)
 {

@@ -24,6 +24,15 @@ static int set_user_environment(void *field, const char *value, struct error *er
 	return 0;
 }
 
+static int set_open_mode(void *field, const char *value, struct error *error)
+{
+	struct submission *submission = field;
+	int result = step_set_open_mode(&submission->job.launch.step.append, value, error);
+
+	submission->batch.truncates = !submission->job.launch.step.append;
+	return result;
+}
+
 static const struct option_spec options[] = {
 	{"wrap", 0, "COMMAND", "run this in sh, in place of a script",
 	 SETS_OWN(option_set_text, wrap)},
@@ -37,8 +46,7 @@ static const struct option_spec options[] = {
 	{"error", 'e', "PATTERN", "the file for stderr; by default the same",
 	 SETS_SCRIPT(option_set_text, error)},
 	{"input", 'i', "PATTERN", "the file for stdin", SETS_SCRIPT(option_set_text, input)},
-	{"open-mode", 0, "MODE", "append to output files, or truncate them",
-	 SETS_SCRIPT(step_set_open_mode, append)},
+	{"open-mode", 0, "MODE", "append to output files, or truncate them", .set = set_open_mode},
 	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
 	 SETS_SCRIPT(option_set_text, export)},
 	{"get-user-env", 0, "[L|S]", "add the variables of your login shell on the node",

@@ -210,10 +210,15 @@ static int parse_generics(const struct conf *conf, const Yh__Demand *demand, str
 
 	if (demand->generics && generics_parse(demand->generics, list, error) < 0)
 		return -EINVAL;
-	if (generics_total(*list, GENERIC_GPU, "") && (demand->has_gpus_per_node || *type))
+	uint32_t listed = generics_total(*list, GENERIC_GPU, "");
+	/* Scripts say the same both ways, to suit any site. */
+	bool is_repeated = demand->gpus_per_node == listed &&
+			   generics_total(*list, GENERIC_GPU, type) == listed;
+
+	if (listed && !is_repeated && (demand->has_gpus_per_node || *type))
 		return FAIL(error, EINVAL,
 			    "--gres has already said which GPUs each node is to have");
-	if (demand->has_gpus_per_node) {
+	if (demand->has_gpus_per_node && !listed) {
 		AUTO_FREE char *item = xasprintf(GENERIC_GPU ":%s%s%u", type, *type ? ":" : "",
 						 demand->gpus_per_node);
 

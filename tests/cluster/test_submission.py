@@ -6,9 +6,68 @@ import re
 
 import pytest
 
-from submitting import refusal_of, submit, write_script
+from harness import GATE
+from submitting import output_of, refusal_of, submit, write_script
 
 needs_root = pytest.mark.root("to act as other users")
+
+
+def test_the_manuals_first_script_runs(cluster):
+    script = write_script(cluster, "#SBATCH -N 4 -t 100 -n 4 -c 2", "yhrun -n 4 hostname")
+
+    assert len(output_of(cluster, script).splitlines()) == 4
+
+
+def test_a_script_comes_from_a_file_or_stdin_or_wrap_with_its_arguments(cluster):
+    script = write_script(cluster, 'echo "$SLURM_JOB_NAME $#: $*"')
+
+    def piped(options):
+        with open(cluster.work / script) as text:
+            return output_of(cluster, options, stdin=text)
+
+    assert output_of(cluster, f"{script} -N 'a  b' '$x'") == "job.sh 3: -N a  b $x\n"
+    assert piped("") == "yhbatch 0: \n"
+    assert piped("/dev/stdin a") == "stdin 1: a\n"
+    assert output_of(cluster, "--wrap 'echo $SLURM_JOB_NAME; echo 2'") == "wrap\n2\n"
+
+
+def test_a_script_from_windows_runs_with_one_warning(cluster):
+    text = "\ufeff#!/bin/sh\r\n#SBATCH -o out\r\necho one\r\necho two\r\n"
+    (cluster.work / "job.sh").write_bytes(text.encode())
+    result = cluster.attempt("yhbatch --wait job.sh")
+
+    assert (result.code, result.err.count("\n")) == (0, 1)
+    assert "job.sh has DOS (CRLF) line ends" in result.err
+    assert (cluster.work / "out").read_bytes() == b"one\ntwo\n"
+
+
+@pytest.mark.parametrize("command, code", [("true", 0), ("exit 3", 3), ("kill -9 $$", 137)])
+def test_wait_exits_as_the_job_did(cluster, command, code):
+    assert cluster.attempt(f"yhbatch --wait --wrap '{command}'").code == code
+
+
+def test_wait_prints_the_id_at_once_and_fails_if_the_job_is_cancelled(cluster):
+    waiter = cluster.start(f"yhbatch --wait --parsable --wrap '{GATE}'")
+    waiter.await_lines(1)
+    cluster.run(f"yhcancel {waiter.out}")
+
+    assert "cancelled" in waiter.wait().complaint
+
+
+@pytest.mark.parametrize(
+    "option, seen",
+    [
+        ("", "1,2,"),
+        ("--export=ALL,C=3", "1,2,3"),
+        ("--export=A", "1,,"),
+        ("--export=A,B=5 --get-user-env=L", "1,5,"),
+        ("--export=NONE", ",,"),
+    ],
+)
+def test_export_chooses_the_scripts_variables(cluster, option, seen):
+    line = f"{option} --wrap 'echo $A,$B,$C'"
+
+    assert output_of(cluster, line, env={"A": "1", "B": "2"}) == f"{seen}\n"
 
 
 def test_the_id_is_announced_as_programs_expect(cluster):
@@ -81,6 +140,32 @@ def test_a_held_or_early_job_waits_and_says_why(cluster):
     assert cluster.job(early, "%T %r") == "PENDING BeginTime"
 
 
+def test_a_job_starts_by_itself_once_its_begin_time_has_come(cluster):
+    began, started = cluster.shell(
+        "date +%s; yhbatch -QW --begin=now+1 -o out --wrap 'date +%s'; cat out"
+    ).out.split()
+
+    assert int(started) > int(began)
+
+
+def test_a_job_that_can_no_longer_keep_its_deadline_ends(cluster):
+    job = submit(cluster, "--hold -t 1 --deadline=now+62 --wrap true")
+
+    cluster.await_job(job, "DEADLINE")
+
+
+def test_the_environment_may_have_2_mib_and_a_variable_128_kib(cluster):
+    def with_variables(count):
+        fill = f"for n in $(seq {count}); do export V$n=$(printf %0100000d 0); done"
+        job = "yhbatch -QW -o out --wrap 'echo ${#V9}'"
+        return cluster.attempt("", f"ulimit -s 32768; {fill}; {job} && cat out")
+
+    assert with_variables(15).out == "100000\n"
+    assert "2 MiB" in with_variables(22).complaint
+    script = write_script(cluster, f"#SBATCH --export=LONG={'x' * (128 << 10)}")
+    assert "is longer than 128 KiB" in refusal_of(cluster, script)
+
+
 def test_a_script_may_have_4_mib_and_no_more(cluster):
     script = cluster.work / "job.sh"
     script.write_bytes(b"#!/bin/sh\n".ljust(4 << 20, b"#"))
@@ -124,6 +209,9 @@ def test_root_runs_a_job_for_a_user_in_a_partition_that_is_closed_to_the_user(ne
         line = f"{command} -p closed --uid nobody"
         assert cluster.run(line, who).out == f"nobody nobody {usual} 0\n"
         assert cluster.run(f"{line} --gid daemon", who).out == "nobody nobody daemon 0\n"
+    line = f"-p closed --uid nobody --gid daemon --wrap '{who}'"
+    assert output_of(cluster, line) == "nobody nobody daemon 0\n"
+    assert [file.owner() for file in cluster.work.glob("slurm-*.out")] == ["nobody"]
 
 
 @needs_root
