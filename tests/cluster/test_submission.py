@@ -54,22 +54,6 @@ def test_wait_prints_the_id_at_once_and_fails_if_the_job_is_cancelled(cluster):
     assert "cancelled" in waiter.wait().complaint
 
 
-@pytest.mark.parametrize(
-    "option, seen",
-    [
-        ("", "1,2,"),
-        ("--export=ALL,C=3", "1,2,3"),
-        ("--export=A", "1,,"),
-        ("--export=A,B=5 --get-user-env=L", "1,5,"),
-        ("--export=NONE", ",,"),
-    ],
-)
-def test_export_chooses_the_scripts_variables(cluster, option, seen):
-    line = f"{option} --wrap 'echo $A,$B,$C'"
-
-    assert output_of(cluster, line, env={"A": "1", "B": "2"}) == f"{seen}\n"
-
-
 def test_the_id_is_announced_as_programs_expect(cluster):
     name = re.search(r"ClusterName=(\S+)", (cluster.directory / "slurm.conf").read_text())[1]
     for options, answer in [

@@ -212,6 +212,14 @@ void dependents_move(struct job *from, struct job *to)
 		hang(condition, &to->dependents);
 }
 
+bool dependency_needs_solitude(const struct dependency *dependency)
+{
+	for (uint32_t i = 0; dependency && dependency->needs_all && i < dependency->count; i++)
+		if (dependency->conditions[i].kind == KIND(SINGLETON))
+			return true;
+	return false;
+}
+
 enum standing dependency_standing(const struct job *job, int64_t now)
 {
 	struct dependency *dependency = job->dependency;

@@ -54,6 +54,8 @@ void dependency_copy(struct job *to, const struct job *from);
 void dependents_review(struct core *core, struct job *target);
 void dependents_move(struct job *from, struct job *to);
 
+/* Whether singleton is a condition that must be met. Accepts NULL. */
+bool dependency_needs_solitude(const struct dependency *dependency);
 enum standing dependency_standing(const struct job *job, int64_t now);
 /* When a delay next runs out, or NEVER. */
 int64_t dependency_next_change(const struct job *job, int64_t now);

@@ -100,6 +100,9 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 	job->submitted = core->now.wall;
 	if (job_terms(job)->hold)
 		job->hold = YH__STORE__HOLD__HELD_BY_USER;
+	/* An array's tasks are namesakes of each other. */
+	if (dependency_needs_solitude(job->dependency))
+		array.throttle = 1;
 	if (array.tasks.count)
 		array_create(core, job, &array);
 	/* For any other, the scheduling pass has it stored and its caller told. */

@@ -200,7 +200,7 @@ static void singletons_run_in_order_and_mind_only_their_own_user(void **state UN
 	AUTO(cluster) cluster = cluster_create(TWO_CPUS);
 	uint32_t alice = cluster->uid;
 
-	ask_job(cluster, "batch array=0-1%1");
+	ask_job(cluster, "batch array=0-1 d=singleton");
 	for (int i = 0; i < 3; i++)
 		ask_job(cluster, "batch d=singleton");
 	cluster->uid = 0;
