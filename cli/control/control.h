@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 struct control_settings {
-	bool one_line, json, all, details;
+	bool one_line, json, all, details, quiet;
 };
 
 /* Gets the one word that may follow its keyword, or NULL. */

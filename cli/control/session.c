@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "cli/command.h"
 #include "cli/control/interpret.h"
 
@@ -24,6 +25,8 @@ static const struct option_spec options[] = {
 	{"all", 'a', NULL, "also show what is only in hidden partitions",
 	 SETS(option_set_flag, struct control_settings, all)},
 	{"hide", 0, NULL, "undo --all", SETS(clear_flag, struct control_settings, all)},
+	{"silent", 'q', NULL, "the same as --quiet",
+	 SETS(option_set_flag, struct control_settings, quiet)},
 	{0},
 };
 
@@ -73,6 +76,10 @@ static int obey(struct control_settings *lasting, const struct strings *line, st
 
 	if (is_only(line, "help"))
 		return print_help();
+	if (is_only(line, "quiet") || is_only(line, "verbose")) {
+		log_set_level(is_only(line, "quiet") ? LOG_LEVEL_ERROR : LOG_LEVEL_VERBOSE);
+		return 0;
+	}
 	for (const struct option_spec *option = options; option->name; option++)
 		if (is_only(line, option->name))
 			return option->set((char *)lasting + option->offset, NULL, error);

@@ -1,4 +1,5 @@
 /* yhcontrol: the administrator's tool. Its commands are in cli/control/verbs.c. */
+#include "base/log.h"
 #include "cli/command.h"
 #include "cli/control/interpret.h"
 #include "cli/control/session.h"
@@ -23,6 +24,8 @@ int main(int argc UNUSED, char **argv)
 	char **words = command_start(&command, argv).operands;
 	struct error error;
 
+	if (settings.quiet)
+		log_set_level(LOG_LEVEL_ERROR);
 	if (!words[0])
 		return control_converse(&settings);
 	return command_finish(control_interpret(&settings, words, &error), &error);

@@ -51,6 +51,12 @@ static void report_script(struct order *order)
 	report(order, tree_own_node(order->tree), &finding);
 }
 
+static bool awaits_book(const struct order *order)
+{
+	return order->message->addresses_version != order->node->book_version &&
+	       registration_is_under_way(order->node);
+}
+
 static void finish(struct order *order)
 {
 	if (order->waiting && !order->released.has_step)
@@ -65,8 +71,7 @@ static void finish(struct order *order)
 	order->waiting = false;
 	/* Having answered, we may be asked to pass a launch on to a node that has just been added.
 	 */
-	order->lacks_book = order->message->addresses_version != order->node->book_version &&
-			    registration_is_under_way(order->node);
+	order->lacks_book = awaits_book(order);
 	if (!order->lacks_book)
 		tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);
 }
@@ -267,8 +272,10 @@ static void on_started(void *owner, struct bytes payload)
 static int dial(void *owner, const char *name, struct stream **stream)
 {
 	const struct order *order = owner;
+	int result = tcp_dial(order->node->loop, order->node->addresses, name, stream);
 
-	return tcp_dial(order->node->loop, order->node->addresses, name, stream);
+	/* Children are called before the order is read, which may bring news of this one. */
+	return result == -ENOENT && (!order->message || awaits_book(order)) ? -EAGAIN : result;
 }
 
 void orders_accept(struct node *node, const Yh__Opening *opening, struct stream *stream)

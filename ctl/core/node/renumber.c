@@ -32,7 +32,8 @@ static uint32_t *map_nodes(const struct conf *old, const struct conf *next)
 /* A dead node is owed its last jobs' releases for ever, which must not keep it in the cluster. */
 static bool is_needed(const struct core *core, const struct job *job, const struct share *share)
 {
-	return !state_has_ended(job->state) || share_is_completing(core, share);
+	return !state_has_ended(job->state) ||
+	       (share_is_completing(core, share) && !node_down_reason(&core->nodes[share->node]));
 }
 
 int renumber_check(const struct core *core, const struct conf *conf, struct error *error)
@@ -58,8 +59,9 @@ int renumber_check(const struct core *core, const struct conf *conf, struct erro
 	AUTO_FREE char *names = conf_format_nodes(core->conf, busy);
 	AUTO_FREE char *jobs = text_name_jobs(&ids);
 
-	return FAIL(error, EBUSY, "%.400s cannot be removed while in use by %s: drain first", names,
-		    jobs);
+	return FAIL(error, EBUSY,
+		    "%.400s cannot be removed while in use by %s: drain first, or set State=DOWN",
+		    names, jobs);
 }
 
 /* Of a job that has ended, and so has no steps. The last release frees all of the shares. */
