@@ -59,7 +59,7 @@ def test_the_manuals_partition_is_created_updated_and_deleted(cluster):
 
 
 def test_commands_are_read_from_input_and_settings_last_until_quit(cluster):
-    lines = "quiet", "oneliner", "sh no cn[0-1]", "nonsense", "show hostname a[1-2]", "quit", "ping"
+    lines = "quiet", "oneliner", "sho n cn[0-1]", "nonsense", "show hostname a[1-2]", "quit", "ping"
     result = cluster.attempt("", f"printf '%s\\n' {shlex.join(lines)} | yhcontrol -q")
 
     assert [line.split()[0] for line in result.out.splitlines()] == [
