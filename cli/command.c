@@ -164,6 +164,25 @@ char **command_preview(const struct command *command, char **argv, const char *n
 	return operands;
 }
 
+void command_survey(const struct command *command, char **argv,
+		    void (*visit)(void *owner, const struct option_use *use), void *owner)
+{
+	struct option_binding bindings[BINDING_COUNT];
+	AUTO_FREE char **words = options_copy_words(argv + 1);
+	AUTO_OPTION_USES struct option_uses uses = {0};
+	struct standard standard = {0};
+	struct error error;
+
+	bind_groups(command, &standard, bindings);
+	int result =
+		options_scan_lines(bindings, command->lines, command->line_count, &uses, &error)
+			?: options_scan(bindings, command->order, words, NULL, &uses, &error);
+
+	leave_if_done(command, bindings, &standard, result, &error);
+	for (size_t i = 0; i < uses.count; i++)
+		visit(owner, &uses.items[i]);
+}
+
 int command_finish(int result, const struct error *error)
 {
 	bool written = fflush(stdout) == 0 && !ferror(stdout);

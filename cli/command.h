@@ -39,6 +39,10 @@ struct command_line command_start(const struct command *command, char **argv);
 char **command_preview(const struct command *command, char **argv, const char *name,
 		       const char **value);
 
+/* Shows `visit` each option of the lines and then of the words, likewise. It skips variables. */
+void command_survey(const struct command *command, char **argv,
+		    void (*visit)(void *owner, const struct option_use *use), void *owner);
+
 /* The exit code for a result. It reports a failure, and also output that could not be written. */
 int command_finish(int result, const struct error *error);
 

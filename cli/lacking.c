@@ -36,7 +36,7 @@ const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("threads", 'T'));
 
 const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0), LACKS("het-group", 0),
+	LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0),
 	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'), LACKS("restart-dir", 0),
 	LACKS("test-only", 0));
 

@@ -1,6 +1,7 @@
 /* Submits a batch job, with all that its script is to inherit from this process. */
 #include <string.h>
 
+#include "launch/components.h"
 #include "launch/step/binding.h"
 #include "launch/step/request.h"
 #include "wire/batch.h"
@@ -94,6 +95,7 @@ int launch_batch(const struct launch_options *options, const struct batch_option
 		return result;
 	AUTO_FREE char *command = describe_command(options->arguments);
 	Yh__Allocate body = lease_describe_job(options, &place);
+	AUTO_MESSAGE Yh__Components *further = body.further = components_of_job(options);
 	Yh__Request request = YH__REQUEST__INIT;
 	Yh__Batch message = YH__BATCH__INIT;
 

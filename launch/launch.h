@@ -50,6 +50,7 @@ struct launch_options {
 	/* A heterogeneous job or step is a chain of these, whose first speaks for the whole. */
 	const struct launch_options *next;
 	uint32_t group;	    /* the component of its job that a step runs in */
+	bool names_group;   /* with --het-group */
 	char **environment; /* as that component's tasks inherit it; or NULL for the command's */
 };
 

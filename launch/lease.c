@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "launch/components.h"
 #include "wire/message.h"
 #include "wire/seal.h"
 
@@ -161,9 +162,14 @@ static void ask_for_step(struct lease *lease, const struct launch_options *optio
 {
 	Yh__CreateStep body = YH__CREATE_STEP__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
+	Yh__Demand demand;
+	AUTO_MESSAGE Yh__Components *components = components_of_step(options, &demand);
 
 	body.job = lease->job = options->step.job;
-	body.demand = (Yh__Demand *)&options->demand;
+	body.demand = &demand;
+	body.components = components;
+	if (options->names_group)
+		MESSAGE_SET(&body, group, options->group);
 	MESSAGE_SET(&body, has_aes, seal_has_cipher(YH__CIPHER__CIPHER_AES256_GCM));
 	request.body_case = YH__REQUEST__BODY_CREATE_STEP;
 	request.create_step = &body;
@@ -188,6 +194,7 @@ static void ask_for_job(struct lease *lease, const struct launch_options *option
 			const struct place *place)
 {
 	Yh__Allocate body = lease_describe_job(options, place);
+	AUTO_MESSAGE Yh__Components *further = body.further = components_of_job(options);
 	Yh__Request request = YH__REQUEST__INIT;
 
 	MESSAGE_SET(&body, with_step, lease->for_step);

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/set/runs.h"
+#include "wire/het_variables.h"
 #include "wire/launch.h"
 #include "wire/variables.h"
 
@@ -121,14 +122,36 @@ static void describe_layout(struct strings *variables, const struct launch_optio
 			 options->demand.plane_size);
 }
 
+static bool has_layout(const struct launch_options *options)
+{
+	return options->step.distribution != DISTRIBUTION_BLOCK || options->binding.over_sockets ||
+	       options->binding.over_cores;
+}
+
+static void describe_component_layouts(struct strings *variables,
+				       const struct launch_options *first)
+{
+	size_t component = 0;
+
+	for (const struct launch_options *each = first; each; each = each->next) {
+		AUTO_STRINGS struct strings own = {0};
+
+		if (has_layout(each))
+			describe_layout(&own, each);
+		het_variables_add(variables, &own, component++);
+	}
+}
+
 static void begin_job(struct strings *variables, const struct launch_options *options,
 		      const struct place *place)
 {
 	begin(variables, options, place);
 	describe_origin(variables, place);
-	if (options->step.distribution != DISTRIBUTION_BLOCK || options->binding.over_sockets ||
-	    options->binding.over_cores)
+	if (has_layout(options))
 		describe_layout(variables, options);
+	het_variables_unset(variables, NULL);
+	if (options->next)
+		describe_component_layouts(variables, options);
 }
 
 void variables_for_job(struct strings *variables, const struct launch_options *options,

@@ -64,7 +64,7 @@ static int handle_get_universe_size(struct pmi_task *task, const struct pmi_requ
 static int handle_get_appnum(struct pmi_task *task, const struct pmi_request *request UNUSED,
 			     struct error *error UNUSED)
 {
-	return REPLY(task, "cmd=appnum rc=0 appnum=0");
+	return REPLY(task, "cmd=appnum rc=0 appnum=%u", task->server->application);
 }
 
 static int handle_get_name(struct pmi_task *task, const struct pmi_request *request UNUSED,

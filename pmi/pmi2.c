@@ -90,9 +90,10 @@ static int handle_fullinit(struct pmi_task *task, const struct pmi_request *requ
 			   struct error *error UNUSED)
 {
 	buffer_printf(begin_reply_to(task, request),
-		      "pmi-version=2;pmi-subversion=0;rank=%u;size=%u;appnum=0;"
+		      "pmi-version=2;pmi-subversion=0;rank=%u;size=%u;appnum=%u;"
 		      "debugged=FALSE;pmiverbose=FALSE;",
-		      task->server->ranks[task->index], task->server->rank_count);
+		      task->server->ranks[task->index], task->server->rank_count,
+		      task->server->application);
 	return end_reply(task, NULL);
 }
 

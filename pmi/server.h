@@ -12,6 +12,7 @@
 struct pmi_step {
 	uint32_t job, step;
 	uint32_t node;
+	uint32_t application; /* MPI_APPNUM, which all tasks of a node share */
 	const struct layout *layout;
 };
 

@@ -28,6 +28,7 @@ struct pmi_server {
 	char *name;	 /* of the step's key space */
 	uint32_t *ranks; /* of the tasks here */
 	uint32_t rank_count;
+	uint32_t application;
 
 	struct pmi_task *tasks;
 	uint32_t task_count, arrived_count;

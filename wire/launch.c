@@ -88,12 +88,19 @@ struct layout *launch_layout(const Yh__Launch *launch, const Yh__Credential *cre
 	return launch->n_components ? join_components(launch, credential) : layout_create(&plan);
 }
 
+uint32_t launch_component_at(const Yh__Credential *credential, uint32_t node)
+{
+	struct runs components = components_of(credential);
+
+	return components.count ? runs_value(&components, node) : 0;
+}
+
 Yh__Launch *launch_narrow(Yh__Launch *launch, const Yh__Credential *credential, uint32_t node)
 {
 	if (!launch->n_components)
 		return launch;
-	struct runs components = components_of(credential);
-	Yh__Launch **place = &launch->components[runs_value(&components, node)], *own = *place;
+	Yh__Launch **place = &launch->components[launch_component_at(credential, node)];
+	Yh__Launch *own = *place;
 
 	*place = launch->components[--launch->n_components];
 	own->environment = xrealloc(own->environment, (own->n_environment + launch->n_environment +

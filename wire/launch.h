@@ -15,6 +15,9 @@
 /* It borrows from the credential. NULL if they disagree. */
 struct layout *launch_layout(const Yh__Launch *launch, const Yh__Credential *credential);
 
+/* The component of its step that the node at that place is in, which MPI calls its appnum. */
+uint32_t launch_component_at(const Yh__Credential *credential, uint32_t node);
+
 /*
  * Takes an unpacked launch that has a layout, and returns the one for the node at that place: the
  * same, unless the step has several components.

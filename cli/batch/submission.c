@@ -84,9 +84,11 @@ static struct command describe_command(struct submission *submission)
 	struct launch_options *launch = &submission->job.launch;
 
 	return (struct command){
-		.operands = "[SCRIPT [ARGUMENT]...]",
-		.description = "Submit a script, by default from stdin, to run on the cluster.\n"
-			       "Its #SBATCH lines give options too.\n",
+		.operands = "[: [OPTION]...]... [SCRIPT [ARGUMENT]...]",
+		.description =
+			"Submit a script, by default from stdin, to run on the cluster.\n"
+			"Its #SBATCH lines give options too. A ':' or a line '#SBATCH hetjob'\n"
+			"begins a further component of a heterogeneous job.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&batch_group, submission},
 			   {&job_group, launch},
@@ -107,6 +109,7 @@ void source_release(struct source *source)
 {
 	script_release(&source->script);
 	directives_release(&source->directives);
+	parts_release(&source->parts);
 	free(source->arguments);
 }
 
@@ -115,10 +118,16 @@ int source_read(struct source *source, char **argv, struct error *error)
 	struct submission untouched = SUBMISSION_INIT;
 	struct command command = describe_command(&untouched);
 	struct script *script = &source->script;
+	struct parts *parts = &source->parts;
 	const char *wrap = NULL;
-	char **operands = command_preview(&command, argv, "wrap", &wrap);
-	int result = 0;
+	int result = parts_split(parts, &command, argv, "wrap", error);
 
+	if (result < 0)
+		return result;
+	char **operands = parts->each->operands;
+
+	for (size_t i = 0; i < parts->count; i++)
+		wrap = wrap ?: parts->each[i].previewed;
 	if (wrap && operands[0])
 		return FAIL(error, EINVAL,
 			    "--wrap takes the place of a script, so '%s' is too much: quote the "
@@ -132,7 +141,8 @@ int source_read(struct source *source, char **argv, struct error *error)
 						    script->label, error);
 	source->arguments = options_copy_words(operands[0] ? operands : (char *[]){"", NULL});
 	source->arguments[0] = script->path;
-	return result;
+	return result ?: parts_add_lines(parts, source->directives.lines, source->directives.count, error)
+		      ?: parts_inherit(parts, &command, error);
 }
 
 void submission_release(struct submission *submission)
@@ -140,17 +150,13 @@ void submission_release(struct submission *submission)
 	job_request_release(&submission->job);
 }
 
-int submission_read(struct submission *submission, struct source *source,
-		    const struct option_line *lines, size_t count, char **argv, struct error *error)
+static int read_component(struct submission *submission, struct source *source,
+			  const struct part *part, struct error *error)
 {
-	struct command command = describe_command(submission);
 	struct launch_options *launch = &submission->job.launch;
+	struct command_line line = part_start(part, describe_command(submission));
 
-	command.lines = lines;
-	command.line_count = count;
-	struct command_line line = command_start(&command, argv);
-
-	if (submission->wrap && count)
+	if (submission->wrap && source->directives.count)
 		return FAIL(error, EINVAL, "%s: --wrap cannot be a directive",
 			    source->script.label);
 	if (launch->immediate)
@@ -163,5 +169,21 @@ int submission_read(struct submission *submission, struct source *source,
 
 	if (result == 0)
 		step_options_inherit(&launch->step, launch->conf);
+	return result;
+}
+
+int submission_read(struct submission *submission, struct source *source, struct error *error)
+{
+	const struct parts *parts = &source->parts;
+	int result = 0;
+
+	for (size_t i = 0; i < parts->count && result == 0; i++) {
+		struct submission further = SUBMISSION_INIT;
+
+		result = read_component(i ? &further : submission, source, &parts->each[i], error);
+		parts_blame(parts, i, result, error);
+		if (i)
+			*job_request_extend(&submission->job) = further.job;
+	}
 	return result;
 }

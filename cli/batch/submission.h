@@ -3,13 +3,15 @@
 
 #include "cli/batch/directives.h"
 #include "cli/batch/script.h"
+#include "cli/het/parts.h"
 #include "cli/job/request.h"
 
 /* The script and its arguments. Zeroed, it is empty. */
 struct source {
 	struct script script;
 	struct directives directives;
-	char **arguments; /* the script's path comes first */
+	struct parts parts; /* of the directives and the command line together */
+	char **arguments;   /* the script's path comes first */
 };
 
 void source_release(struct source *source);
@@ -34,9 +36,7 @@ void submission_release(struct submission *submission);
 #define AUTO_SUBMISSION __attribute__((cleanup(submission_release)))
 
 /*
- * Reads one job's options: from `count` of the source's directives, which variables overrule, as
- * the words after argv[0] overrule both. It does not return after a bad option.
+ * Reads the job's options: from the source's directives, which variables overrule, as the command
+ * line overrules both. It does not return after a bad option.
  */
-int submission_read(struct submission *submission, struct source *source,
-		    const struct option_line *lines, size_t count, char **argv,
-		    struct error *error);
+int submission_read(struct submission *submission, struct source *source, struct error *error);

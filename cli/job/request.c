@@ -10,7 +10,25 @@
 #include "cli/job/terms.h"
 #include "wire/message.h"
 
-void job_request_release(struct job_request *request)
+static struct job_request *next_of(const struct job_request *request)
+{
+	struct launch_options *next = (struct launch_options *)request->launch.next;
+
+	return next ? CONTAINER_OF(next, struct job_request, launch) : NULL;
+}
+
+struct job_request *job_request_extend(struct job_request *first)
+{
+	struct job_request *last = first, *added = NEW(struct job_request);
+
+	while (next_of(last))
+		last = next_of(last);
+	*added = (struct job_request)JOB_REQUEST_INIT;
+	last->launch.next = &added->launch;
+	return added;
+}
+
+static void release_one(struct job_request *request)
 {
 	free(request->launch.demand.include_nodes);
 	free(request->launch.demand.exclude_nodes);
@@ -20,6 +38,16 @@ void job_request_release(struct job_request *request)
 	binding_options_release(&request->launch.binding);
 	multi_program_destroy(request->launch.step.programs);
 	contact_release(&request->contact);
+}
+
+void job_request_release(struct job_request *request)
+{
+	for (struct job_request *further = next_of(request), *next; further; further = next) {
+		next = next_of(further);
+		release_one(further);
+		free(further);
+	}
+	release_one(request);
 }
 
 static void warn_of_spare_nodes(const Yh__Demand *demand)

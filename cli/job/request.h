@@ -17,6 +17,9 @@ struct job_request {
 void job_request_release(struct job_request *request);
 #define AUTO_JOB_REQUEST __attribute__((cleanup(job_request_release)))
 
+/* Adds a component after its last, which is released with it. */
+struct job_request *job_request_extend(struct job_request *first);
+
 /* Fills a struct launch_options. */
 extern const struct option_group job_group;
 /* Likewise, for a command that launches a step. */

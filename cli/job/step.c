@@ -95,6 +95,8 @@ static int set_bcast(void *field, const char *value, struct error *error)
 static const struct option_spec step_options[] = {
 	{"jobid", 0, "ID", "run in this job; by default $SLURM_JOB_ID",
 	 SETS_STEP(set_job, options.job)},
+	{"het-group", 0, "NUMBERS", "run in these components of a heterogeneous job",
+	 SETS_STEP(option_set_flag, names_group), .aliases = {"pack-group"}},
 	{"relative", 'r', "PLACE", "start at this node of the job, from 0",
 	 SETS_STEP(set_relative, relative)},
 	{"exact", 0, NULL, "take only the CPUs asked for, and wait for them",

@@ -9,6 +9,7 @@ struct step_request {
 	struct step_options options;
 	struct bcast_request bcast;
 	bool exact, overlap, is_launcher, multi_program, lists_mpi;
+	bool names_group; /* cli/het/ reads which */
 	bool has_wait, has_kill_on_bad_exit, has_mpi;
 	uint32_t relative; /* plus one */
 };
@@ -26,3 +27,5 @@ void step_options_inherit(struct step_options *options, const struct conf *conf)
 /* Once the options are read: completes `job` as a step that runs `arguments`. */
 int step_request_complete(struct step_request *step, struct job_request *job, char **arguments,
 			  struct error *error);
+/* Refuses what the components of a step, each of them complete, cannot do together. */
+int step_check_components(const struct launch_options *first, struct error *error);

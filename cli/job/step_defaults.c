@@ -56,8 +56,11 @@ static int settle_sharing(const struct step_request *step, struct launch_options
 	if (step->relative && (!launch->step.job || demand->include_nodes || demand->exclude_nodes))
 		return FAIL(error, EINVAL,
 			    "--relative needs a job to count in, and neither -w nor -x");
+	if (step->names_group && !launch->step.job)
+		return FAIL(error, EINVAL, "--het-group needs a job to run in: see --jobid");
 	if (!launch->step.job)
 		return 0;
+	launch->names_group = step->names_group;
 	if (step->relative)
 		MESSAGE_SET(demand, relative, step->relative - 1);
 	MESSAGE_SET(demand, exclusive, narrow && !step->overlap);
@@ -176,4 +179,19 @@ int step_request_complete(struct step_request *step, struct job_request *job, ch
 	if (result == 0)
 		apply_configuration(step, launch->conf, options);
 	return result;
+}
+
+int step_check_components(const struct launch_options *first, struct error *error)
+{
+	for (const struct launch_options *own = first; first->next && own; own = own->next) {
+		if (own->step.programs)
+			return FAIL(error, EINVAL,
+				    "--multi-prog cannot go with several components: give each its "
+				    "own program");
+		if (own->step.bcast.destination && strcmp(*own->arguments, *first->arguments) != 0)
+			return FAIL(error, EINVAL,
+				    "--bcast sends one program, and the components run several: "
+				    "send them with yhbcast");
+	}
+	return 0;
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "base/text/names.h"
-#include "cli/command.h"
+#include "cli/het/parts.h"
 #include "cli/job/binding.h"
 #include "cli/job/request.h"
 #include "cli/job/resources.h"
@@ -40,43 +40,62 @@ static const struct option_variable variables[] = {
 	{0},
 };
 
-int main(int argc UNUSED, char **argv)
+static struct command describe_command(struct job_request *request, bool *no_shell)
 {
-	int64_t began = clock_monotonic();
-	AUTO_JOB_REQUEST struct job_request request = JOB_REQUEST_INIT;
-	bool no_shell = false;
-	const struct command command = {
-		.operands = "[COMMAND [ARGUMENT]...]",
+	return (struct command){
+		.operands = "[: [OPTION]...]... [COMMAND [ARGUMENT]...]",
 		.description =
-			"Allocate nodes, and run a command (by default $SHELL) on this host.\n",
+			"Allocate nodes, and run a command (by default $SHELL) on this host.\n"
+			"After each ':' comes a further component of a heterogeneous job.\n",
 		.order = OPTIONS_FIRST,
-		.groups = {{&job_group, &request.launch},
-			   {&terms_group, &request.launch.terms},
-			   {&chosen_id_group, &request.launch.terms},
-			   {&resource_group, &request.launch.demand},
-			   {&job_binding_group, &request.launch.binding},
-			   {&shell_group, &no_shell},
-			   {&command_group, &request.launch},
+		.groups = {{&job_group, &request->launch},
+			   {&terms_group, &request->launch.terms},
+			   {&chosen_id_group, &request->launch.terms},
+			   {&resource_group, &request->launch.demand},
+			   {&job_binding_group, &request->launch.binding},
+			   {&shell_group, no_shell},
+			   {&command_group, &request->launch},
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&alloc_ignored, NULL},
 			   {&alloc_refused, NULL}},
 		.variables = variables,
 	};
-	char **arguments = command_start(&command, argv).operands;
-	char *shell[] = {command_shell(), NULL};
-	struct error error;
+}
+
+static int read_component(struct job_request *request, const struct part *part, char **shell,
+			  struct error *error)
+{
+	bool no_shell = false;
+	char **arguments = part_start(part, describe_command(request, &no_shell)).operands;
 
 	if (no_shell && arguments[0])
-		return command_finish(FAIL(&error, EINVAL, "--no-shell takes no command"), &error);
+		return FAIL(error, EINVAL, "--no-shell takes no command");
 	if (!arguments[0])
 		arguments = no_shell ? NULL : shell;
+	return job_request_complete(request, arguments, error);
+}
 
-	int result = job_request_complete(&request, arguments, &error);
+int main(int argc UNUSED, char **argv)
+{
+	int64_t began = clock_monotonic();
+	AUTO_PARTS struct parts parts = {.kind = PARTS_OF_JOB};
+	AUTO_JOB_REQUEST struct job_request request = JOB_REQUEST_INIT;
+	const struct command command = describe_command(&request, &(bool){false});
+	char *shell[] = {command_shell(), NULL};
+	struct error error;
+	int result = parts_split(&parts, &command, argv, "", &error)
+			     ?: parts_inherit(&parts, &command, &error);
+
+	for (size_t i = 0; i < parts.count && result == 0; i++) {
+		result = read_component(i ? job_request_extend(&request) : &request, &parts.each[i],
+					shell, &error);
+		parts_blame(&parts, i, result, &error);
+	}
 	char *configured[] = {"/bin/sh", "-c",
 			      result < 0 ? NULL : request.launch.conf->allocation_command, NULL};
 
-	if (arguments == shell && configured[2])
+	if (request.launch.arguments == shell && configured[2])
 		request.launch.arguments = configured;
 	request.launch.began = began;
 	return result < 0 ? command_finish(result, &error) : launch_allocation(&request.launch);

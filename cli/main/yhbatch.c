@@ -41,9 +41,8 @@ int main(int argc UNUSED, char **argv)
 	uint32_t id = 0;
 
 	binding_forget_enclosing();
-	int result = source_read(&source, argv, &error)
-			     ?: submission_read(&submission, &source, directives->lines,
-						directives->count, argv, &error);
+	int result =
+		source_read(&source, argv, &error) ?: submission_read(&submission, &source, &error);
 
 	if (result < 0)
 		return command_finish(result, &error);

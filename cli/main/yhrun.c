@@ -1,7 +1,8 @@
 /* yhrun: runs a program's tasks, in a new job or in the one that it is called from. */
 #include <stdio.h>
+#include <unistd.h>
 
-#include "cli/command.h"
+#include "cli/het/parts.h"
 #include "cli/job/binding.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
@@ -44,38 +45,67 @@ static const struct option_variable variables[] = {
 	{0},
 };
 
-int main(int argc UNUSED, char **argv)
+static struct command describe_command(struct job_request *request, struct step_request *step)
 {
-	int64_t began = clock_monotonic();
-	AUTO_JOB_REQUEST struct job_request request = JOB_REQUEST_INIT;
-	struct step_request step = {0};
-	const struct command command = {
-		.operands = "PROGRAM [ARGUMENT]...",
-		.description = "Run a program's tasks on the cluster's nodes.\n",
+	return (struct command){
+		.operands = "PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...",
+		.description = "Run a program's tasks on the cluster's nodes.\n"
+			       "After each ':' comes a further component of the same MPI world.\n",
 		.order = OPTIONS_FIRST,
-		.groups = {{&job_group, &request.launch},
-			   {&terms_group, &request.launch.terms},
-			   {&resource_group, &request.launch.demand},
-			   {&step_group, &step},
-			   {&binding_group, &request.launch.binding},
-			   {&tree_group, &request.launch},
+		.groups = {{&job_group, &request->launch},
+			   {&terms_group, &request->launch.terms},
+			   {&resource_group, &request->launch.demand},
+			   {&step_group, step},
+			   {&binding_group, &request->launch.binding},
+			   {&tree_group, &request->launch},
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&run_ignored, NULL},
 			   {&run_refused, NULL}},
 		.variables = variables,
 	};
+}
 
-	binding_forget_enclosing();
-	struct command_line line = command_start(&command, argv);
-	struct error error;
+/* It does not return after --mpi=list. */
+static int read_component(struct job_request *request, const struct part *part, struct error *error)
+{
+	struct step_request step = {0};
+	char **own = environ;
+
+	environ = part->environment.items ?: own;
+	request->launch.environment = part->environment.items;
+	request->launch.group = part->group;
+	struct command_line line = part_start(part, describe_command(request, &step));
 
 	if (step.lists_mpi) {
 		fputs("MPI plugin types are...\n\tnone\n\tpmi2\n\tpmix\n", stdout);
-		return command_finish(0, NULL);
+		exit(command_finish(0, NULL));
 	}
-	int result = step_request_complete(&step, &request, line.operands, &error);
+	int result = step_request_complete(&step, request, line.operands, error);
 
+	environ = own;
+	return result;
+}
+
+int main(int argc UNUSED, char **argv)
+{
+	int64_t began = clock_monotonic();
+	AUTO_PARTS struct parts parts = {.kind = PARTS_OF_STEP};
+	AUTO_JOB_REQUEST struct job_request request = JOB_REQUEST_INIT;
+	const struct command command = describe_command(&request, &(struct step_request){0});
+	struct error error;
+
+	binding_forget_enclosing();
+	int result = parts_split(&parts, &command, argv, "het-group", &error)
+			     ?: parts_assign_groups(&parts, &error)
+			     ?: parts_inherit(&parts, &command, &error);
+
+	for (size_t i = 0; i < parts.count && result == 0; i++) {
+		result = read_component(i ? job_request_extend(&request) : &request, &parts.each[i],
+					&error);
+		parts_blame(&parts, i, result, &error);
+	}
+	result = result ?: step_check_components(&request.launch, &error);
 	request.launch.began = began;
 	return result < 0 ? command_finish(result, &error) : launch_step(&request.launch);
 }

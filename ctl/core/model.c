@@ -91,6 +91,14 @@ bool node_has_same_traits(const struct node *a, const struct node *b)
 	return a->has_aes == b->has_aes && text_equals(a->paths, b->paths);
 }
 
+const struct share *job_first_share(const struct job *job)
+{
+	for (uint32_t i = 0; i < job->claim.count; i++)
+		if (job->claim.shares[i].component == 0)
+			return &job->claim.shares[i];
+	return job->claim.shares; /* those nodes have left the configuration */
+}
+
 uint32_t step_cpus_per_task(const struct step *step)
 {
 	uint32_t own = step->demand->cpus_per_task;

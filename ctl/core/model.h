@@ -449,6 +449,9 @@ static inline const struct step *step_component(const struct step *step, uint32_
 	return step->components ? step->components[number] : step;
 }
 
+/* Where a job that has shares runs its script: the first node of its first component. */
+const struct share *job_first_share(const struct job *job);
+
 /* What its job, or its job's component, has asked for. */
 static inline const Yh__Demand *step_job_demand(const struct step *step)
 {

@@ -5,6 +5,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/shares.h"
 #include "ctl/daemon/directory.h"
+#include "ctl/daemon/het/grant.h"
 #include "ctl/store/store.h"
 #include "ctl/tuning/planner.h"
 #include "fanout/shape.h"
@@ -15,7 +16,7 @@ Yh__SignedCredential *grant_sign(const struct controller *controller, const stru
 				 struct key *key)
 {
 	const struct step *step = grant->claim->step;
-	AUTO_RUNS struct runs tasks = {0}, cpus = {0};
+	AUTO_RUNS struct runs tasks = {0}, cpus = {0}, components = {0};
 	AUTO_SHARE_LIST struct share_list shares = {0};
 	Yh__Credential credential = YH__CREDENTIAL__INIT;
 	Yh__StepId id = YH__STEP_ID__INIT;
@@ -33,6 +34,9 @@ Yh__SignedCredential *grant_sign(const struct controller *controller, const stru
 	credential.nodes = grant->claim->nodes;
 	credential.tasks_per_node = runs_words(&tasks, &credential.n_tasks_per_node);
 	credential.cpus_per_node = runs_words(&cpus, &credential.n_cpus_per_node);
+	if (step)
+		claim_list_components(grant->claim, &components);
+	credential.component_of_node = runs_words(&components, &credential.n_component_of_node);
 	shares_describe(grant->claim, &shares);
 	credential.shares = shares.items;
 	credential.n_shares = shares.count;
@@ -96,7 +100,10 @@ static void hold_with_tree(struct call *call, const struct grant *grant, Yh__Gra
 	struct key key;
 	AUTO_MESSAGE Yh__SignedCredential *credential = grant_sign(controller, grant, &key);
 	AUTO_MESSAGE Yh__AddressBook *children = locate_children(controller, grant, shape);
+	AUTO_FREE uint32_t *cpus_per_task =
+		het_grant_cpus_per_task(claim->step, &message.n_component_cpus_per_task);
 
+	message.component_cpus_per_task = cpus_per_task;
 	message.credential = credential;
 	message.key = bytes_field((struct bytes){key.bytes, sizeof(key.bytes)});
 	message.cipher = grant->uses_aes ? YH__CIPHER__CIPHER_AES256_GCM
@@ -169,8 +176,11 @@ void job_account_release(struct job_account *account)
 void grant_hold(struct call *call, const struct grant *grant)
 {
 	AUTO_JOB_ACCOUNT struct job_account account = {0};
+	AUTO_MESSAGE Yh__Granted__Job *het =
+		het_grant_job(call->client->controller->core, grant->job,
+			      grant->claim ? grant->claim->step : NULL);
 	Yh__Granted granted = YH__GRANTED__INIT;
 
-	granted.job = grant_describe_job(grant->job, &account);
+	granted.job = het ?: grant_describe_job(grant->job, &account);
 	(grant->claim ? hold_with_tree : hold)(call, grant, granted);
 }

@@ -4,6 +4,8 @@
 #include <pmix.h>
 #include <unistd.h>
 
+#include "base/set/runs.h"
+
 struct facts {
 	pmix_info_t each[24];
 	size_t count;
@@ -46,6 +48,33 @@ static pmix_status_t add_maps(struct facts *facts, const Yh__PmixNote__Setup *se
 	return PMIX_SUCCESS;
 }
 
+/* A node runs one component, which is all that its tasks ask about. */
+static uint32_t own_application(const Yh__PmixNote__Setup *setup)
+{
+	struct runs components = runs_borrow(setup->component_of_node, setup->n_component_of_node);
+
+	return components.count ? runs_value(&components, setup->node) : 0;
+}
+
+/* libpmix puts every rank that it finds in the maps into application 0. */
+static pmix_status_t correct_application(const pmix_proc_t *client, uint32_t application)
+{
+	pmix_value_t value = {.type = PMIX_UINT32, .data.uint32 = application};
+
+	return application ? PMIx_Store_internal(client, PMIX_APPNUM, &value) : PMIX_SUCCESS;
+}
+
+static void add_application(struct facts *facts, const Yh__PmixNote__Setup *setup)
+{
+	struct runs components = runs_borrow(setup->component_of_node, setup->n_component_of_node);
+	uint32_t own = own_application(setup), count = 1;
+
+	for (size_t i = 0; i < components.count; i++)
+		count = MAX(count, components.items[i].value + 1);
+	add(facts, PMIX_JOB_NUM_APPS, &count, PMIX_UINT32);
+	add(facts, PMIX_APPNUM, &own, PMIX_UINT32);
+}
+
 static pmix_status_t register_namespace(const Yh__PmixNote__Setup *setup,
 					const struct hostlist *nodes, uint32_t task_count)
 {
@@ -57,8 +86,7 @@ static pmix_status_t register_namespace(const Yh__PmixNote__Setup *setup,
 	add(&facts, PMIX_UNIV_SIZE, &size, PMIX_UINT32);
 	add(&facts, PMIX_JOB_SIZE, &size, PMIX_UINT32);
 	add(&facts, PMIX_MAX_PROCS, &size, PMIX_UINT32);
-	add(&facts, PMIX_JOB_NUM_APPS, &(uint32_t){1}, PMIX_UINT32);
-	add(&facts, PMIX_APPNUM, &(uint32_t){0}, PMIX_UINT32);
+	add_application(&facts, setup);
 	add(&facts, PMIX_LOCAL_SIZE, &task_count, PMIX_UINT32);
 	add(&facts, PMIX_NODE_SIZE, &task_count, PMIX_UINT32);
 	add(&facts, PMIX_TMPDIR, setup->directory, PMIX_STRING);
@@ -91,6 +119,8 @@ pmix_status_t job_register(const Yh__PmixNote__Setup *setup, const struct hostli
 		PMIX_LOAD_PROCID(&client, setup->name, rank);
 		status = job_result(PMIx_server_register_client(
 			&client, geteuid(), getegid(), xmemdup(&task, sizeof(task)), NULL, NULL));
+		if (status == PMIX_SUCCESS)
+			status = correct_application(&client, own_application(setup));
 		task++;
 	}
 	return status;

@@ -156,7 +156,7 @@ void scripts_check_node(struct core *core, const struct node *node, const Yh__Re
 	if (!report->is_first || !node->running.users)
 		return;
 	LIST_FOR_EACH(struct job, job, &core->running, item)
-		if (job->launched && &core->nodes[job->claim.shares->node] == node &&
+		if (job->launched && &core->nodes[job_first_share(job)->node] == node &&
 		    !lists_script(report, job))
 			lose_node(core, job, node, "its spool has no record of the job's script");
 }

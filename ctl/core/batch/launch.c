@@ -40,7 +40,7 @@ void core_script_launched(struct core *core, const struct order *order)
 void core_script_missed(struct core *core, const struct order *order)
 {
 	const struct job *job = core_find_run(core, order->job, order->run);
-	struct node *node = script_is_wanted(job) ? &core->nodes[job->claim.shares->node] : NULL;
+	struct node *node = script_is_wanted(job) ? &core->nodes[job_first_share(job)->node] : NULL;
 
 	if (node && !node->silent && node->ping == PING_NONE) {
 		node->ping = PING_WANTED;
@@ -74,6 +74,6 @@ char *script_farewell(const struct core *core, const struct job *job)
 	if (!cause)
 		return NULL;
 	return xasprintf("*** JOB %u ON %s CANCELLED AT %s%s ***", job->id,
-			 core->nodes[job->claim.shares->node].conf->name,
+			 core->nodes[job_first_share(job)->node].conf->name,
 			 date_format(job->ended / SECOND, date), cause);
 }

@@ -28,14 +28,6 @@ bool het_fit(const struct core *core, const struct job *job, enum outlook outloo
 	return parting_find(core, seekers, job->components->count, outlook, parting);
 }
 
-bool het_is_foremost(const struct job *job)
-{
-	for (uint32_t i = 0; i < job->ticket_count; i++)
-		if (job->tickets[i].queue->head != &job->tickets[i])
-			return false;
-	return true;
-}
-
 static struct stock find_stock(const struct core *core, const struct claim *claim, uint32_t node)
 {
 	return job_stock(core, claim->job, node, OUTLOOK_NOW);

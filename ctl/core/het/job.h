@@ -17,8 +17,9 @@ int het_admit(const struct core *core, struct job *job, job_admitter *admit, str
 
 /* access.c */
 
-/* For a new job: names the partitions of its further components, if they are open to the user. */
-int het_choose_partitions(const struct core *core, const struct user *user, struct job *job,
+/* For a new job: copies any further components with their partitions named, or refuses them. */
+int het_choose_partitions(const struct core *core, const struct user *user,
+			  const Yh__Allocate *request, Yh__Components **further,
 			  struct error *error);
 
 /* fit.c */
@@ -26,7 +27,14 @@ int het_choose_partitions(const struct core *core, const struct user *user, stru
 /* Whether all of its components fit at once. The caller releases `parting` either way. */
 bool het_fit(const struct core *core, const struct job *job, enum outlook outlook,
 	     struct parting *parting);
-/* Whether no other job is ahead of it in any of its partitions. */
-bool het_is_foremost(const struct job *job);
 /* Fills its claim with what het_fit has found. */
 void het_take_nodes(const struct core *core, struct job *job, struct parting *parting);
+
+/* turn.c */
+
+/* One of its queues in which nothing starts, or NULL. */
+const struct queue *het_find_halted(const struct job *job);
+/* It starts if it is at the head of all its queues, and all of it fits. */
+bool het_try_to_start(struct core *core, struct job *job);
+/* Why it waits, if no queue is halted. *why, for the caller to free, is set if it is stranded. */
+Yh__Store__Reason het_judge(const struct core *core, const struct job *job, char **why);

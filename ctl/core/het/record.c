@@ -5,7 +5,7 @@
 #include "ctl/core/job/job.h"
 #include "wire/message.h"
 
-static Yh__Components *gather(Yh__Component *each, uint32_t count)
+Yh__Components *components_gather(Yh__Component *each, uint32_t count)
 {
 	AUTO_FREE Yh__Component **pointers = xcalloc(count, sizeof(Yh__Component *));
 	Yh__Components message = YH__COMPONENTS__INIT;
@@ -33,7 +33,7 @@ Yh__Components *het_describe_job(const struct job *job)
 		MESSAGE_SET(&each[i], node_count, component->node_count);
 		MESSAGE_SET(&each[i], cpu_count, component->cpu_count);
 	}
-	return gather(each, job->components->count);
+	return components_gather(each, job->components->count);
 }
 
 Yh__Components *het_describe_step(const struct step *step)
@@ -47,7 +47,7 @@ Yh__Components *het_describe_step(const struct step *step)
 		each[i].demand = step->components[i]->demand;
 		MESSAGE_SET(&each[i], group, step->components[i]->group);
 	}
-	return gather(each, step->component_count);
+	return components_gather(each, step->component_count);
 }
 
 void het_compose_job(struct job *job, const Yh__Components *components)
@@ -56,8 +56,8 @@ void het_compose_job(struct job *job, const Yh__Components *components)
 
 	request.work_directory = request.submit_host = "";
 	job_drop_components(job);
-	job->components = xmalloc(sizeof(struct components) +
-				  components->n_each * sizeof(struct job *));
+	job->components =
+		xmalloc(sizeof(struct components) + components->n_each * sizeof(struct job *));
 	job->components->count = components->n_each;
 	for (size_t i = 0; i < components->n_each; i++) {
 		const Yh__Component *given = components->each[i];

@@ -3,6 +3,9 @@
 
 #include "ctl/core/model.h"
 
+/* Copies them into a message to free. */
+Yh__Components *components_gather(Yh__Component *each, uint32_t count);
+
 /* Each returns a message to free, or NULL for one that has no components. */
 Yh__Components *het_describe_job(const struct job *job);
 Yh__Components *het_describe_step(const struct step *step);

@@ -13,10 +13,18 @@ static bool has_size(const Yh__Demand *demand)
 	       demand->has_gpus;
 }
 
-static bool shares_its_group(const Yh__Components *components, size_t index)
+/* Unless it says otherwise, a heterogeneous job's step follows that job's components. */
+static uint32_t group_of(const struct job *job, const Yh__Components *components, size_t index)
+{
+	const Yh__Component *component = components->each[index];
+
+	return component->has_group || !job->components ? component->group : index;
+}
+
+static bool shares_its_group(const struct job *job, const Yh__Components *components, size_t index)
 {
 	for (size_t i = 0; i < components->n_each; i++)
-		if (i != index && components->each[i]->group == components->each[index]->group)
+		if (i != index && group_of(job, components, i) == group_of(job, components, index))
 			return true;
 	return false;
 }
@@ -27,14 +35,14 @@ static struct step *make_component(struct step *step, const Yh__Components *comp
 	Yh__Demand demand = demand_tidy(components->each[index]->demand);
 
 	/* It would otherwise inherit every node, and leave none for the others. */
-	if (!has_size(&demand) && shares_its_group(components, index)) {
+	if (!has_size(&demand) && shares_its_group(step->job, components, index)) {
 		MESSAGE_SET(&demand, min_nodes, 1);
 		MESSAGE_SET(&demand, max_nodes, 1);
 	}
 	MESSAGE_SET(&demand, exclusive, step->demand->exclusive);
 	struct step *component = step_create(step->job, &demand);
 
-	component->group = components->each[index]->group;
+	component->group = group_of(step->job, components, index);
 	return component;
 }
 
@@ -57,7 +65,7 @@ int het_step_compose(struct step *step, const Yh__Components *components, struct
 		return result;
 	result = components_check(components, error);
 	for (size_t i = 0; i < components->n_each && result == 0; i++) {
-		result = check_group(step->job, components->each[i]->group, error);
+		result = check_group(step->job, group_of(step->job, components, i), error);
 		/* They start together, so if one must wait its turn then all do. */
 		if (components->each[i]->demand->exclusive)
 			MESSAGE_SET(step->demand, exclusive, true);
@@ -130,7 +138,8 @@ bool het_step_take_nodes(const struct core *core, struct step *step)
 {
 	AUTO_PARTING struct parting parting = {0};
 
-	/* One that shares CPUs never waits: it can always have the nodes that it was admitted on. */
+	/* One that shares CPUs never waits: it can always have the nodes that it was admitted on.
+	 */
 	if (!fit(core, step, false, &parting) &&
 	    (step->demand->exclusive || !fit(core, step, true, &parting)))
 		return false;

@@ -5,6 +5,7 @@
 #include "base/text/duration.h"
 #include "ctl/core/demand.h"
 #include "ctl/core/effects/journal.h"
+#include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
@@ -140,7 +141,7 @@ static int size_for(const struct core *core, struct job *job, struct queue *queu
 
 void job_adapt(const struct core *core, struct job *job, struct queue *queue)
 {
-	if (job->queue != queue)
+	if (job->queue != queue && !job->components)
 		size_for(core, job, queue, NULL);
 }
 
@@ -177,7 +178,7 @@ static int issue_ticket(const struct core *core, struct job *job, const char *na
 	return 0;
 }
 
-int job_admit(const struct core *core, struct job *job, struct error *error)
+static int admit_ordinary(const struct core *core, struct job *job, struct error *error)
 {
 	AUTO_FREE char *names = xstrdup(job->request->partition);
 	int result = filter_parse(core->conf, job->request->demand, &job->filter, error);
@@ -210,6 +211,12 @@ static bool forget_lost_exclusions(const struct conf *conf, Yh__Demand *demand)
 	free(demand->exclude_nodes);
 	demand->exclude_nodes = hostlist_count(left) ? hostlist_format(left) : NULL;
 	return true;
+}
+
+int job_admit(const struct core *core, struct job *job, struct error *error)
+{
+	return job->request->further ? het_admit(core, job, admit_ordinary, error)
+				     : admit_ordinary(core, job, error);
 }
 
 void job_readmit(struct core *core, struct job *job)

@@ -5,6 +5,7 @@
 #include "ctl/core/batch/documents.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/queue/queue.h"
 #include "wire/message.h"
@@ -55,15 +56,18 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 		struct job **prepared, struct error *error)
 {
 	AUTO_FREE char *partitions = NULL;
+	AUTO_MESSAGE Yh__Components *further = NULL;
 	int result = job_check_request(request, error)
 			     ?: job_choose_partitions(core, user, request, request->partition,
-						      &partitions, error);
+						      &partitions, error)
+ ?: het_choose_partitions(core, user, request, &further, error);
 
 	if (result < 0)
 		return result;
 	Yh__Allocate placed = *request;
 
 	placed.partition = partitions;
+	placed.further = further;
 	AUTO(job) job = job_create(&placed, user->identity);
 
 	result = job_admit(core, job, error) ?: check_deadline(core, job, error) ?: chosen_id_check(core, job_terms(job), error);

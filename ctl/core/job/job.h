@@ -81,6 +81,7 @@ void job_readmit(struct core *core, struct job *job);
 
 /* start.c */
 
+/* A heterogeneous job has its claim already, and no selection. */
 void job_start(struct core *core, struct job *job, struct selection *selection);
 /* Counts the claim of a job that has started against its nodes, and sets its time limit. */
 void job_occupy(struct core *core, struct job *job);

@@ -41,7 +41,8 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	job_commit_to_partition(job);
 	if (deadline && job->time_limit == DURATION_UNLIMITED)
 		job->time_limit = MIN(MAX((deadline - core->now.wall) / SECOND, 1), INT32_MAX);
-	claim_fill(core, claim, selection, find_stock);
+	if (selection)
+		claim_fill(core, claim, selection, find_stock);
 	claim->nodes = claim_format(core, claim);
 	job->node_count = claim->count;
 	job->cpu_count = 0;

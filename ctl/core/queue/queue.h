@@ -35,6 +35,8 @@ void job_settle(struct core *core, struct job *job);
 
 /* schedule.c */
 
+/* Whether jobs may start in its partition. */
+bool queue_is_scheduled(const struct queue *queue);
 /* Does one slice of the scheduling pass. */
 void schedule_run(struct core *core);
 bool schedule_has_work(const struct core *core);

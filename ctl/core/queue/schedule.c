@@ -7,15 +7,17 @@
  * resources one at the head of each queue. Only a node's coming or going has it look at every job.
  */
 #include "ctl/core/batch/split.h"
+#include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/queue/queue.h"
 
 /* A slice's work, counted in nodes that may be looked at: a millisecond at the most. */
 enum { SLICE = 64 * 1024, COST_OF_JOB = 256 };
 
-static bool is_scheduled(const struct conf_partition *partition)
+bool queue_is_scheduled(const struct queue *queue)
 {
-	return partition->state == PARTITION_UP || partition->state == PARTITION_DRAIN;
+	return queue->partition->state == PARTITION_UP ||
+	       queue->partition->state == PARTITION_DRAIN;
 }
 
 static void want_reason(struct core *core, struct job *job)
@@ -35,7 +37,10 @@ static void try_head(struct core *core, struct queue *queue)
 		return;
 	}
 	job_adapt(core, job, queue);
-	if (is_scheduled(queue->partition) && job_fit(core, job, OUTLOOK_NOW, &selection)) {
+	if (job->components && het_try_to_start(core, job))
+		return;
+	if (!job->components && queue_is_scheduled(queue) &&
+	    job_fit(core, job, OUTLOOK_NOW, &selection)) {
 		job_start(core, array_take_first(core, job), &selection);
 		return;
 	}
@@ -51,10 +56,13 @@ static void try_head(struct core *core, struct queue *queue)
 /* Why a job waits in the partition that it is adapted to. The caller frees *why. */
 static Yh__Store__Reason judge(const struct core *core, const struct ticket *ticket, char **why)
 {
-	const struct conf_partition *partition = ticket->queue->partition;
+	const struct job *job = ticket->job;
+	const struct queue *queue =
+		(job->components ? het_find_halted(job) : NULL) ?: ticket->queue;
+	const struct conf_partition *partition = queue->partition;
 	AUTO_SELECTION struct selection selection = {0};
 
-	if (!is_scheduled(partition)) {
+	if (!queue_is_scheduled(queue)) {
 		bool is_down = partition->state == PARTITION_DOWN;
 
 		*why = xasprintf("Partition %s is %s", partition->name,
@@ -62,6 +70,8 @@ static Yh__Store__Reason judge(const struct core *core, const struct ticket *tic
 		return is_down ? YH__STORE__REASON__PARTITION_DOWN
 			       : YH__STORE__REASON__PARTITION_INACTIVE;
 	}
+	if (job->components)
+		return het_judge(core, job, why);
 	if (!job_fit(core, ticket->job, OUTLOOK_IN_TURN, &selection)) {
 		*why = job_explain_unavailable(core, ticket->job);
 		return YH__STORE__REASON__REQ_NODE_NOT_AVAIL;

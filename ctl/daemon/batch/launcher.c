@@ -12,6 +12,7 @@
 #include "ctl/daemon/batch/papers.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/grant.h"
+#include "ctl/daemon/het/grant.h"
 #include "ctl/tuning/planner.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
@@ -131,14 +132,16 @@ static int dial(void *owner, const char *node, struct stream **stream)
 	return tcp_dial(controller->loop, controller->directory->addresses, node, stream);
 }
 
-static void pack(const struct job *job, const struct papers *papers, struct buffer *payload)
+static void pack(const struct core *core, const struct job *job, const struct papers *papers,
+		 struct buffer *payload)
 {
 	AUTO_JOB_ACCOUNT struct job_account account = {0};
+	AUTO_MESSAGE Yh__Granted__Job *het = het_grant_job(core, job, NULL);
 	Yh__ScriptLaunch launch = YH__SCRIPT_LAUNCH__INIT;
 
 	launch.script = bytes_field(papers_body(papers, PAPER_SCRIPT));
 	launch.surroundings = bytes_field(papers_body(papers, PAPER_SURROUNDINGS));
-	launch.job = grant_describe_job(job, &account);
+	launch.job = het ?: grant_describe_job(job, &account);
 	launch.request = job->request;
 	launch.started = job->started;
 	if (job->time_limit != DURATION_UNLIMITED)
@@ -151,7 +154,7 @@ static void set_out(struct attempt *attempt, const struct job *job)
 {
 	static const struct tree_handlers handlers = {.dial = dial, .gathered = on_gathered};
 	const struct controller *controller = attempt->launcher->controller;
-	struct share share = job->claim.shares[0];
+	struct share share = *job_first_share(job);
 	const struct claim claim = {
 		.job = (struct job *)job,
 		.nodes = (char *)controller->core->nodes[share.node].conf->name,
@@ -176,7 +179,7 @@ static void set_out(struct attempt *attempt, const struct job *job)
 
 	share.tasks = 1;
 	setup.credential = attempt->credential = grant_sign(controller, &grant, &setup.key);
-	pack(job, &attempt->papers, &payload);
+	pack(controller->core, job, &attempt->papers, &payload);
 	papers_release(&attempt->papers);
 	attempt->tree = tree_create_root(
 		&setup, &(struct tree_plan){.nodes = claim.nodes,

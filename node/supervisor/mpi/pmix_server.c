@@ -107,6 +107,8 @@ static void send_setup(struct pmix_server *server)
 	setup.node = step->node;
 	setup.node_of_rank = node_of_rank;
 	setup.n_node_of_rank = size;
+	setup.component_of_node = step->credential->component_of_node;
+	setup.n_component_of_node = step->credential->n_component_of_node;
 	setup.directory = (char *)server->setup.directory;
 	note.setup = &setup;
 	pmix_server_send(server, &note);

@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 #include "pmi/server.h"
+#include "wire/launch.h"
 
 struct line {
 	struct wireup *wireup;
@@ -171,6 +172,7 @@ struct wireup *wireup_create(const struct step *step)
 		.job = step->credential->id->job,
 		.step = step->credential->id->step,
 		.node = step->node,
+		.application = launch_component_at(step->credential, step->node),
 		.layout = step->layout,
 	};
 	wireup->lines = xcalloc(step->task_count, sizeof(*wireup->lines));
