@@ -26,6 +26,7 @@ int contact_configure(struct contact *contact, const char *path, struct error *e
 		.port = contact->conf->controller_port,
 		.munge_socket = contact->conf->munge_socket,
 		.timeout = contact->conf->message_timeout * SECOND,
+		.patience = contact->conf->controller_timeout * SECOND,
 	};
 	return conf_controller_uid(contact->conf, &contact->target.uid, error);
 }

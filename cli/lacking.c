@@ -27,8 +27,7 @@ const struct option_group batch_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("wait-all-nodes", 0));
 
 const struct option_group batch_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("batch", 0), LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0),
-	LACKS("export-file", 0));
+	LACKS("batch", 0), LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0));
 
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("accel-bind", 0),

@@ -1,6 +1,9 @@
 /* Submits a batch job, with all that its script is to inherit from this process. */
+#include <fcntl.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/text/number.h"
 #include "launch/components.h"
 #include "launch/step/binding.h"
 #include "launch/step/request.h"
@@ -36,6 +39,49 @@ static int check_variables(const struct strings *variables, struct error *error)
 	return 0;
 }
 
+/* Its variables end with NULs, so that any other byte may be in one. */
+static int read_export_file(const char *name, struct strings *variables, struct error *error)
+{
+	AUTO_BUFFER struct buffer contents = {0};
+	uint64_t fd;
+	int result = number_parse(name, 0, INT32_MAX, &fd, NULL) == 0
+			     ? file_read_all((int)fd, SURROUNDINGS_LIMIT, &contents)
+			     : file_read(AT_FDCWD, name, SURROUNDINGS_LIMIT, &contents);
+
+	if (result < 0)
+		return FAIL(error, -result, "cannot read --export-file %s: %s", name,
+			    strerror(-result));
+	const char *text = buffer_text(&contents), *end = text + buffer_size(&contents);
+
+	for (; text < end; text += strlen(text) + 1) {
+		if (*text && (*text == '=' || !strchr(text, '=')))
+			return FAIL(error, EINVAL,
+				    "--export-file %s has '%.40s', which is no NAME=VALUE", name,
+				    text);
+		if (*text)
+			strings_add(variables, xstrdup(text));
+	}
+	return 0;
+}
+
+static int choose_variables(struct strings *variables, const struct launch_options *options,
+			    const struct batch_options *batch, const struct place *place,
+			    struct error *error)
+{
+	AUTO_STRINGS struct strings from_file = {0};
+	char **own = environ, *none[] = {NULL};
+	int result =
+		batch->export_file ? read_export_file(batch->export_file, &from_file, error) : 0;
+
+	if (result < 0)
+		return result;
+	if (batch->export_file)
+		environ = from_file.items ?: none;
+	variables_for_script(variables, options, place);
+	environ = own;
+	return check_variables(variables, error);
+}
+
 static int pack_surroundings(const struct launch_options *options,
 			     const struct batch_options *batch, const struct place *place,
 			     struct buffer *packed, struct error *error)
@@ -46,8 +92,10 @@ static int pack_surroundings(const struct launch_options *options,
 	Yh__Launch launch = YH__LAUNCH__INIT;
 	struct request_limits limits;
 	struct step_binding binding;
+	int result = choose_variables(&variables, options, batch, place, error);
 
-	variables_for_script(&variables, options, place);
+	if (result < 0)
+		return result;
 	request_add_process(&launch, options, place, &limits);
 	launch.arguments++; /* the script has another name on its node */
 	launch.n_arguments--;
@@ -63,8 +111,7 @@ static int pack_surroundings(const struct launch_options *options,
 	MESSAGE_SET(&surroundings, shell, choose_shell(options, batch));
 	MESSAGE_SET(&surroundings, truncates, batch->truncates);
 	message_pack(&surroundings, packed);
-	return check_variables(&variables, error)
-		       ?: batch_check_sizes(batch->script.size, buffer_size(packed), error);
+	return batch_check_sizes(batch->script.size, buffer_size(packed), error);
 }
 
 static char *describe_command(char *const *arguments)

@@ -60,7 +60,8 @@ enum user_environment { USER_ENV_NONE, USER_ENV_SHORT, USER_ENV_LOGIN };
 /* Besides these a batch job takes its files, variables and limits from the step's options. */
 struct batch_options {
 	struct bytes script;
-	const char *array; /* or NULL */
+	const char *array;	 /* or NULL */
+	const char *export_file; /* a path or a descriptor, with the variables in place of ours */
 	enum user_environment get_user_env;
 	bool truncates; /* --open-mode=truncate was given, so even a requeued run does */
 };

@@ -2,6 +2,7 @@
 #include "base/io/socket.h"
 
 #include <netinet/tcp.h>
+#include <poll.h>
 
 /* A read asks for more each time that it gets all it asked for. */
 #define FIRST_READ (2 * KIB)
@@ -201,4 +202,9 @@ struct stream *socket_dial(struct loop *loop, const union address *address)
 int socket_of(const struct stream *stream)
 {
 	return self_of(stream)->socket;
+}
+
+bool socket_has_hung_up(const struct stream *stream)
+{
+	return poll(&(struct pollfd){.fd = socket_of(stream), .events = POLLRDHUP}, 1, 0) > 0;
 }

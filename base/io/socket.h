@@ -40,3 +40,5 @@ struct acceptor;
 struct acceptor *acceptor_create(struct loop *loop, int listener,
 				 void (*accepted)(void *owner, int socket), void *owner);
 void acceptor_destroy(struct acceptor *acceptor);
+/* Whether the peer has closed its end, even if what it sent before is still unread. */
+bool socket_has_hung_up(const struct stream *stream);

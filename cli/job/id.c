@@ -1,11 +1,13 @@
 /* Parses the ids of jobs and steps. */
 #include "cli/job/id.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/set/tasklist.h"
 #include "base/text/number.h"
 #include "wire/message.h"
+#include "wire/proto/credential.pb-c.h"
 
 static bool parse_part(const char *text, uint32_t least, uint32_t *part)
 {
@@ -14,6 +16,18 @@ static bool parse_part(const char *text, uint32_t least, uint32_t *part)
 
 	*part = number;
 	return result == 0;
+}
+
+static bool parse_step(const char *text, uint32_t *step)
+{
+	*step = YH__STEP_NUMBER__BATCH_STEP;
+	return !strcasecmp(text, "batch") || parse_part(text, 0, step);
+}
+
+const char *step_name(uint32_t step, char name[STEP_NAME_SIZE])
+{
+	snprintf(name, STEP_NAME_SIZE, "%u", step);
+	return step == YH__STEP_NUMBER__BATCH_STEP ? "batch" : name;
 }
 
 int job_id_parse(const char *text, uint32_t *job, struct error *error)
@@ -27,7 +41,7 @@ int job_id_parse_with_step(const char *text, struct job_id *id, struct error *er
 	AUTO_FREE char *job = xstrndup(text, dot - text);
 
 	*id = (struct job_id){.has_step = *dot};
-	if (parse_part(job, 1, &id->job) && (!id->has_step || parse_part(dot + 1, 0, &id->step)))
+	if (parse_part(job, 1, &id->job) && (!id->has_step || parse_step(dot + 1, &id->step)))
 		return 0;
 	return FAIL(error, EINVAL, "Invalid job id: %s", text);
 }

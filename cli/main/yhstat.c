@@ -132,7 +132,7 @@ int main(int argc UNUSED, char **argv)
 	const struct command command = {
 		.operands = "[JOB[.STEP]]...",
 		.description = "Show what a step's tasks have used. Of a job, show the first step\n"
-			       "that is running, or else the last that ran.\n",
+			       "that is running, or else its script, or else the last that ran.\n",
 		.groups = {{&stat_group, &options}},
 	};
 	struct error error;

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "cli/job/id.h"
 
 #define MEASURE(name) YH__MEASURE__MEASURE_##name
 
@@ -161,7 +162,8 @@ static void get_file_cache(const struct stat_field *field UNUSED, const struct s
 static void get_id(const struct stat_field *field UNUSED, const struct stat_row *row,
 		   struct cell *cell)
 {
-	buffer_printf(&cell->text, "%u.%u", row->job, row->usage->step);
+	buffer_printf(&cell->text, "%u.%s", row->job,
+		      step_name(row->usage->step, (char[STEP_NAME_SIZE]){0}));
 }
 
 static void get_tasks(const struct stat_field *field UNUSED, const struct stat_row *row,

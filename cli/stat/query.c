@@ -23,6 +23,11 @@ static void keep_one_step(struct query *query, size_t first)
 
 	while (chosen + 1 < query->count && !query->rows[chosen].usage->running_tasks)
 		chosen++;
+	const Yh__Usage *usage = query->rows[chosen].usage;
+
+	/* The script comes last. Once it has ended too, the last step that it ran says more. */
+	if (chosen > first && usage->step == YH__STEP_NUMBER__BATCH_STEP && !usage->running_tasks)
+		chosen--;
 	query->rows[first] = query->rows[chosen];
 	query->count = first + 1;
 }

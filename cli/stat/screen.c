@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "cli/job/id.h"
 
 enum { AMOUNT_SIZE = 16, NAME_WIDTH = 12, AMOUNT_WIDTH = 8, SMALLEST_GRAPH = 4, LEVELS = 8 };
 enum { MOST_OUTLIERS = 4 };
@@ -198,9 +199,10 @@ void screen_draw(const struct screen *screen, const struct history *history, str
 	const Yh__Usage *sum = history->sum;
 	int gap = (int)graph_width(screen) + 2 + AMOUNT_WIDTH;
 
-	buffer_printf(frame, "Step %u.%u: %u of %u tasks running on %u node%s (source: %s)\n",
-		      screen->job, sum->step, sum->running_tasks, sum->tasks, sum->nodes,
-		      sum->nodes == 1 ? "" : "s", stat_source(sum));
+	buffer_printf(frame, "Step %u.%s: %u of %u tasks running on %u node%s (source: %s)\n",
+		      screen->job, step_name(sum->step, (char[STEP_NAME_SIZE]){0}),
+		      sum->running_tasks, sum->tasks, sum->nodes, sum->nodes == 1 ? "" : "s",
+		      stat_source(sum));
 	if (screen->lost)
 		buffer_printf(frame, "No answer from %s\n", screen->lost);
 	draw_spreads(frame, sum);

@@ -69,8 +69,8 @@ static int choose_step(struct contact *contact, struct job_id *id, struct error 
 	id->step = query.rows[0].usage->step;
 	if (!query.rows[0].usage->running_tasks)
 		return FAIL(error, ESRCH,
-			    "step %u.%u is over; without --watch, its figures are shown", id->job,
-			    id->step);
+			    "step %u.%s is over; without --watch, its figures are shown", id->job,
+			    step_name(id->step, (char[STEP_NAME_SIZE]){0}));
 	return 0;
 }
 
@@ -102,6 +102,7 @@ int watch_step(struct contact *contact, struct job_id id, uint32_t seconds, stru
 	while ((result = refresh(contact, id, &history, error)) > 0)
 		sleep(seconds);
 	if (result == 0)
-		printf("Step %u.%u has ended.\n", id.job, id.step);
+		printf("Step %u.%s has ended.\n", id.job,
+		       step_name(id.step, (char[STEP_NAME_SIZE]){0}));
 	return result;
 }

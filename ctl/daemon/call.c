@@ -94,16 +94,23 @@ void call_promise_answer(struct call *call)
 	call_reply(call, &reply);
 }
 
-void call_fail(struct call *call, int result, const char *text)
+static void send_failure(struct rpc_session *session, uint32_t id, int result, const char *text)
 {
 	Yh__Failure failure = YH__FAILURE__INIT;
 	Yh__Reply reply = YH__REPLY__INIT;
 
+	reply.id = id;
 	failure.code = -result;
 	failure.text = (char *)text;
 	reply.body_case = YH__REPLY__BODY_FAILURE;
 	reply.failure = &failure;
-	call_reply(call, &reply);
+	rpc_session_reply(session, &reply);
+}
+
+void call_fail(struct call *call, int result, const char *text)
+{
+	send_failure(call->client->session, call->id, result, text);
+	call_destroy(call);
 }
 
 void call_reply_when_committed(struct call *call, Yh__Reply *reply)
@@ -135,6 +142,25 @@ void held_replies_send(struct list *replies)
 		if (held->client->session)
 			rpc_session_reply(held->client->session, held->reply);
 	held_replies_drop(replies);
+}
+
+void held_replies_refuse(struct list *replies, const struct rangeset *jobs, int result,
+			 const char *text)
+{
+	struct list refused = {0};
+
+	LIST_FOR_EACH(struct held_reply, held, replies, item) {
+		const Yh__Reply *reply = held->reply;
+
+		if (reply->body_case != YH__REPLY__BODY_QUEUED ||
+		    !rangeset_contains(jobs, reply->queued->job))
+			continue;
+		if (held->client->session)
+			send_failure(held->client->session, reply->id, result, text);
+		list_remove(replies, &held->item);
+		list_append(&refused, &held->item);
+	}
+	held_replies_drop(&refused);
 }
 
 void call_send_page(struct call *call, Yh__Reply *page, bool more)

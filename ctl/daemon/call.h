@@ -71,3 +71,6 @@ void call_send_page(struct call *call, Yh__Reply *page, bool more);
 /* Each empties a list of held replies. */
 void held_replies_send(struct list *replies);
 void held_replies_drop(struct list *replies);
+/* Sends a failure at once in place of each that gives one of those batch jobs' ids. */
+void held_replies_refuse(struct list *replies, const struct rangeset *jobs, int result,
+			 const char *text);

@@ -7,6 +7,7 @@
 
 #include "base/io/worker.h"
 #include "base/log.h"
+#include "ctl/core/batch/withdraw.h"
 #include "ctl/core/support/text.h"
 #include "ctl/daemon/batch/launcher.h"
 #include "ctl/daemon/call.h"
@@ -26,6 +27,7 @@ struct committer {
 	struct worker *worker;
 	struct loop_timer wake, retry;
 	int64_t wake_at, lazy_deadline;
+	int64_t stored_key, taken_key; /* records below these are on disk, and in the batch */
 
 	/* The batch. */
 	bool busy;
@@ -69,6 +71,45 @@ static void submit(void *owner)
 	worker_submit(committer->worker, &committer->task);
 }
 
+static void add_change(void *owner, int64_t key, const Yh__Store__Record *record)
+{
+	struct committer *committer = owner;
+
+	store_add_change(&committer->changes, key, record);
+}
+
+static void take_changes(struct committer *committer)
+{
+	struct core *core = committer->controller->core;
+
+	core_take_changes(core, add_change, committer);
+	committer->taken_key = core->journal.next_key;
+}
+
+/*
+ * Nothing of the batch is on a disk that was full, so its submitters can be refused at once. The
+ * ends of their jobs join it, so that no controller ever finds the one without the other.
+ */
+static void refuse_submissions(struct committer *committer)
+{
+	struct controller *controller = committer->controller;
+	AUTO_RANGESET struct rangeset ids = {0};
+	struct core *core = controller_core(controller);
+	struct error refusal;
+	struct notice notice;
+
+	core_withdraw_submissions(core, committer->stored_key, &ids);
+	if (!ids.count)
+		return;
+	take_changes(committer);
+	while (core_next_notice(core, &notice))
+		notice_hold(&notice);
+	int result = controller_check_store(controller, &refusal);
+
+	held_replies_refuse(&committer->replies, &ids, result, refusal.text);
+	held_replies_refuse(&controller->held, &ids, result, refusal.text);
+}
+
 /* The core is ahead of the disk by this batch, so there is no way on but through it. */
 static void on_failure(struct committer *committer)
 {
@@ -80,6 +121,8 @@ static void on_failure(struct committer *committer)
 	}
 	if (text_replace(&controller->store_trouble, committer->error.text))
 		log_error("%s; refusing new jobs, and trying again", committer->error.text);
+	if (committer->result == -ENOSPC)
+		refuse_submissions(committer);
 	loop_timer_start(controller->loop, &committer->retry, RETRY_DELAY, submit, committer);
 }
 
@@ -98,15 +141,9 @@ static void on_committed(struct worker_task *task)
 		buffer_release(&committer->changes);
 	buffer_clear(&committer->changes);
 	committer->busy = false;
+	committer->stored_key = committer->taken_key;
 	let_out(committer);
 	controller_core(controller);
-}
-
-static void add_change(void *owner, int64_t key, const Yh__Store__Record *record)
-{
-	struct committer *committer = owner;
-
-	store_add_change(&committer->changes, key, record);
 }
 
 static bool is_commit_due(struct committer *committer, const struct core *core)
@@ -125,7 +162,7 @@ static void take_batch(struct committer *committer)
 	struct notice notice;
 
 	if (is_commit_due(committer, core)) {
-		core_take_changes(core, add_change, committer);
+		take_changes(committer);
 		committer->lazy_deadline = NEVER;
 		committer->busy = true;
 		submit(committer);
@@ -193,6 +230,7 @@ struct committer *committer_create(struct controller *controller)
 	committer->worker = worker_create(controller->loop);
 	committer->task = (struct worker_task){.work = commit, .done = on_committed};
 	committer->wake_at = committer->lazy_deadline = NEVER;
+	committer->stored_key = controller->core->journal.next_key;
 	controller->launcher = launcher_create(controller, committer->worker);
 	controller->end_turn = end_turn;
 	return committer;
@@ -206,7 +244,7 @@ int committer_finish(struct committer *committer, struct error *error)
 	worker_destroy(committer->worker);
 	launcher_destroy(controller->launcher);
 	/* A batch that failed is still there, and the rest goes after it. */
-	core_take_changes(controller->core, add_change, committer);
+	take_changes(committer);
 	if (committer->result != -ESTALE && buffer_size(&committer->changes))
 		commit(&committer->task);
 	int result = committer->result < 0

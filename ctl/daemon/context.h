@@ -47,6 +47,15 @@ static inline struct instant instant_now(void)
 	return (struct instant){.steady = clock_monotonic(), .wall = clock_wall()};
 }
 
+/* Fails while commits do. */
+static inline int controller_check_store(const struct controller *controller, struct error *error)
+{
+	if (controller->store_trouble)
+		return FAIL(error, EIO, "The controller cannot save its state: %s",
+			    controller->store_trouble);
+	return 0;
+}
+
 /* The way to the core for an event: it gets the time, and its effects are taken after this turn. */
 static inline struct core *controller_core(struct controller *controller)
 {

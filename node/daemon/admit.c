@@ -93,6 +93,9 @@ static int is_unused(const struct trial *trial, struct error *error)
 	const Yh__LedgerEntry *entry =
 		ledger_find(trial->gate->ledger, gate_issuer(trial->gate), trial->credential->id);
 
+	/* Whether a script has run is for batch/scripts.h to say, which remembers for longer. */
+	if (entry && entry->has_slot && entry->step == YH__STEP_NUMBER__BATCH_STEP)
+		return 0;
 	if (entry && entry->has_slot &&
 	    trial->credential->purpose == YH__CREDENTIAL__PURPOSE__BROADCAST)
 		return FAIL(error, EALREADY, "its supervisor has gone");

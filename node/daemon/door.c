@@ -1,5 +1,4 @@
 /* The node's port. An opening with a credential is for a step; one without is an order. */
-#include <poll.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -10,12 +9,6 @@ struct caller {
 	struct node *node;
 	struct opening_reader *reader;
 };
-
-/* A daemon that was stopped wakes to calls whose makers have long since given it up for lost. */
-static bool has_hung_up(const struct stream *stream)
-{
-	return poll(&(struct pollfd){.fd = socket_of(stream), .events = POLLRDHUP}, 1, 0) > 0;
-}
 
 static void refuse_unregistered(const struct node *node, struct stream *stream)
 {
@@ -54,7 +47,8 @@ static void on_opening(void *owner, struct stream *stream, const Yh__Opening *op
 			"refused a caller whose first frame was cut short, too long or malformed");
 		opening_refuse(stream, "the first frame is cut short, too long or malformed",
 			       false);
-	} else if (has_hung_up(stream)) {
+	} else if (socket_has_hung_up(stream)) {
+		/* A daemon that was stopped wakes to calls that were long since given up. */
 		stream_close(stream);
 	} else {
 		direct(caller->node, stream, opening);

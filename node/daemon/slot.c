@@ -80,8 +80,10 @@ static void clear_up(void *owner)
 
 static void take_status(struct slot *slot, const Yh__Parcel__Status *status)
 {
-	if (status->failure)
+	if (status->failure && !slot->failure) {
 		log_error("supervisor %d: %s", slot->pid, status->failure);
+		slot->failure = xstrdup(status->failure);
+	}
 	if (status->settled && !slot->settled)
 		shield_supervisor(slot->pid, slot->memory_group ? slot->cgroup : NULL);
 	if (status->clear)
@@ -298,6 +300,7 @@ void slot_destroy(struct slot *slot)
 	free(slot->cgroup);
 	free(slot->memory_group);
 	message_free(slot->script_end);
+	free(slot->failure);
 	strings_release(&slot->v1_groups);
 	free(slot->arguments[2]);
 	free(slot->spawn);

@@ -41,6 +41,7 @@ struct slot {
 	bool ran_out;	/* the kernel has killed something there; known once it is clear */
 	bool is_marked; /* its cgroups have been limited, shared or killed, and serve no other */
 	Yh__ScriptEnd *script_end; /* of a batch script, once it is clear */
+	char *failure;		   /* why its supervisor could not take up a step, or NULL */
 	pid_t pid;
 	bool settled; /* its tasks have started, and are not about to end */
 	bool clear;   /* it has no process of the user's left */

@@ -46,6 +46,18 @@ def test_a_kill_for_memory_fails_the_job_even_if_its_task_succeeds(limited):
     assert limited.job(step.job, "%t %r") == "OOM OutOfMemory"
 
 
+def test_a_kill_for_memory_fails_a_batch_job_even_if_its_script_succeeds(limited):
+    result = limited.attempt(f"yhbatch -W --parsable -w cn1 --mem=50M -o out --wrap '{touch(200)}; true'")
+
+    assert result.code != 0
+    assert limited.job(result.out.strip()) == "OUT_OF_MEMORY"
+    assert re.search(
+        r"on cn1. Out of memory: the kernel killed (dd \(pid \d+\)|a process); "
+        r"the limit is 50 MB, and the step's peak was (49|50) MB",
+        (limited.work / "out").read_text(),
+    )
+
+
 def test_a_small_task_that_fills_dev_shm_is_killed_and_not_its_supervisor(true_sizes, limited):
     left = Path("/dev/shm", limited.home.name)
     shielded = "(($(</proc/$$/oom_score_adj) > $(</proc/$PPID/oom_score_adj)))"

@@ -43,6 +43,15 @@ def test_mpich_ranks_find_each_other_under_every_layout(cluster, built, layout):
     assert result.lines == sorted(f"{rank} of 11, sum 55" for rank in range(11))
 
 
+@pytest.mark.parametrize("launcher", ["yhrun", "mpiexec.hydra -localhost 127.0.0.1"])
+def test_a_batch_script_starts_mpich_on_all_its_nodes(cluster, built, launcher):
+    line = f"yhbatch -W -N3 -n6 -o out --wrap '{launcher} {built}/mpi_ranks'"
+    cluster.run(line, env=LOOPBACK)
+
+    ranks = sorted((cluster.work / "out").read_text().splitlines())
+    assert ranks == sorted(f"{rank} of 6, sum 15" for rank in range(6))
+
+
 def test_hydra_starts_its_proxies_through_srun(cluster, built):
     line = f"yhalloc -Q -N3 -n6 mpiexec.hydra -localhost 127.0.0.1 {built}/mpi_ranks"
     result = cluster.run(line, env=LOOPBACK)

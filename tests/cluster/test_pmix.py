@@ -177,6 +177,14 @@ def test_mpirun_starts_its_daemons_through_srun(cluster, built):
     assert cluster.run(line, env=env).lines == world(4)
 
 
+def test_mpirun_works_from_a_batch_script(cluster, built):
+    env = {**preloading(cluster, built), "OMPI_MCA_btl": "self,tcp", "TMPDIR": str(cluster.work)}
+    script = f"mpirun.openmpi --bind-to none {built}/mpi_ranks"
+    cluster.run(f"yhbatch -W -N2 -n4 -o out --wrap '{script}'", env=env)
+
+    assert sorted((cluster.work / "out").read_text().splitlines()) == world(4)
+
+
 def test_mpirun_works_from_an_interactive_shell(cluster, built):
     env = {**preloading(cluster, built), "OMPI_MCA_btl": "self,tcp", "TMPDIR": str(cluster.work)}
     line = "yhrun -N2 --pty bash --norc"

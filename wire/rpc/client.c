@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/io/socket.h"
+#include "base/log.h"
 #include "wire/frame.h"
 #include "wire/limits.h"
 #include "wire/rpc/auth.h"
@@ -19,6 +20,7 @@ struct question {
 	struct loop_timer deadline; /* until the first reply */
 	rpc_answered *answered;
 	void *owner;
+	bool is_overdue;
 };
 
 struct rpc_client {
@@ -31,6 +33,7 @@ struct rpc_client {
 	struct stream *stream;
 	struct auth_seals seals;
 	bool lease_is_watched;
+	bool was_cut_off; /* from a controller that may have heard it */
 	struct loop_timer retry;
 	int64_t pause;
 	struct error trouble; /* why the last connection failed, until another works */
@@ -115,7 +118,11 @@ static void lose_contact(struct rpc_client *client, const char *cause)
 
 static void on_end(void *owner, int error)
 {
-	lose_contact(owner, error ? strerror(-error) : "it closed the connection");
+	struct rpc_client *client = owner;
+
+	client->was_cut_off |=
+		error != -ECONNREFUSED && error != -EHOSTUNREACH && error != -ENETUNREACH;
+	lose_contact(client, error ? strerror(-error) : "it closed the connection");
 }
 
 static void take_refusal(struct rpc_client *client, const struct frame *frame)
@@ -227,18 +234,39 @@ static void connect_now(void *owner)
 	greet(client, munge);
 }
 
+/* No lease ends a batch job whose submitter gives up, so it is worth a longer wait for its id. */
+static bool may_have_made_job(const struct question *question)
+{
+	const Yh__Request *request = question->request;
+
+	return request->body_case == YH__REQUEST__BODY_ALLOCATE && request->allocate->batch &&
+	       (question->client->stream || question->client->was_cut_off);
+}
+
 static void on_deadline(void *owner)
 {
 	struct question *question = owner;
 	struct rpc_client *client = question->client;
 	struct error error = client->trouble;
 
+	if (may_have_made_job(question) && !question->is_overdue && client->target.patience) {
+		log_warning("the controller does not answer; trying for up to %lld s more",
+			    (long long)(client->target.patience / SECOND));
+		question->is_overdue = true;
+		loop_timer_start(client->loop, &question->deadline, client->target.patience,
+				 on_deadline, question);
+		return;
+	}
 	if (!error.text[0])
 		error_set(&error,
 			  "Socket timed out on send/recv operation (the controller at %s port %u "
 			  "has not answered in %lld s)",
 			  client->target.host, client->target.port,
-			  (long long)(client->target.timeout / SECOND));
+			  (long long)((client->target.timeout +
+				       question->is_overdue * client->target.patience) /
+				      SECOND));
+	if (question->is_overdue)
+		error_prefix(&error, "Look in the queue before you submit it again");
 	fail(question, ETIMEDOUT, error.text);
 }
 

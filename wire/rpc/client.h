@@ -16,6 +16,7 @@ struct rpc_target {
 	uid_t uid;		  /* the controller's: nobody else can read a request */
 	const char *munge_socket; /* or NULL */
 	int64_t timeout;	  /* for a request's first reply */
+	int64_t patience;	  /* so much longer for a submission that may have been taken */
 	bool impatient;		  /* fail on the first refused connection */
 	const char *node;	  /* set by a node daemon */
 };

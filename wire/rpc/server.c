@@ -280,6 +280,11 @@ const struct rpc_caller *rpc_session_caller(const struct rpc_session *session)
 	return &session->caller;
 }
 
+bool rpc_session_has_hung_up(const struct rpc_session *session)
+{
+	return socket_has_hung_up(session->stream);
+}
+
 void **rpc_session_slot(struct rpc_session *session)
 {
 	return &session->slot;

@@ -44,6 +44,8 @@ void rpc_server_destroy(struct rpc_server *server);
 void rpc_server_set_times(struct rpc_server *server, int64_t timeout, uint32_t keep_alive);
 
 const struct rpc_caller *rpc_session_caller(const struct rpc_session *session);
+/* Whether its caller has gone, though `closed` is yet to say so. */
+bool rpc_session_has_hung_up(const struct rpc_session *session);
 /* A pointer for the owner's use, NULL at first. */
 void **rpc_session_slot(struct rpc_session *session);
 

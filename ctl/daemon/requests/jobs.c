@@ -15,25 +15,20 @@ static bool reattach(struct call *call, const Yh__Request *request)
 	return core_reattach(controller_core(call->client->controller), &applicant, request);
 }
 
-static int check_store(const struct controller *controller, struct error *error)
-{
-	if (controller->store_trouble)
-		return FAIL(error, EIO, "The controller cannot save its state: %s",
-			    controller->store_trouble);
-	return 0;
-}
-
 static int allocate(struct call *call, const Yh__Request *request, const struct user *user,
 		    struct error *error)
 {
 	struct controller *controller = call->client->controller;
 	struct applicant applicant = applicant_of(call, request);
 	struct user owner = *user;
-	int result = check_store(controller, error);
+	int result = controller_check_store(controller, error);
 
 	if (result < 0)
 		return result;
 	owner.is_sent_by_root = call->client->uid == 0;
+	/* A controller that was stopped wakes to submissions whose makers have reported failure. */
+	if (request->allocate->batch && rpc_session_has_hung_up(call->client->session))
+		return FAIL(error, EPIPE, "The submitter has given up");
 	return core_allocate(controller_core(controller), &applicant, &owner, request->allocate,
 			     error);
 }
@@ -109,7 +104,7 @@ int handle_create_step(struct call *call, const Yh__Request *request, struct err
 
 	if (reattach(call, request))
 		return 0;
-	int result = check_store(controller, error);
+	int result = controller_check_store(controller, error);
 
 	if (result < 0)
 		return result;

@@ -81,21 +81,31 @@ static bool add_sample(struct step_sum *sum, const struct node_sample *sample)
 	return !(is_repeat && has_news);
 }
 
-/* `sums` are those of the steps in `range`. Returns whether they are right. */
-static bool add_up(const struct job *job, const struct receipt *receipt, struct range range,
+/* Where a step's sum is, or NULL if it was not asked for. That of the script comes last. */
+static struct step_sum *find_sum(struct step_sum *sums, const struct job *job,
+				 const Yh__Stat *asked, uint32_t step)
+{
+	if (asked->has_step)
+		return step == asked->step ? sums : NULL;
+	return job_has_had_step(job, step) ? &sums[MIN(step, job->next_step)] : NULL;
+}
+
+/* Returns whether the sums are right. */
+static bool add_up(const struct job *job, const struct receipt *receipt, const Yh__Stat *asked,
 		   struct step_sum *sums)
 {
 	LIST_FOR_EACH(struct tally, tally, &job->tallies, item) {
-		if (tally->step < range.first || tally->step >= range.end)
+		struct step_sum *sum = find_sum(sums, job, asked, tally->step);
+
+		if (!sum)
 			continue;
-		sums[tally->step - range.first].usage = tally_read(tally);
-		rangeset_add_set(&sums[tally->step - range.first].nodes, &tally->nodes);
+		sum->usage = tally_read(tally);
+		rangeset_add_set(&sum->nodes, &tally->nodes);
 	}
 	for (size_t i = 0; i < receipt->sample_count; i++) {
-		uint32_t step = receipt->samples[i].usage->step;
+		struct step_sum *sum = find_sum(sums, job, asked, receipt->samples[i].usage->step);
 
-		if (step >= range.first && step < range.end &&
-		    !add_sample(&sums[step - range.first], &receipt->samples[i]))
+		if (sum && !add_sample(sum, &receipt->samples[i]))
 			return false;
 	}
 	return true;
@@ -104,12 +114,10 @@ static bool add_up(const struct job *job, const struct receipt *receipt, struct 
 static bool answer_by_step(struct call *call, const struct job *job, const Yh__Stat *asked,
 			   const struct receipt *receipt)
 {
-	struct range range = asked->has_step ? (struct range){asked->step, asked->step + 1}
-					     : (struct range){0, job->next_step};
-	size_t size = range.end - range.first, count = 0;
+	size_t size = asked->has_step ? 1 : job->next_step + 1, count = 0;
 	AUTO_FREE struct step_sum *sums = xcalloc(size, sizeof(*sums));
 	AUTO_FREE Yh__Usage **usages = xcalloc(size, sizeof(void *));
-	bool is_right = add_up(job, receipt, range, sums);
+	bool is_right = add_up(job, receipt, asked, sums);
 
 	for (size_t i = 0; i < size; i++) {
 		if (sums[i].usage) {

@@ -133,9 +133,23 @@ void scripts_fail(struct node *node, const Yh__LedgerEntry *step, Yh__ScriptEnd_
 	note_end(node, step, &end);
 }
 
+/*
+ * A supervisor makes the script's file before anything else. Without one, an earlier yhd died
+ * before it had handed the launch over, and the controller's next attempt is as good as a first.
+ */
 static void note_loss(struct node *node, const Yh__LedgerEntry *step)
 {
-	scripts_fail(node, step, YH__SCRIPT_END__KIND__UNSUPERVISED, "its supervisor has died");
+	struct script *script = scripts_find(node, step);
+
+	if (!script || script->end)
+		return;
+	AUTO_FREE char *path = scripts_path(node, step);
+
+	if (script->is_inherited && access(path, F_OK) < 0 && errno == ENOENT)
+		scripts_settle(node, script);
+	else
+		scripts_fail(node, step, YH__SCRIPT_END__KIND__UNSUPERVISED,
+			     "its supervisor has died");
 }
 
 void scripts_review(struct node *node, const struct slot *slot)
@@ -147,6 +161,8 @@ void scripts_review(struct node *node, const struct slot *slot)
 				  -ENOSPC); /* nothing else is a supervisor's cause for that */
 	if (slot->script_end)
 		note_end(node, &slot->step, slot->script_end);
+	else if (slot->gone && slot->failure)
+		scripts_fail(node, &slot->step, YH__SCRIPT_END__KIND__NODE_FAILED, slot->failure);
 	else if (slot->gone)
 		note_loss(node, &slot->step);
 }
@@ -187,6 +203,7 @@ static void take_entry(struct node *node, Yh__ScriptEntry *entry)
 {
 	struct script *script = scripts_find(node, entry->step) ?: remember(node, entry->step);
 
+	script->is_inherited = true;
 	script->end = script->end ?: TAKE(entry->end);
 	if (entry->is_settled)
 		forget(script);

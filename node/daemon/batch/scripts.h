@@ -12,6 +12,7 @@ struct script {
 	struct node *node;
 	Yh__LedgerEntry step;
 	Yh__ScriptEnd *end;  /* NULL while it runs */
+	bool is_inherited;   /* from an earlier yhd */
 	int64_t reported_at; /* by the loop's clock, while a report is under way; or else 0 */
 };
 
@@ -37,5 +38,5 @@ void scripts_fail(struct node *node, const Yh__LedgerEntry *step, Yh__ScriptEnd_
 void scripts_review(struct node *node, const struct slot *slot);
 /* For the stderr of a job's script, unless that is ending already. */
 void scripts_bid_farewell(struct node *node, const Yh__LedgerEntry *job, char *farewell);
-/* Forgets one whose job is revoked, and whose end the controller has. */
+/* Forgets one whose job is revoked, and whose end the controller has; or one that never began. */
 void scripts_settle(struct node *node, struct script *script);
