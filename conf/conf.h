@@ -22,6 +22,9 @@ enum conf_codec { CONF_CODEC_NONE, CONF_CODEC_LZ4, CONF_CODEC_ZSTD };
 /* What jobs are given CPUs by. */
 enum conf_unit { CONF_UNIT_CPU, CONF_UNIT_CORE, CONF_UNIT_SOCKET };
 
+/* EnforcePartLimits: whose limits a job must be within to be accepted. */
+enum conf_limits { LIMITS_OF_ANY, LIMITS_OF_ALL, LIMITS_DEFERRED };
+
 /* From a pair of keys such as DefMemPerCPU and DefMemPerNode. */
 struct conf_memory {
 	uint32_t amount; /* MB, or 0 if neither is set */
@@ -147,6 +150,7 @@ struct conf {
 	bool disable_root_jobs; /* for partitions that do not say */
 	struct conf_memory default_memory, max_memory; /* likewise */
 	enum conf_unit allocation_unit;
+	enum conf_limits partition_limits;
 	char *generic_names; /* GresTypes, or NULL */
 	char *licenses;	     /* see licenses.h; or NULL */
 

@@ -27,6 +27,14 @@ static const struct choice select_types[] = {
 	{0},
 };
 
+static const struct choice limit_kinds[] = {
+	{"ANY", .value = LIMITS_OF_ANY},
+	{"YES", .value = LIMITS_OF_ANY},
+	{"ALL", .value = LIMITS_OF_ALL},
+	{"NO", .value = LIMITS_DEFERRED},
+	{0},
+};
+
 /* Most files say "none" for want of a choice, so that withholds nothing. */
 static const struct choice mpi_kinds[] = {
 	{"none", .value = CONF_MPI_ANY},
@@ -102,6 +110,7 @@ static const struct key keys[] = {
 	{"MaxJobCount", NUMBER(conf.max_job_count, 1, INT32_MAX), .initial = "1000000"},
 	{"MaxArraySize", NUMBER(conf.max_array_size, 0, 4000001), .initial = "100001"},
 	{"DisableRootJobs", FLAG(conf.disable_root_jobs)},
+	{"EnforcePartLimits", CHOICE(conf.partition_limits, enum conf_limits, limit_kinds)},
 	{"SelectType", CHOICE(conf.whole_nodes, bool, select_types)},
 	{"SelectTypeParameters", "SelectTypeParams", .parse = global_parse_select_parameters,
 	 .initial = "CR_CPU_Memory"},
@@ -226,7 +235,6 @@ static const struct key keys[] = {
 	{"DefMemPerGPU", UNIMPLEMENTED},
 	{"DependencyParameters", UNIMPLEMENTED},
 	{"EioTimeout", UNIMPLEMENTED},
-	{"EnforcePartLimits", UNIMPLEMENTED},
 	{"EpilogTimeout", UNIMPLEMENTED},
 	{"ExtSensorsFreq", UNIMPLEMENTED},
 	{"ExtSensorsType", UNIMPLEMENTED},

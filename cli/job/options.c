@@ -132,6 +132,16 @@ static int set_time(void *field, const char *value, struct error *error)
 	return result;
 }
 
+static int set_least_time(void *field, const char *value, struct error *error)
+{
+	uint32_t seconds;
+	int result = duration_parse(value, &seconds, error);
+
+	if (result == 0)
+		MESSAGE_SET((Yh__Demand *)field, least_time, seconds);
+	return result;
+}
+
 static int set_exclusive(void *field, const char *value UNUSED, struct error *error UNUSED)
 {
 	MESSAGE_SET((Yh__Demand *)field, exclusive, true);
@@ -237,6 +247,8 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(option_set_text, partition)},
 	{"time", 't', "TIME", "time limit: minutes, or [D-]H:M:S; 0 for none",
 	 SETS_LAUNCH(set_time, demand)},
+	{"time-min", 0, "TIME", "the limit may be cut to this for a partition or deadline",
+	 SETS_LAUNCH(set_least_time, demand)},
 	/* Scripts cut it to --job, which today's sbatch has no --jobid to confuse with. */
 	{"job-name", 'J', "NAME", "the name, by default the program's",
 	 SETS_LAUNCH(option_set_text, demand.name), .aliases = {"job"}},

@@ -66,6 +66,7 @@ static int settle_sharing(const struct step_request *step, struct launch_options
 	MESSAGE_SET(demand, exclusive, narrow && !step->overlap);
 	if (step->exact && step->overlap && !demand->has_cpus_per_task)
 		MESSAGE_SET(demand, cpus_per_task, 1);
+	demand->has_least_time = false;
 	demand->has_oversubscribe = demand->oversubscribe = false;
 	drop_partition(launch);
 	terms_warn_for_step(&launch->terms, launch->step.job);

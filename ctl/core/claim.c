@@ -20,6 +20,7 @@ void claim_fill(const struct core *core, struct claim *claim, struct selection *
 	struct stock before = {0};
 
 	selection_lay_out(selection);
+	claim->depth = selection->depth;
 	claim->count = claim->unreleased = selection->chosen;
 	claim->shares = xcalloc(claim->count, sizeof(*claim->shares));
 	for (uint32_t i = 0; i < claim->count; i++) {

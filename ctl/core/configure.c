@@ -12,30 +12,6 @@
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 
-static int lightest_first(const void *left, const void *right, void *core_nodes)
-{
-	const struct node *nodes = core_nodes;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-
-	if (node_weight(&nodes[a]) != node_weight(&nodes[b]))
-		return node_weight(&nodes[a]) < node_weight(&nodes[b]) ? -1 : 1;
-	return (a > b) - (a < b);
-}
-
-/* Its tickets stay. */
-static void queue_configure(const struct core *core, struct queue *queue,
-			    const struct conf_partition *partition)
-{
-	free(queue->nodes);
-	queue->partition = partition;
-	queue->nodes = xcalloc(bitmap_count(partition->nodes), sizeof(*queue->nodes));
-	queue->node_count = 0;
-	BITMAP_FOR_EACH(node, partition->nodes)
-		queue->nodes[queue->node_count++] = node;
-	qsort_r(queue->nodes, queue->node_count, sizeof(*queue->nodes), lightest_first,
-		core->nodes);
-}
-
 void configure_reweigh(struct core *core)
 {
 	for (uint32_t i = 0; i < core->conf->partition_count; i++)
@@ -46,6 +22,7 @@ static void make_queues(struct core *core)
 {
 	core->queues = xcalloc(core->conf->partition_count, sizeof(*core->queues));
 	configure_reweigh(core);
+	core->nodes_changed = true;
 }
 
 void configure_core(struct core *core, struct conf *conf)
@@ -63,7 +40,7 @@ void configure_core(struct core *core, struct conf *conf)
 void configure_release(struct core *core)
 {
 	for (uint32_t i = 0; i < core->conf->partition_count; i++)
-		free(core->queues[i].nodes);
+		queue_release(&core->queues[i]);
 	free(TAKE(core->queues));
 }
 
@@ -123,7 +100,6 @@ static void rejoin_queues(struct core *core, struct rangeset *ended)
 			job_plan_purge(core, job);
 		}
 	}
-	core->nodes_changed = true;
 }
 
 void configure_apply_edits(struct core *core)

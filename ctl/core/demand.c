@@ -64,6 +64,9 @@ static int check_rivals(const Yh__Demand *demand, struct error *error)
 	if (demand->has_gpus_per_task && demand->has_ntasks_per_gpu)
 		return FAIL(error, EINVAL,
 			    "--gpus-per-task and --ntasks-per-gpu are mutually exclusive");
+	if (demand->least_time > demand_time_limit(demand, DURATION_UNLIMITED))
+		return FAIL(error, EINVAL,
+			    "Requested time limit is invalid: --time-min is more than --time");
 	return 0;
 }
 
@@ -76,6 +79,7 @@ int demand_check(const Yh__Demand *demand, struct error *error)
 			      error) < 0 ||
 	    text_check_length(demand->generics, LIMIT_NAME, "The list of generic resources",
 			      error) < 0 ||
+	    text_check_length(demand->constraint, LIMIT_NAME, "The constraint", error) < 0 ||
 	    text_check_length(demand->gpu_type, GENERIC_WORD_SIZE - 1, "The type of GPU", error) <
 		    0 ||
 	    text_check_length(demand->placement, LIMIT_NODE_LIST, "The placement of tasks", error) <

@@ -175,7 +175,10 @@ struct ticket {
 	struct job *job;
 	struct queue *queue;
 	uint32_t priority, seniority; /* as they were when it was queued */
-	bool is_queued;
+	uint16_t siding;	      /* 1 + the place of the licence that it waits for, or 0 */
+	uint8_t excess;		/* the Reason, if it is over a limit: then it is never queued */
+	bool is_queued;		/* in the queue itself, or on a siding */
+	uint32_t license_count; /* that it waits for */
 };
 
 /* A job's place among those of its user and name: see batch/namesakes.h. */
@@ -204,6 +207,7 @@ struct job {
 
 	struct ticket *tickets; /* while it is pending */
 	uint32_t ticket_count;
+	uint32_t node_era;   /* the core's, when its reason was found */
 	char *partition;     /* of several, the one in which it has started; or else NULL */
 	struct queue *queue; /* that it runs in, or was last sized for. NULL if that has gone */
 	struct need need;
@@ -246,9 +250,13 @@ struct queue {
 	uint32_t *nodes; /* the partition's, lightest first */
 	uint32_t node_count;
 	RB_HEAD(tickets, ticket) tickets;
+	struct tickets *sidings; /* of those that wait for each licence; or NULL */
 	struct ticket *head;
 	struct ticket *blocker; /* the last that was the head, and could not start */
 	bool is_worth_retrying; /* something has been freed since */
+	bool is_yielding;	/* its head would fit, but for the liens of other queues */
+	bool is_intact;		/* all its nodes are in service, with all their features active */
+	struct bitmap *lien;	/* the blocker's: see queue/partition.c. Or NULL */
 };
 
 enum job_event {
@@ -313,6 +321,7 @@ struct core {
 	struct rangeset skipped_ids; /* below that, and never used: see batch/chosen_id.h */
 	bool freed;		     /* a waiting job may fit now */
 	bool nodes_changed;	     /* a node has come or gone, so every job's reason may differ */
+	uint32_t node_era;  /* counts the times that the scheduler has heard so */
 
 	struct journal journal;
 	struct list news; /* holders who are due a notice */

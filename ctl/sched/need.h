@@ -18,6 +18,7 @@ struct need {
 	uint32_t bundle; /* a node's tasks are a multiple of this, unless it is 0 */
 
 	/* From here on, 0 is what was not asked for. */
+	uint32_t least_cpus_per_node;
 	struct {
 		uint32_t sockets, cores, threads;
 		uint32_t tasks_per_socket, tasks_per_core;

@@ -7,6 +7,13 @@ void selection_release(struct selection *selection)
 	*selection = (struct selection){0};
 }
 
+void selection_reset(struct selection *selection)
+{
+	selection->required = selection->chosen = selection->count = 0;
+	selection->room = selection->gpus = 0;
+	selection->hopeless = false;
+}
+
 static bool has_enough(const struct selection *selection)
 {
 	return selection->room >= selection->need.tasks &&

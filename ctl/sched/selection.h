@@ -11,13 +11,16 @@ struct selection {
 	struct need need;
 	struct offer *offers; /* the required, the other chosen, and then the spare */
 	size_t required, chosen, count, capacity;
-	uint64_t room; /* for tasks, on the chosen */
-	uint64_t gpus; /* likewise */
-	bool hopeless; /* a required node is of no use */
+	uint64_t room;	/* for tasks, on the chosen */
+	uint64_t gpus;	/* likewise */
+	uint32_t depth; /* the caller's: as in struct claim */
+	bool hopeless;	/* a required node is of no use */
 };
 
 void selection_release(struct selection *selection);
 #define AUTO_SELECTION __attribute__((cleanup(selection_release)))
+/* Forgets its offers, for another try. */
+void selection_reset(struct selection *selection);
 
 /* A node that cannot be had is offered with no CPUs. */
 void selection_require(struct selection *selection, struct offer offer);

@@ -27,6 +27,11 @@ uint32_t stock_count(const struct stock *stock, const char *name, const char *ty
 	return rangeset_size(&units);
 }
 
+static const struct rangeset *taken_cpus(const struct stock *stock)
+{
+	return stock->closed_cpus ?: &stock->taken->cpus;
+}
+
 /* A cpu_stock, with the memory that it borrows. */
 struct shelf {
 	struct range range;
@@ -42,7 +47,7 @@ static struct cpu_stock *cpus_of(const struct stock *stock, struct shelf *shelf)
 		.node = stock->node,
 		.unit = stock->unit,
 		.whole = stock->whole ? &stock->whole->cpus : &shelf->all,
-		.taken = &stock->taken->cpus,
+		.taken = taken_cpus(stock),
 	};
 	return &shelf->cpus;
 }
@@ -116,7 +121,8 @@ struct offer stock_offer(const struct need *need, const struct stock *stock)
 	/* A job that has a whole node must have the memory for all of its CPUs. */
 	bool is_short = stock->gives_all_cpus && !stock->whole && offer.cpus < room.usable;
 
-	if (is_short || memory_per_node(need, stock) > memory || !has_generics(need, stock) ||
+	if (is_short || offer.cpus < need->least_cpus_per_node ||
+	    memory_per_node(need, stock) > memory || !has_generics(need, stock) ||
 	    !offer_gpus(need, stock, memory, &offer) || !offer.most_tasks)
 		offer.cpus = 0;
 	return offer;
@@ -190,6 +196,7 @@ uint32_t stock_take(const struct need *need, const struct stock *stock, const st
 		memory_per_node(need, stock) + (uint64_t)offer->gpus * need->memory.per_gpu;
 	uint32_t cpus = MAX(layout_cpus(need, offer), offer->gpus * need->gpus.cpus_each);
 
+	cpus = MAX(cpus, need->least_cpus_per_node);
 	if (stock->most_memory_per_cpu)
 		cpus = MAX(cpus, howmany(memory, stock->most_memory_per_cpu));
 	take_cpus(need, stock, cpus, &holding->cpus);
@@ -212,5 +219,6 @@ bool stock_equals(const struct stock *a, const struct stock *b)
 {
 	return are_built_alike(a->node, b->node) && a->memory == b->memory &&
 	       a->free_memory == b->free_memory && holding_equals(a->whole, b->whole) &&
-	       holding_equals(a->taken, b->taken) && holding_equals(a->shunned, b->shunned);
+	       holding_equals(a->taken, b->taken) && holding_equals(a->shunned, b->shunned) &&
+	       rangeset_equals(taken_cpus(a), taken_cpus(b));
 }

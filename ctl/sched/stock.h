@@ -10,7 +10,8 @@ struct stock {
 	const struct conf_node *node;
 	const struct holding *whole; /* NULL for all that the node has */
 	const struct holding *taken;
-	const struct holding *shunned; /* to be had, but only if the rest will not do */
+	const struct rangeset *closed_cpus; /* in place of those of `taken`; or NULL */
+	const struct holding *shunned;	    /* to be had, but only if the rest will not do */
 	enum conf_unit unit;
 	uint32_t memory, free_memory; /* the most that it could ever give, and can now */
 	uint32_t most_memory_per_cpu; /* or 0 */

@@ -56,6 +56,7 @@ static void sum_up(struct job *job)
 int het_admit(const struct core *core, struct job *job, job_admitter *admit, struct error *error)
 {
 	AUTO_PARTING struct parting parting = {0};
+	uint8_t excess = 0;
 
 	compose(job);
 	for (uint32_t i = 0; i < job->components->count; i++) {
@@ -69,6 +70,7 @@ int het_admit(const struct core *core, struct job *job, job_admitter *admit, str
 			error_prefix(error, "component %u", i);
 			return result;
 		}
+		excess = excess ?: component->tickets[0].excess;
 		tickets_release(component);
 	}
 	if (!het_fit(core, job, OUTLOOK_IN_THEORY, &parting))
@@ -77,5 +79,7 @@ int het_admit(const struct core *core, struct job *job, job_admitter *admit, str
 					"few of partition %s for component %u",
 			    job_partition(job->components->each[parting.misfit]), parting.misfit);
 	sum_up(job);
+	for (uint32_t i = 0; i < job->ticket_count; i++)
+		job->tickets[i].excess = excess;
 	return 0;
 }

@@ -27,6 +27,8 @@ int het_choose_partitions(const struct core *core, const struct user *user,
 /* Whether all of its components fit at once. The caller releases `parting` either way. */
 bool het_fit(const struct core *core, const struct job *job, enum outlook outlook,
 	     struct parting *parting);
+/* As job_suitable_nodes, for any of them. */
+struct bitmap *het_suitable_nodes(const struct core *core, const struct job *job);
 /* Fills its claim with what het_fit has found. */
 void het_take_nodes(const struct core *core, struct job *job, struct parting *parting);
 
@@ -34,7 +36,9 @@ void het_take_nodes(const struct core *core, struct job *job, struct parting *pa
 
 /* One of its queues in which nothing starts, or NULL. */
 const struct queue *het_find_halted(const struct job *job);
-/* It starts if it is at the head of all its queues, and all of it fits. */
+/* Whether it is at the head of all its queues. */
+bool het_is_foremost(const struct job *job);
+/* It starts if it is foremost, and all of it fits. */
 bool het_try_to_start(struct core *core, struct job *job);
-/* Why it waits, if no queue is halted. *why, for the caller to free, is set if it is stranded. */
-Yh__Store__Reason het_judge(const struct core *core, const struct job *job, char **why);
+/* As job_explain_unavailable. */
+char *het_explain_unavailable(const struct core *core, const struct job *job);

@@ -2,7 +2,7 @@
 #include "ctl/core/het/job.h"
 #include "ctl/core/queue/queue.h"
 
-static bool is_foremost(const struct job *job)
+bool het_is_foremost(const struct job *job)
 {
 	for (uint32_t i = 0; i < job->ticket_count; i++)
 		if (job->tickets[i].queue->head != &job->tickets[i])
@@ -22,27 +22,24 @@ bool het_try_to_start(struct core *core, struct job *job)
 {
 	AUTO_PARTING struct parting parting = {0};
 
-	if (!is_foremost(job) || het_find_halted(job) || !het_fit(core, job, OUTLOOK_NOW, &parting))
+	if (!het_is_foremost(job) || het_find_halted(job) || !het_fit(core, job, OUTLOOK_NOW, &parting))
 		return false;
 	het_take_nodes(core, job, &parting);
 	job_start(core, job, NULL);
 	return true;
 }
 
-Yh__Store__Reason het_judge(const struct core *core, const struct job *job, char **why)
+char *het_explain_unavailable(const struct core *core, const struct job *job)
 {
 	AUTO_PARTING struct parting parting = {0};
 	AUTO_SELECTION struct selection alone = {0};
 
-	if (het_fit(core, job, OUTLOOK_IN_TURN, &parting))
-		return is_foremost(job) ? YH__STORE__REASON__RESOURCES
-					: YH__STORE__REASON__PRIORITY;
+	het_fit(core, job, OUTLOOK_IN_TURN, &parting);
 	const struct job *misfit = job->components->each[parting.misfit];
 	AUTO_FREE char *cause =
 		job_fit(core, misfit, OUTLOOK_IN_TURN, &alone)
 			? xstrdup("the others need all of its nodes that are in service")
 			: job_explain_unavailable(core, misfit);
 
-	*why = xasprintf("Component %u: %s", parting.misfit, cause);
-	return YH__STORE__REASON__REQ_NODE_NOT_AVAIL;
+	return xasprintf("Component %u: %s", parting.misfit, cause);
 }

@@ -7,8 +7,10 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
+#include "ctl/sched/constraint.h"
 #include "wire/message.h"
 
 static int check_required_nodes(const struct core *core, const struct job *job, struct error *error)
@@ -24,28 +26,34 @@ static int check_required_nodes(const struct core *core, const struct job *job, 
 	return 0;
 }
 
+/* Without -N and -n, a job is as large as it has to be. */
+static void grow_unsized(struct job *job)
+{
+	struct need *need = &job->need;
+	struct constraint constraint;
+
+	if (need->wide || need->tasks)
+		return;
+	constraint_parse(job->request->demand->constraint, &constraint, NULL);
+	need->max_nodes = MAX(need->max_nodes, constraint_quota_sum(&constraint));
+	need->max_nodes = MAX(need->max_nodes, job->queue->partition->min_nodes);
+}
+
 static int apply_node_limits(struct job *job, struct error *error)
 {
 	const struct conf_partition *partition = job->queue->partition;
 	struct need *need = &job->need;
+	bool is_over = need->min_nodes > partition->max_nodes;
+	uint32_t asked = is_over ? need->min_nodes : need->max_nodes;
 
-	/* A job that gave no size at all is as large as it has to be. */
-	if (!need->wide && !need->tasks)
-		need->max_nodes = MAX(need->max_nodes, partition->min_nodes);
-	if (need->min_nodes > partition->max_nodes)
+	if (is_over || need->max_nodes < partition->min_nodes)
 		return FAIL(
 			error, EINVAL,
 			"Node count specification invalid: %u node%s %s asked for, and partition "
-			"%s allows at most %u",
-			need->min_nodes, plural(need->min_nodes), was_or_were(need->min_nodes),
-			partition->name, partition->max_nodes);
-	if (need->max_nodes < partition->min_nodes)
-		return FAIL(
-			error, EINVAL,
-			"Node count specification invalid: %u node%s %s asked for, and partition "
-			"%s requires at least %u",
-			need->max_nodes, plural(need->max_nodes), was_or_were(need->max_nodes),
-			partition->name, partition->min_nodes);
+			"%s %s %u",
+			asked, plural(asked), was_or_were(asked), partition->name,
+			is_over ? "allows at most" : "requires at least",
+			is_over ? partition->max_nodes : partition->min_nodes);
 	need->min_nodes = MAX(need->min_nodes, partition->min_nodes);
 	need->max_nodes = MIN(need->max_nodes, partition->max_nodes);
 	return 0;
@@ -54,10 +62,15 @@ static int apply_node_limits(struct job *job, struct error *error)
 static int apply_time_limit(struct job *job, struct error *error)
 {
 	const struct conf_partition *partition = job->queue->partition;
+	const Yh__Demand *demand = job->request->demand;
 	uint32_t usual = partition->default_time ? partition->default_time : partition->max_time;
 	char asked[DURATION_TEXT_SIZE], allowed[DURATION_TEXT_SIZE];
 
-	job->time_limit = demand_time_limit(job->request->demand, MIN(usual, partition->max_time));
+	job->time_limit =
+		MAX(demand_time_limit(demand, MIN(usual, partition->max_time)), demand->least_time);
+	if (demand->least_time)
+		job->time_limit =
+			MAX(MIN(job->time_limit, partition->max_time), demand->least_time);
 	if (job->time_limit > partition->max_time)
 		return FAIL(error, EINVAL,
 			    "Requested time limit is invalid: %s was asked for, and partition %s "
@@ -65,6 +78,29 @@ static int apply_time_limit(struct job *job, struct error *error)
 			    duration_format(job->time_limit, asked), partition->name,
 			    duration_format(partition->max_time, allowed));
 	return 0;
+}
+
+/* Returns the limit that it is over, if any, and then sets `error`. */
+static Yh__Store__Reason apply_limits(struct job *job, struct error *error)
+{
+	bool is_too_long = apply_time_limit(job, error) < 0;
+
+	if (apply_node_limits(job, error) < 0)
+		return YH__STORE__REASON__PARTITION_NODE_LIMIT;
+	return is_too_long ? YH__STORE__REASON__PARTITION_TIME_LIMIT : YH__STORE__REASON__NONE;
+}
+
+char *job_explain_excess(const struct job *job)
+{
+	struct error error = {0};
+
+	for (uint32_t i = 0; i < (job->components ? job->components->count : 1); i++) {
+		struct job trial = *job_component(job, i);
+
+		if (apply_limits(&trial, &error))
+			break;
+	}
+	return xstrdup(error.text);
 }
 
 static void apply_default_memory(const struct conf_partition *partition, Yh__Demand *demand)
@@ -130,9 +166,10 @@ static int size_for(const struct core *core, struct job *job, struct queue *queu
 	int result = check_required_nodes(core, job, error)
 			     ?: need_of(&demand, filter_required_count(&job->filter),
 					core->conf->max_tasks_per_node, &job->need, error)
-			     ?: apply_node_limits(job, error) ?: apply_time_limit(job, error)
 			     ?: check_memory(job, error) ?: check_gpus(job, error);
 
+	job->need.least_cpus_per_node = demand.min_cpus;
+	grow_unsized(job);
 	/* Packing saves CPUs for others, and whole nodes leave none to save. */
 	if (job_takes_whole_nodes(core, job))
 		job->need.packed = false;
@@ -141,8 +178,10 @@ static int size_for(const struct core *core, struct job *job, struct queue *queu
 
 void job_adapt(const struct core *core, struct job *job, struct queue *queue)
 {
-	if (job->queue != queue && !job->components)
-		size_for(core, job, queue, NULL);
+	if (job->queue == queue || job->components)
+		return;
+	size_for(core, job, queue, NULL);
+	apply_limits(job, NULL);
 }
 
 static bool names_several(const struct job *job)
@@ -169,24 +208,38 @@ static int issue_ticket(const struct core *core, struct job *job, const char *na
 	/* So the default stays as it was when the job was submitted. */
 	if (!names_several(job))
 		apply_default_memory(queue->partition, job->request->demand);
-	int result = size_for(core, job, queue, error) ?: check_fit(core, job, error);
+	int result = size_for(core, job, queue, error);
 
 	if (result < 0)
 		return result;
+	Yh__Store__Reason excess = apply_limits(job, error);
+
+	result = excess && core->conf->partition_limits != LIMITS_DEFERRED
+			 ? -EINVAL
+			 : check_fit(core, job, error);
+	if (result < 0)
+		return result;
 	job->tickets = xrealloc(job->tickets, (job->ticket_count + 1) * sizeof(*job->tickets));
-	job->tickets[job->ticket_count++] = (struct ticket){.job = job, .queue = queue};
+	job->tickets[job->ticket_count++] =
+		(struct ticket){.job = job, .queue = queue, .excess = excess};
 	return 0;
 }
 
 static int admit_ordinary(const struct core *core, struct job *job, struct error *error)
 {
 	AUTO_FREE char *names = xstrdup(job->request->partition);
-	int result = filter_parse(core->conf, job->request->demand, &job->filter, error);
+	bool needs_all = core->conf->partition_limits == LIMITS_OF_ALL && !job->id;
+	int result = filter_parse(core->conf, job->request->demand, &job->filter, error)
+			     ?: job_check_features(core, job, error)
+			     ?: licenses_check(core, job_terms(job)->licenses, error);
 
 	if (result < 0)
 		return result;
-	for (char *rest = names; rest;)
+	for (char *rest = names; rest;) {
 		result = issue_ticket(core, job, strsep(&rest, ","), error);
+		if (result < 0 && needs_all)
+			return result;
+	}
 	if (!job->ticket_count)
 		return result;
 	job_adapt(core, job, job->tickets[0].queue);

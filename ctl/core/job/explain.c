@@ -166,7 +166,8 @@ int job_explain_impossible(const struct core *core, const struct job *job, struc
 		error_set(error, "%u node%s %s asked for, and partition %s has %u%s", nodes,
 			  plural(nodes), was_or_were(nodes), job->queue->partition->name,
 			  supply.nodes, aside);
-	else if (!explain_small_nodes(core, job, &supply, error) &&
+	else if (!job_explain_traits(core, job, OUTLOOK_IN_THEORY, error) &&
+		 !explain_small_nodes(core, job, &supply, error) &&
 		 !explain_memory(core, job, &supply, error) &&
 		 !shortage_explain_generics(&supply.shortage, holder, error) &&
 		 !shortage_explain_shape(&supply.shortage, holder, error) &&
@@ -177,8 +178,7 @@ int job_explain_impossible(const struct core *core, const struct job *job, struc
 }
 
 /* Describes the first of `nodes` that the job is kept from, and names the rest. NULL if none. */
-static char *describe_missing(const struct core *core, const struct job *job,
-			      const struct bitmap *nodes)
+static char *describe_missing(const struct core *core, const struct bitmap *nodes)
 {
 	AUTO(hostlist) others = hostlist_create();
 	AUTO_BUFFER struct buffer text = {0};
@@ -186,16 +186,18 @@ static char *describe_missing(const struct core *core, const struct job *job,
 	BITMAP_FOR_EACH(index, nodes) {
 		const struct node *node = &core->nodes[index];
 
-		if (node_is_expected(node) || filter_excludes(&job->filter, index) ||
-		    !is_large_enough(job, node->conf))
+		if (node_is_expected(node))
 			continue;
 		if (buffer_size(&text))
 			hostlist_append(others, node->conf->name);
 		else if (node_down_reason(node))
 			buffer_printf(&text, "%s is down: %s", node->conf->name,
 				      node_down_reason(node));
-		else if (node_is_drained(node))
-			buffer_printf(&text, "%s is drained: %s", node->conf->name,
+		else if (node->power != POWER_ON)
+			buffer_printf(&text, "%s is not powered up", node->conf->name);
+		else if (node_is_drained(node) || node_is_failing(node))
+			buffer_printf(&text, "%s is %s: %s", node->conf->name,
+				      node_is_drained(node) ? "drained" : "failing",
 				      node_foremost_mark(node).reason);
 		else
 			buffer_printf(&text, "%s is not responding", node->conf->name);
@@ -210,11 +212,16 @@ static char *describe_missing(const struct core *core, const struct job *job,
 
 char *job_explain_unavailable(const struct core *core, const struct job *job)
 {
+	AUTO(bitmap) suitable = job_suitable_nodes(core, job);
 	AUTO_FREE char *missing = NULL;
+	struct error error;
 
 	if (job->filter.required)
-		missing = describe_missing(core, job, job->filter.required);
+		missing = describe_missing(core, job->filter.required);
 	if (!missing)
-		missing = describe_missing(core, job, job->queue->partition->nodes);
-	return xasprintf("Required node not available: %s", missing);
+		missing = describe_missing(core, suitable);
+	if (!missing && job_explain_traits(core, job, OUTLOOK_IN_TURN, &error))
+		missing = xstrdup(error.text);
+	return xasprintf("Required node not available: %s",
+			 missing ?: "too few that suit the job are in service");
 }

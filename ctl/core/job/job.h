@@ -67,6 +67,16 @@ struct stock job_stock(const struct core *core, const struct job *job, uint32_t 
 /* Whether it fits. Either way the caller releases `selection`, which starts out zeroed. */
 bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,
 	     struct selection *selection);
+/* The nodes that it could have a use for, whatever their state. The caller destroys the set. */
+struct bitmap *job_suitable_nodes(const struct core *core, const struct job *job);
+
+/* traits.c */
+
+/* Refuses a constraint that is malformed, or in a new job names a feature that no node has. */
+int job_check_features(const struct core *core, const struct job *job, struct error *error);
+/* For a job that does not fit: sets `error`, and returns true, if it would but for its traits. */
+bool job_explain_traits(const struct core *core, const struct job *job, enum outlook outlook,
+			struct error *error);
 
 /* admit.c */
 
@@ -74,6 +84,8 @@ bool job_fit(const struct core *core, const struct job *job, enum outlook outloo
 int job_admit(const struct core *core, struct job *job, struct error *error);
 /* Sizes an admitted job for one of its tickets' partitions. */
 void job_adapt(const struct core *core, struct job *job, struct queue *queue);
+/* Which limit of the partition that it is adapted to it is over. The caller frees the text. */
+char *job_explain_excess(const struct job *job);
 /* As it starts: keeps the partition that it is adapted to, and that one's defaults. */
 void job_commit_to_partition(struct job *job);
 /* Queues a pending job under a configuration that may have changed, or ends it with the reason. */

@@ -39,7 +39,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 
 	tickets_release(job);
 	job_commit_to_partition(job);
-	if (deadline && job->time_limit == DURATION_UNLIMITED)
+	if (deadline && core->now.wall + job->time_limit * SECOND > deadline)
 		job->time_limit = MIN(MAX((deadline - core->now.wall) / SECOND, 1), INT32_MAX);
 	if (selection)
 		claim_fill(core, claim, selection, find_stock);

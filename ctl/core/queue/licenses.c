@@ -80,7 +80,8 @@ uint32_t licenses_free(const struct core *core, uint32_t license)
 	return MAX(core->licenses.items[license].count - core->licenses_used[license], 0);
 }
 
-static bool find_lacking(const struct core *core, const char *text, struct license_want *want)
+bool licenses_lacking(const struct core *core, const char *text, license_bar *bar,
+		      const void *asker, struct license_want *want)
 {
 	AUTO_LICENSE_LIST struct license_list list = {0};
 
@@ -88,17 +89,13 @@ static bool find_lacking(const struct core *core, const char *text, struct licen
 	for (size_t i = 0; i < list.count; i++) {
 		int place = license_list_find(&core->licenses, list.items[i].name);
 
-		if (place >= 0 && list.items[i].count > licenses_free(core, place)) {
+		if (place >= 0 && (list.items[i].count > licenses_free(core, place) ||
+				   (bar && bar(asker, place)))) {
 			*want = (struct license_want){place, list.items[i].count};
 			return true;
 		}
 	}
 	return false;
-}
-
-bool licenses_lacking(const struct core *core, const struct job *job, struct license_want *want)
-{
-	return job_terms(job)->licenses && find_lacking(core, job_terms(job)->licenses, want);
 }
 
 void licenses_take(struct core *core, struct job *job)
@@ -124,7 +121,7 @@ int licenses_replace(struct core *core, struct job *job, const char *text, struc
 	if (result < 0)
 		return result;
 	licenses_give_back(core, job);
-	if (has_started && find_lacking(core, text, &want))
+	if (has_started && licenses_lacking(core, text, NULL, NULL, &want))
 		result = FAIL(
 			error, EBUSY,
 			"Licenses currently unavailable: %u of %s %s asked for, and other jobs "

@@ -5,6 +5,8 @@
 #pragma once
 
 #include "ctl/core/core.h"
+#include "ctl/core/queue/licenses.h"
+#include "ctl/sched/selection.h"
 
 /* tickets.c */
 
@@ -14,7 +16,49 @@ void tickets_enqueue(struct job *job);
 /* Takes them all from their queues, and frees them. */
 void tickets_release(struct job *job);
 void ticket_withdraw(struct ticket *ticket);
+/* They may be of different queues. */
 bool ticket_precedes(const struct ticket *a, const struct ticket *b);
+/* The one behind it, or NULL. */
+struct ticket *ticket_next(struct ticket *ticket);
+
+/* Whether some licence is not free or is owed to a job ahead, and if so which. */
+bool ticket_lacks_license(const struct core *core, const struct ticket *ticket,
+			  struct license_want *want);
+/* If so, moves it to that licence's siding and returns true. */
+bool ticket_stand_aside(const struct core *core, struct ticket *ticket);
+/* One on a siding whose licences are free, and which would be its queue's head; or NULL. */
+struct ticket *queue_find_recalled(const struct core *core, const struct queue *queue);
+void ticket_recall(struct ticket *ticket);
+
+/* partition.c */
+
+/* Its tickets stay. */
+void queue_configure(const struct core *core, struct queue *queue,
+		const struct conf_partition *partition);
+void queue_release(struct queue *queue);
+/* Takes in its nodes' states, weights and features. */
+void queue_survey(const struct core *core, struct queue *queue);
+/* Whether its partition's state lets jobs start. */
+bool queue_is_scheduled(const struct queue *queue);
+bool queue_is_overlapped(const struct core *core, const struct queue *queue);
+/* Whether its blocker keeps nodes from a job in another partition. */
+bool queue_has_lien_against(const struct queue *queue, const struct ticket *ticket);
+/* All those nodes, for the caller to destroy; or NULL. */
+struct bitmap *ticket_withheld_nodes(const struct core *core, const struct ticket *ticket);
+/* As job_fit, without them. Here and below, the job must be adapted to the ticket's queue. */
+bool ticket_fits_now(const struct core *core, const struct ticket *ticket,
+		     struct selection *selection);
+
+/* reasons.c */
+
+/* Whether it could not start even if no other job ran. */
+bool ticket_is_stranded(const struct core *core, const struct ticket *ticket);
+/* For one that cannot start: whether that is for the sake of other queues' jobs. */
+bool ticket_is_yielding(const struct core *core, const struct ticket *ticket);
+/* Why it waits in that partition. If it is stranded there, the caller frees *why. */
+Yh__Store__Reason ticket_judge(const struct core *core, const struct ticket *ticket, char **why);
+/* Gives it the most hopeful of its tickets' reasons, and returns the nodes that that may cost. */
+uint32_t job_examine(struct core *core, struct job *job);
 
 /* waiting.c */
 
@@ -35,8 +79,6 @@ void job_settle(struct core *core, struct job *job);
 
 /* schedule.c */
 
-/* Whether jobs may start in its partition. */
-bool queue_is_scheduled(const struct queue *queue);
 /* Does one slice of the scheduling pass. */
 void schedule_run(struct core *core);
 bool schedule_has_work(const struct core *core);

@@ -15,7 +15,9 @@ int64_t job_latest_start(const struct job *job)
 
 	if (!deadline)
 		return NEVER;
-	return deadline - (job->time_limit == DURATION_UNLIMITED ? 0 : job->time_limit * SECOND);
+	uint32_t least = job->request->demand->least_time ?: job->time_limit;
+
+	return deadline - (least == DURATION_UNLIMITED ? 0 : least * SECOND);
 }
 
 void job_plan_waiting(struct core *core, struct job *job)

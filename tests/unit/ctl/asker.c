@@ -71,6 +71,14 @@ static void read_option(char *word, Yh__Allocate *request)
 		MESSAGE_SET(&terms, deadline, CLUSTER_EPOCH + number * SECOND);
 	} else if (strcmp(name, "H") == 0) {
 		MESSAGE_SET(&terms, hold, true);
+	} else if (strcmp(name, "C") == 0) {
+		demand->constraint = word;
+	} else if (strcmp(name, "L") == 0) {
+		terms.licenses = word;
+	} else if (strcmp(name, "contiguous") == 0) {
+		MESSAGE_SET(demand, contiguous, true);
+	} else if (strcmp(name, "share") == 0) {
+		MESSAGE_SET(demand, oversubscribe, true);
 	} else if (strcmp(name, "gres") == 0) {
 		demand->generics = word;
 	} else if (strcmp(name, "type") == 0) {
