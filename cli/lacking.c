@@ -64,12 +64,10 @@ const struct option_group queue_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("reservation", 'R'), LACKS("sort", 'S'), LACKS("start", 0), LACKS("yaml", 0));
 
 const struct option_group cancel_ignored = GROUP(OPTIONS_IGNORED,
-	LACKS("ctld", 0), LACKS("hurry", 'H'));
+	LACKS("hurry", 'H'));
 
 const struct option_group cancel_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("account", 'A'), LACKS("batch", 'b'), LACKS("full", 'f'),
-	LACKS("interactive", 'i'), LACKS("nodelist", 'w'), LACKS("qos", 'q'),
-	LACKS("reservation", 'R'), LACKS("sibling", 0), LACKS("wckey", 0));
+	LACKS("sibling", 0));
 
 const struct option_group control_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("federation", 0), LACKS("future", 'F'), LACKS("local", 0), LACKS("sibling", 0));

@@ -34,6 +34,7 @@ struct conf_memory {
 enum { CONF_MAX_NODES = 1 << 20, CONF_MAX_PARTITIONS = 4096, CONF_MAX_NODE_SETS = 1024 };
 enum { CONF_MAX_SWITCHES = 1 << 16, CONF_MAX_SWITCH_LEVELS = 16 };
 #define CONF_UNLIMITED UINT32_MAX
+#define CONF_AS_THE_CLUSTER (UINT32_MAX - 1)
 
 struct conf_switch {
 	char *name;
@@ -74,6 +75,7 @@ struct conf_partition {
 	bool forces_sharing;		 /* FORCE, and not YES */
 	uint32_t sharing;		 /* with those: the most jobs on a CPU. Otherwise 0 */
 	uint32_t max_time, default_time; /* seconds; default_time is 0 if unset */
+	uint32_t over_time_limit;	 /* as in conf_jobs, or CONF_AS_THE_CLUSTER */
 	uint32_t min_nodes, max_nodes;
 	struct conf_memory default_memory, max_memory; /* its own, or else the cluster's */
 	char *allow_groups;			       /* comma-separated, or NULL for all */
@@ -120,6 +122,15 @@ struct conf_life {
 	uint32_t trust; /* in what nodes are said to have, whatever they find */
 };
 
+/* What becomes of jobs that overrun, idle or are interrupted, and how their users hear of it. */
+struct conf_jobs {
+	uint32_t over_time_limit; /* minutes, or CONF_UNLIMITED: for partitions that do not say */
+	uint32_t inactive_limit;  /* seconds, or 0 for none */
+	uint32_t requeue;	  /* for batch jobs that do not say */
+	char *mail_program;
+	char *mail_domain; /* or NULL */
+};
+
 struct conf {
 	char *path;  /* absolute */
 	uid_t owner; /* of the file */
@@ -157,6 +168,7 @@ struct conf {
 	enum conf_transport transport;
 	struct conf_broadcast broadcast;
 	struct conf_life life;
+	struct conf_jobs jobs;
 	struct conf_cgroup cgroup; /* not for commands */
 
 	/* Defaults for steps. The texts may be NULL. */

@@ -50,6 +50,14 @@ static int parse_default_time(const struct setting *setting, struct error *error
 	return 0;
 }
 
+static int parse_over_time(const struct setting *setting, struct error *error)
+{
+	if (strcasecmp(setting->value, "NONE") != 0)
+		return value_limit(setting, error);
+	*(uint32_t *)setting->field = CONF_AS_THE_CLUSTER;
+	return 0;
+}
+
 static int parse_text_or_all(const struct setting *setting, struct error *error)
 {
 	if (strcasecmp(setting->value, "ALL") != 0)
@@ -86,6 +94,8 @@ static const struct key keys[] = {
 	 FIELD(partition, struct conf_partition)},
 	{"MaxTime", TIME_LIMIT(partition.max_time), .initial = "UNLIMITED"},
 	{"DefaultTime", .parse = parse_default_time, FIELD(partition.default_time, uint32_t)},
+	{"OverTimeLimit", .parse = parse_over_time, FIELD(partition.over_time_limit, uint32_t),
+	 .most = UINT16_MAX, .initial = "NONE"},
 	{"MinNodes", NUMBER(partition.min_nodes, 0, CONF_MAX_NODES)},
 	{"MaxNodes", LIMIT(partition.max_nodes), .initial = "UNLIMITED"},
 	{"AllowGroups", .parse = parse_text_or_all, FIELD(partition.allow_groups, char *)},
@@ -111,7 +121,6 @@ static const struct key keys[] = {
 	{"LLN", UNIMPLEMENTED, .honoured = "NO"},
 	{"MaxCPUsPerNode", UNIMPLEMENTED},
 	{"MaxCPUsPerSocket", UNIMPLEMENTED},
-	{"OverTimeLimit", UNIMPLEMENTED},
 	{"PowerDownOnIdle", UNIMPLEMENTED, .honoured = "NO"},
 	{"PreemptMode", UNIMPLEMENTED, .honoured = "OFF"},
 	{"PriorityJobFactor", UNIMPLEMENTED},

@@ -14,6 +14,7 @@
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/events.h"
 #include "ctl/daemon/hooks.h"
+#include "ctl/daemon/postman.h"
 #include "ctl/daemon/privilege.h"
 #include "ctl/daemon/reload.h"
 #include "ctl/daemon/requests/dispatch.h"
@@ -129,6 +130,7 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	controller->accounts = accounts_create(controller->loop);
 	accounts_reset(controller->accounts, settings_restrict_groups(conf));
 	controller->courier = courier_create(controller);
+	controller->postman = postman_create(controller);
 	controller->committer = committer_create(controller);
 	controller->reloader = reloader_create(controller);
 	controller->server =
@@ -146,6 +148,7 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	int result = committer_finish(controller->committer, error);
 
 	hooks_abandon(controller);
+	postman_destroy(controller->postman);
 	courier_destroy(controller->courier);
 	signals_destroy(signals);
 	return result;

@@ -1,6 +1,7 @@
 /* Asking for a job or a step, waiting for it, and giving it back. */
 #include "launch/lease.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -81,10 +82,28 @@ static void lose(struct lease *lease, const char *why)
 	lease->handlers->lost(lease->owner, why);
 }
 
+static void ignore_reply(void *owner UNUSED, const Yh__Reply *reply UNUSED)
+{
+}
+
+static void show_presence(struct lease *lease)
+{
+	Yh__StillHere body = YH__STILL_HERE__INIT;
+	Yh__Request request = YH__REQUEST__INIT;
+
+	body.job = lease->job;
+	request.body_case = YH__REQUEST__BODY_STILL_HERE;
+	request.still_here = &body;
+	rpc_client_ask(lease->controller, &request, ignore_reply, NULL);
+}
+
 static void take_grant(struct lease *lease, const Yh__Granted *granted)
 {
-	if (lease->grant) /* said again, on a new connection */
+	if (lease->grant) { /* said again: on a new connection, or for InactiveLimit */
+		if (!lease->for_step)
+			show_presence(lease);
 		return;
+	}
 	if (granted->step)
 		lease->credential =
 			message_unpack(&yh__credential__descriptor,
@@ -152,6 +171,9 @@ static void on_reply(void *owner, const Yh__Reply *reply)
 		take_grant(lease, reply->granted);
 	else if (reply->body_case == YH__REPLY__BODY_ENDED)
 		take_end(lease, reply->ended);
+	else if (reply->body_case == YH__REPLY__BODY_NOTIFICATION)
+		fprintf(stderr, "%s: %s\n", program_invocation_short_name,
+			reply->notification->text);
 	else if (reply->body_case == YH__REPLY__BODY_FAILURE)
 		take_failure(lease, reply->failure->text);
 	else if (!reply->more)

@@ -55,15 +55,20 @@ static void on_exited(void *owner, int result UNUSED)
 static int start_runner(struct hook *hook, const struct hook_plan *plan, struct error *error)
 {
 	AUTO_FREE char *runner = file_beside_program("yhhook");
-	AUTO_FREE char *timeout = xasprintf("%u", plan->timeout);
-	char *arguments[] = {runner, timeout, (char *)(plan->record ?: ""),
-			     (char *)(plan->program ?: ""), NULL};
+	AUTO_STRINGS struct strings arguments = {0};
 
+	strings_add(&arguments, xstrdup(runner));
+	strings_add(&arguments, xasprintf("%u", plan->timeout));
+	strings_add(&arguments, xstrdup(plan->record ?: ""));
+	strings_add(&arguments, xstrdup(plan->program ?: ""));
+	for (char *const *argument = plan->arguments; argument && *argument; argument++)
+		strings_add(&arguments, xstrdup(*argument));
 	hook->verdict = memfd_create("verdict", MFD_CLOEXEC);
 	if (hook->verdict < 0)
 		return FAIL_ERRNO(error, "cannot prepare to run %s", runner);
-	int result = program_start(&(struct program){arguments, plan->environment, NULL, NULL},
-				   hook->verdict, &hook->pid, error);
+	int result =
+		program_start(&(struct program){arguments.items, plan->environment, NULL, NULL},
+			      hook->verdict, &hook->pid, error);
 
 	if (result < 0 || (hook->pidfd = pidfd_open(hook->pid, 0)) >= 0)
 		return result;

@@ -16,7 +16,8 @@ struct hook_plan {
 	const char *program; /* or NULL, only to wait for the run that `record` tells of */
 	const char *record;  /* a file by which it runs only once; or NULL */
 	char *const *environment;
-	uint32_t timeout; /* seconds, or 0 for none */
+	uint32_t timeout;	/* seconds, or 0 for none */
+	char *const *arguments; /* after its name; or NULL */
 };
 
 /* `failure` is NULL if it has succeeded. The hook has been destroyed. */

@@ -19,6 +19,9 @@ typedef int control_words_action(const struct control_settings *settings, char *
 
 /* Jobs and steps */
 control_action control_show_steps;
+control_words_action control_update_jobs, control_hold, control_hold_for_user, control_release;
+control_words_action control_requeue, control_requeue_and_hold, control_suspend, control_resume;
+control_words_action control_notify;
 
 /* Nodes and partitions */
 control_action control_show_nodes;

@@ -29,8 +29,8 @@ static const struct verb shown[] = {
 
 /* A job has a partition, and a partition has nodes: hence the order. */
 static const struct verb updated[] = {
-	{"JobId", "JOBS KEY=VALUE...", "change jobs", .run_words = NULL},
-	{"StepId", "JOB.STEP TimeLimit=TIME", "change a step's time limit", .run_words = NULL},
+	{"JobId", "JOBS KEY=VALUE...", "change jobs", .run_words = control_update_jobs},
+	{"StepId", "JOB.STEP TimeLimit=TIME", "change a step's time limit", .run_words = control_update_jobs},
 
 	{.name = "ReservationName"},
 	{"PartitionName", "NAME KEY=VALUE...", "change a partition, in the words of slurm.conf", .run_words = control_update_partition},
@@ -58,14 +58,14 @@ const struct verb control_verbs[] = {
 	{"delete", .keys = deleted},
 
 	/* Jobs */
-	{"hold", "JOBS", "keep jobs from starting", .run_words = NULL},
-	{"uhold", "JOBS", "the same, and their owners may release them", .run_words = NULL},
-	{"release", "JOBS", "let held jobs start", .run_words = NULL},
-	{"requeue", "JOBS", "queue batch jobs again", .run_words = NULL},
-	{"requeuehold", "JOBS", "the same, and hold them", .run_words = NULL},
-	{"suspend", "JOBS", "pause running jobs", .run_words = NULL},
-	{"resume", "JOBS", "let suspended jobs go on", .run_words = NULL},
-	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = NULL},
+	{"hold", "JOBS", "keep jobs from starting", .run_words = control_hold},
+	{"uhold", "JOBS", "the same, and their owners may release them", .run_words = control_hold_for_user},
+	{"release", "JOBS", "let held jobs start", .run_words = control_release},
+	{"requeue", "JOBS", "queue batch jobs again", .run_words = control_requeue},
+	{"requeuehold", "JOBS", "the same, and hold them", .run_words = control_requeue_and_hold},
+	{"suspend", "JOBS", "pause running jobs", .run_words = control_suspend},
+	{"resume", "JOBS", "let suspended jobs go on", .run_words = control_resume},
+	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = control_notify},
 	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
 
 	/* What is in the way */

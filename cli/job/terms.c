@@ -12,9 +12,8 @@
 #include "base/text/number.h"
 #include "cli/job/id.h"
 #include "cli/options/values.h"
+#include "wire/mail.h"
 #include "wire/message.h"
-
-#define MAIL(name) YH__TERMS__MAIL__MAIL_##name
 
 enum { USUAL_NICE = 100, MOST_NICE = INT32_MAX - 2, USUAL_WARNING = 60, LONGEST_WARNING = 65535 };
 #define TOP_PRIORITY (UINT32_MAX - 2)
@@ -104,48 +103,12 @@ static int set_no_kill(void *field, const char *value, struct error *error)
 	return result;
 }
 
-static int add_mail_type(Yh__Terms *terms, const char *word, struct error *error)
-{
-	static const struct {
-		const char *name;
-		uint32_t types;
-	} names[] = {
-		{"NONE", 0},
-		{"BEGIN", MAIL(BEGIN)},
-		{"END", MAIL(END)},
-		{"FAIL", MAIL(FAIL)},
-		{"REQUEUE", MAIL(REQUEUE)},
-		{"ALL",
-		 MAIL(BEGIN) | MAIL(END) | MAIL(FAIL) | MAIL(REQUEUE) | MAIL(INVALID_DEPEND)},
-		{"INVALID_DEPEND", MAIL(INVALID_DEPEND)},
-		{"TIME_LIMIT", MAIL(TIME_LIMIT)},
-		{"TIME_LIMIT_90", MAIL(TIME_LIMIT_90)},
-		{"TIME_LIMIT_80", MAIL(TIME_LIMIT_80)},
-		{"TIME_LIMIT_50", MAIL(TIME_LIMIT_50)},
-		{"ARRAY_TASKS", MAIL(ARRAY_TASKS)},
-		{"STAGE_OUT", 0}, /* with no burst buffers, it never happens */
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		if (strcasecmp(word, names[i].name) == 0) {
-			MESSAGE_SET(terms, mail_types, terms->mail_types | names[i].types);
-			return 0;
-		}
-	}
-	return FAIL(error, EINVAL,
-		    "'%s' is not NONE, BEGIN, END, FAIL, REQUEUE, ALL, INVALID_DEPEND, "
-		    "TIME_LIMIT[_90|_80|_50] or ARRAY_TASKS",
-		    word);
-}
-
 static int add_mail_types(void *field, const char *value, struct error *error)
 {
-	AUTO_STRINGS struct strings words = {0};
-	int result = option_add_list(&words, value, error);
+	Yh__Terms *terms = field;
 
-	for (size_t i = 0; i < words.count && result == 0; i++)
-		result = add_mail_type(field, words.items[i], error);
-	return result;
+	terms->has_mail_types = true;
+	return mail_types_parse(value, &terms->mail_types, error);
 }
 
 /* [B:]SIGNAL[@SECONDS]. R: only lets a job overlap a reservation, and so changes nothing. */

@@ -1,18 +1,11 @@
 /* The passing of time: what each deadline means when it comes. */
-#include "base/text/duration.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 
 enum { ALARMS_PER_SLICE = 256 };
-
-static char *describe_time_limit(uint32_t seconds)
-{
-	char text[DURATION_TEXT_SIZE];
-
-	return xasprintf("reached its time limit of %s", duration_format(seconds, text));
-}
 
 static void job_alarm(struct core *core, struct alarm *alarm)
 {
@@ -22,10 +15,8 @@ static void job_alarm(struct core *core, struct alarm *alarm)
 		if (!job->announced)
 			job_announce(core, job);
 		job_reconsider(core, job);
-	} else if (job->state == YH__JOB_STATE__JOB_RUNNING) {
-		AUTO_FREE char *why = describe_time_limit(job->time_limit);
-
-		job_end(core, job, YH__JOB_STATE__JOB_TIMEOUT, YH__STORE__REASON__TIME_LIMIT, why);
+	} else if (!state_has_ended(job->state)) {
+		job_watch_clock(core, job);
 	} else if (job->list == &core->finished) {
 		job_purge(core, job);
 	} else {
@@ -67,9 +58,14 @@ static void health_alarm(struct core *core, struct alarm *alarm UNUSED)
 	node_plan_health_check(core);
 }
 
+static void idle_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	idleness_watch(core);
+}
+
 static void (*const rings[])(struct core *core, struct alarm *alarm) = {
 	[ALARM_JOB] = job_alarm,     [ALARM_STEP] = step_alarm,	    [ALARM_LEASE] = lease_alarm,
-	[ALARM_NODES] = nodes_alarm, [ALARM_HEALTH] = health_alarm,
+	[ALARM_NODES] = nodes_alarm, [ALARM_HEALTH] = health_alarm, [ALARM_IDLENESS] = idle_alarm,
 };
 
 void core_set_time(struct core *core, struct instant now)

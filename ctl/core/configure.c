@@ -7,6 +7,7 @@
 #include "conf/digest.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/node/renumber.h"
 #include "ctl/core/queue/licenses.h"
@@ -98,6 +99,8 @@ static void rejoin_queues(struct core *core, struct rangeset *ended)
 				rangeset_add(ended, job->id);
 		} else if (job->list == &core->finished) {
 			job_plan_purge(core, job);
+		} else if (job->list == &core->running) {
+			job_plan_clock(core, job);
 		}
 	}
 }
@@ -137,7 +140,7 @@ void configure_apply_update(struct core *core, uint32_t partition)
 	const struct conf_partition *after = &core->conf->partitions[partition];
 
 	core->nodes_changed |= before.state != after->state;
-	if (!size_jobs_alike(&before, after))
+	if (!size_jobs_alike(&before, after) || before.over_time_limit != after->over_time_limit)
 		configure_apply_edits(core);
 }
 
@@ -168,6 +171,7 @@ int core_reconfigure(struct core *core, struct conf *conf, struct rangeset *ende
 	configure_core(core, conf);
 	configure_prune_edits(core);
 	rejoin_queues(core, ended);
+	idleness_plan(core);
 	if (retimes_pings)
 		node_start_rounds(core);
 	core->reconfigured = MAX(core->now.wall, core->reconfigured + 1);

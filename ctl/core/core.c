@@ -4,6 +4,8 @@
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/configure.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/clock.h"
+#include "ctl/core/manage/mail.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/step/step.h"
@@ -21,6 +23,7 @@ struct core *core_create(struct conf *conf, struct instant now)
 	configure_core(core, conf);
 	core->node_alarm.kind = ALARM_NODES;
 	node_start_rounds(core);
+	idleness_plan(core);
 	return core;
 }
 
@@ -59,6 +62,9 @@ void core_destroy(struct core *core)
 	licenses_release(core);
 	rangeset_release(&core->suspects);
 	rangeset_release(&core->skipped_ids);
+	rangeset_release(&core->duties_due);
+	LIST_FOR_EACH(struct letter, letter, &core->letters, item)
+		letter_destroy(letter);
 	rangeset_release(&core->hooks_due);
 	rangeset_release(&core->scripts_due);
 	index_release(&core->job_index);

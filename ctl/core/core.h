@@ -72,6 +72,8 @@ void core_drop_holder(struct core *core, struct holder *holder);
 /* `by` is the caller's name. */
 int core_finish(struct core *core, const Yh__Finish *request, const char *by, struct error *error);
 int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, struct error *error);
+/* The holder of that job's lease has shown that it is alive. */
+void core_hear_holder(struct core *core, uint32_t id);
 
 /* Nodes */
 
@@ -126,6 +128,7 @@ enum order_kind {
 	ORDER_TIMED_PING,
 	ORDER_HEALTH_CHECK,
 	ORDER_SHUTDOWN,
+	ORDER_MAIL,   /* for no node */
 	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
 	ORDER_EPILOG,
 	ORDER_LAUNCH, /* of a script: see batch/launch.h */
@@ -142,6 +145,10 @@ struct order {
 	uint32_t job, run, step;
 	bool by_node, with_pids; /* of a sample */
 	uint32_t signal;
+	bool with_script, is_warning;
+	uint32_t switches; /* these two are as in SignalOrder */
+	char *message;
+	struct letter *letter;
 	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;
 	uint32_t *nodes; /* in the same order */
@@ -153,6 +160,9 @@ struct order *core_next_order(struct core *core);
 /* A signal changes nothing that is stored, so it may leave at once. NULL if no task is running. */
 int core_order_signal(struct core *core, const Yh__SignalTasks *request, const uint8_t *token,
 		      struct order **order, struct error *error);
+/* Likewise a line for the stderr of a batch job's script. */
+struct order *core_order_message(struct core *core, const struct job *job, const char *text,
+				 const uint8_t *token);
 /* Likewise a sample. NULL if no node holds anything of what is asked about. */
 int core_order_sample(struct core *core, const Yh__Stat *request, struct order **order,
 		      struct error *error);

@@ -147,14 +147,6 @@ uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise)
 	return demand->time_limit ? demand->time_limit : DURATION_UNLIMITED;
 }
 
-void demand_set_alarm(struct core *core, struct alarm *alarm, int64_t started, uint32_t limit)
-{
-	int64_t left = limit * SECOND - (core->now.wall - started);
-
-	agenda_set(&core->agenda, alarm,
-		   limit == DURATION_UNLIMITED ? NEVER : core->now.steady + left);
-}
-
 static int parse_nodes(const struct conf *conf, const char *expression, struct bitmap **nodes,
 		       struct error *error)
 {

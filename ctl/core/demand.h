@@ -19,8 +19,6 @@ bool demand_names_memory(const Yh__Demand *demand);
 bool demand_names_generics(const Yh__Demand *demand);
 /* In seconds, or DURATION_UNLIMITED. */
 uint32_t demand_time_limit(const Yh__Demand *demand, uint32_t otherwise);
-/* Sets an alarm for the end of a time limit that began to run at `started`, by the wall clock. */
-void demand_set_alarm(struct core *core, struct alarm *alarm, int64_t started, uint32_t limit);
 
 /* The caller releases the filter, even after a failure. */
 int filter_parse(const struct conf *conf, const Yh__Demand *demand, struct node_filter *filter,

@@ -42,13 +42,36 @@ char *job_partition(const struct job *job)
 	return job->partition ?: job->request->partition;
 }
 
+uint32_t terms_priority(const Yh__Terms *terms)
+{
+	return terms->priority ?: MAX((int64_t)USUAL_PRIORITY - terms->nice, 1);
+}
+
 uint32_t job_priority(const struct job *job)
+{
+	return job->hold ? 0 : terms_priority(job_terms(job));
+}
+
+const Yh__Store__Course *job_course(const struct job *job)
+{
+	static const Yh__Store__Course uneventful = YH__STORE__COURSE__INIT;
+
+	return job->course ?: &uneventful;
+}
+
+int64_t job_run_time(const struct job *job, int64_t now)
+{
+	const Yh__Store__Course *course = job_course(job);
+	int64_t until = course->switches % 2 ? course->switched : job->ended ?: now;
+
+	return job->started ? MAX(until - job->started - course->paused, 0) : 0;
+}
+
+bool job_may_be_requeued(const struct core *core, const struct job *job)
 {
 	const Yh__Terms *terms = job_terms(job);
 
-	if (job->hold)
-		return 0;
-	return terms->priority ?: MAX((int64_t)USUAL_PRIORITY - terms->nice, 1);
+	return job->script && (terms->has_requeue ? terms->requeue : core->conf->jobs.requeue > 0);
 }
 
 struct step *core_find_step(const struct core *core, uint32_t job, uint32_t id)

@@ -124,6 +124,7 @@ struct lease {
 	uint32_t uid;
 	uint8_t token[RPC_TOKEN_SIZE];
 	bool open, waived;
+	uint8_t unanswered; /* how often its holder has been asked in vain: see InactiveLimit */
 	struct list holders;
 	struct alarm lapse;
 	struct index_entry entry;
@@ -155,6 +156,7 @@ struct step {
 	Yh__JobState state;
 	char *why; /* it waits, or has ended */
 	int64_t started;
+	int64_t paused; /* as in Course */
 	bool uses_aes;	/* while it is pending, whether its caller can */
 	bool reserves;	/* its CPUs and memory are barred to other exclusive steps */
 	uint32_t group; /* the component of its job that it runs in */
@@ -202,6 +204,7 @@ struct job {
 	struct part *part;			/* of an array, or NULL */
 	struct components *components;		/* or NULL */
 	struct dependency *dependency;		/* that is not yet met, or NULL */
+	Yh__Store__Course *course;		/* or NULL */
 	struct list dependents;			/* conditions that are about this job */
 	struct namesake namesake;
 
@@ -224,6 +227,7 @@ struct job {
 	bool superseded; /* by a later run, which has its id and is the one that users see */
 	bool hook_is_due;
 	bool launched;	   /* its first node has acknowledged its script */
+	uint8_t duties;	   /* that its nodes are due: see manage/course.h */
 	bool has_licenses; /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
@@ -299,6 +303,7 @@ struct core {
 	uint32_t numbering; /* rises whenever nodes come or go, and so change places */
 	struct alarm node_alarm;
 	struct alarm health_alarm;
+	struct alarm idle_alarm;
 	int64_t next_round;	  /* of pings */
 	struct rangeset suspects; /* the nodes that are in doubt */
 
@@ -328,9 +333,10 @@ struct core {
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;
 	bool health_check_wanted;
-	struct rangeset hooks_due;   /* ids of jobs */
-	struct rangeset scripts_due; /* likewise */
-	bool revived;		     /* a node is back, and may be owed releases */
+	struct list letters;
+	struct rangeset hooks_due;		 /* ids of jobs */
+	struct rangeset scripts_due, duties_due; /* likewise */
+	bool revived;				 /* a node is back, and may be owed releases */
 	uint64_t order_count;
 	struct buffer remarks;
 	bool logs_decisions;	 /* the driver sets this */
@@ -376,6 +382,12 @@ Yh__Terms *job_edit_terms(struct job *job);
 char *job_partition(const struct job *job);
 /* 0 while it is held. */
 uint32_t job_priority(const struct job *job);
+uint32_t terms_priority(const Yh__Terms *terms);
+/* Never NULL. */
+const Yh__Store__Course *job_course(const struct job *job);
+/* For how long it has run by `now` on the wall's clock, leaving out while it was suspended. */
+int64_t job_run_time(const struct job *job, int64_t now);
+bool job_may_be_requeued(const struct core *core, const struct job *job);
 
 static inline bool job_has_had_step(const struct job *job, uint32_t step)
 {

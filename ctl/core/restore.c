@@ -19,6 +19,8 @@
 #include "ctl/core/het/step.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/job/tally.h"
+#include "ctl/core/manage/surrender.h"
+#include "ctl/core/manage/suspend.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
@@ -117,8 +119,8 @@ static bool is_whole(Yh__JobState state, const char *why, const Yh__Store__Claim
 {
 	if (demand_check(demand, NULL) < 0 || (lease && lease->token.len != RPC_TOKEN_SIZE))
 		return false;
-	if (state == YH__JOB_STATE__JOB_RUNNING)
-		return claim && claim->n_cpus_per_node && !claim->n_released;
+	if (state == YH__JOB_STATE__JOB_RUNNING || state == YH__JOB_STATE__JOB_SUSPENDED)
+		return claim && claim->n_cpus_per_node;
 	return state == YH__JOB_STATE__JOB_PENDING ? !claim : why != NULL;
 }
 
@@ -137,6 +139,7 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	job->announced = true;
 	job->partition = xstrdup(stored->partition);
 	job->hold = stored->hold;
+	job->course = stored->course ? message_copy(stored->course) : NULL;
 	job->eligible = stored->eligible;
 	job->concluded = stored->concluded;
 	job->superseded = stored->superseded;
@@ -166,6 +169,9 @@ static void resume_job(struct core *core, struct job *job, const char *missing_n
 			xasprintf("lost node %s: Removed from the configuration", missing_node);
 
 		job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL, YH__STORE__REASON__NODE_DOWN, why);
+	} else if (job->course) {
+		job_resurrender(core, job);
+		job_restore_suspension(core, job);
 	}
 }
 
@@ -261,6 +267,7 @@ static int restore_step(struct core *core, int64_t key, const Yh__Store__Step *s
 	step->started = stored->started;
 	step->uses_aes = stored->uses_aes;
 	step->reserves = stored->reserves;
+	step->paused = stored->paused;
 	step->record.key = key;
 	step->record.stored = true;
 	if (stored->claim && restore_claim(core, stored->claim, &step->claim, missing) < 0)

@@ -14,6 +14,7 @@
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/hooks.h"
 #include "ctl/daemon/notice.h"
+#include "ctl/daemon/postman.h"
 #include "ctl/store/store.h"
 
 /* How long changes that nobody waits for may look for a commit to ride with. */
@@ -50,6 +51,8 @@ static void let_out(struct committer *committer)
 			hooks_run(committer->controller, order);
 		else if (order->kind == ORDER_LAUNCH)
 			launcher_send(committer->controller->launcher, order);
+		else if (order->kind == ORDER_MAIL)
+			postman_send(committer->controller->postman, order);
 		else
 			courier_send(committer->controller->courier, order);
 	}

@@ -29,6 +29,7 @@ struct controller {
 	struct accounts *accounts;
 	struct courier *courier;
 	struct launcher *launcher;
+	struct postman *postman;
 	struct committer *committer;
 	struct reloader *reloader;
 	struct rpc_server *server;

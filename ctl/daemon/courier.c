@@ -220,6 +220,11 @@ static void pack_order(const struct controller *controller, const struct order *
 	describe_job(released, &release, &owner, &label);
 	release.farewell = farewell;
 	signal.number = order->signal;
+	signal.has_with_script = signal.with_script = order->with_script;
+	signal.message = order->message;
+	signal.has_is_notification = signal.is_notification = order->message != NULL;
+	signal.has_switches = order->switches > 0;
+	signal.switches = order->switches;
 	signal.token = bytes_field((struct bytes){order->token, sizeof(order->token)});
 	message.epoch = store_epoch(controller->store);
 	message.addresses_version = controller->directory->version;

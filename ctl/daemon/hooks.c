@@ -1,9 +1,8 @@
 /* A hook for each order, with the job in its environment. */
 #include "ctl/daemon/hooks.h"
 
-#include <sys/wait.h>
-
 #include "base/io/hook.h"
+#include "ctl/core/manage/variables.h"
 
 struct running {
 	struct list_item item;
@@ -25,26 +24,6 @@ static void on_done(void *owner, const char *failure)
 
 	core_hook_over(controller_core(run->controller), run->order, failure);
 	destroy(run);
-}
-
-static void describe_job(const struct conf *conf, const struct job *job, bool is_prolog,
-			 struct strings *environment)
-{
-	const Yh__Identity *owner = job->identity;
-	int status = (int)job->wait_status;
-
-	hook_begin_environment(environment, is_prolog ? "prolog_slurmctld" : "epilog_slurmctld",
-			       conf->cluster_name, conf->path);
-	hook_add_job(environment, job->id, owner->user, owner->uid, owner->gid);
-	strings_add(environment, xstrdup(HOOK_GROUP "="));
-	strings_add(environment, xstrdup("SLURM_JOB_ACCOUNT="));
-	hook_add_label(environment, job->request->demand->name, job_partition(job));
-	strings_add(environment, xasprintf("SLURM_JOB_NODELIST=%s", job->claim.nodes));
-	if (is_prolog)
-		return;
-	strings_add(environment, xasprintf("SLURM_JOB_EXIT_CODE=%d", status));
-	strings_add(environment,
-		    xasprintf("SLURM_JOB_EXIT_CODE2=%d:%d", WEXITSTATUS(status), WTERMSIG(status)));
 }
 
 /* A job may end in its prolog, which must not then go on preparing behind the epilog's back. */
@@ -70,8 +49,11 @@ void hooks_run(struct controller *controller, struct order *order)
 		return;
 	}
 	kill_prolog(controller, job->id);
-	describe_job(controller->conf, job, is_prolog, &environment);
-	struct hook_plan plan = {program, NULL, environment.items, life->hook_timeout};
+	job_add_variables(controller->conf, job,
+			  is_prolog ? "prolog_slurmctld" : "epilog_slurmctld", &environment);
+	struct hook_plan plan = {.program = program,
+				 .environment = environment.items,
+				 .timeout = life->hook_timeout};
 	struct running *run = NEW(struct running);
 
 	run->controller = controller;

@@ -1,7 +1,7 @@
 /*
- * yhhook TIMEOUT RECORD PROGRAM runs one of the site's programs for a daemon, and says on stdout
- * why it failed. The record is locked during the run and then holds the verdict, so a second
- * yhhook with the same record waits for the first and repeats what that found.
+ * yhhook TIMEOUT RECORD PROGRAM [ARGUMENT]... runs one of the site's programs for a daemon, and
+ * says on stdout why it failed. The record is locked during the run and then holds the verdict, so
+ * a second yhhook with the same record waits for the first and repeats what that found.
  */
 #include <fcntl.h>
 #include <grp.h>
@@ -32,14 +32,15 @@ static void name_group(void)
 }
 
 /* In a group of its own, so that a timeout takes its children too. */
-static void become(char *program, const sigset_t *mask)
+static void become(char **command, const sigset_t *mask)
 {
 	setpgid(0, 0);
 	sigprocmask(SIG_SETMASK, mask, NULL);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
+	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
 	name_group();
 	if (chdir("/") == 0)
-		execv(program, (char *[]){program, NULL});
+		execv(*command, command);
 	_exit(errno == ENOENT ? 127 : 126);
 }
 
@@ -53,8 +54,9 @@ static int judge(const char *program, int status, struct error *error)
 		      : 0;
 }
 
-static int run(char *program, uint32_t timeout, struct error *error)
+static int run(char **command, uint32_t timeout, struct error *error)
 {
+	const char *program = *command;
 	sigset_t awaited, before;
 	int number = 0, status = 0;
 
@@ -68,7 +70,7 @@ static int run(char *program, uint32_t timeout, struct error *error)
 	if (pid < 0)
 		return FAIL_ERRNO(error, "cannot run %s", program);
 	if (pid == 0)
-		become(program, &before);
+		become(command, &before);
 	setpgid(pid, pid);
 	alarm(timeout);
 	while (sigwait(&awaited, &number) == 0 && number == SIGCHLD)
@@ -96,17 +98,17 @@ static int note(int record, const char *mark, const char *cause)
 }
 
 /* A full spool must not keep an epilog from clearing up, so it then runs unrecorded. */
-static int run_once(const char *path, char *program, uint32_t timeout, struct error *error)
+static int run_once(const char *path, char **command, uint32_t timeout, struct error *error)
 {
 	AUTO_CLOSE int record = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	AUTO_BUFFER struct buffer earlier = {0};
 
 	if (record >= 0 && flock(record, LOCK_EX) == 0)
 		file_read_all(record, 2 * sizeof(*error), &earlier);
-	if (buffer_size(&earlier) || !*program)
+	if (buffer_size(&earlier) || !**command)
 		return repeat_verdict(buffer_text(&earlier), error);
 	note(record, BEGUN, "");
-	int result = run(program, timeout, error);
+	int result = run(command, timeout, error);
 
 	note(record, result < 0 ? FAILED : SUCCEEDED, result < 0 ? error->text : "");
 	return result;
@@ -117,13 +119,13 @@ int main(int argc, char **argv)
 	struct error error;
 	uint64_t timeout;
 
-	if (argc != 4 || number_parse(argv[1], 0, UINT32_MAX, &timeout, NULL) < 0) {
+	if (argc < 4 || number_parse(argv[1], 0, UINT32_MAX, &timeout, NULL) < 0) {
 		log_error("this program is for yhd and yhctld to start");
 		return EXIT_FAILURE;
 	}
 	setsid();
-	if ((*argv[2] ? run_once(argv[2], argv[3], timeout, &error)
-		      : run(argv[3], timeout, &error)) == 0)
+	if ((*argv[2] ? run_once(argv[2], argv + 3, timeout, &error)
+		      : run(argv + 3, timeout, &error)) == 0)
 		return EXIT_SUCCESS;
 	fputs(error.text, stdout);
 	return EXIT_FAILURE;

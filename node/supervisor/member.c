@@ -281,7 +281,9 @@ void member_terminate(struct member *member)
 
 void member_signal(struct member *member, const Yh__SignalOrder *order)
 {
-	if (member->crew.tasks && tokens_admit(&member->signals, field_bytes(order->token)))
+	if (member->crew.tasks && order->switches)
+		tasks_switch(member->crew.tasks, order->switches);
+	else if (member->crew.tasks && tokens_admit(&member->signals, field_bytes(order->token)))
 		tasks_signal(member->crew.tasks, (int)order->number);
 }
 

@@ -21,6 +21,8 @@ enum { SPAWNS_PER_SLICE = 16 };
 #define FILLED_PER_MILLISECOND (16 * MIB)
 /* What tasks leave behind gets this long to end by itself: it may be a `tee` with their output. */
 #define LEFTOVER_GRACE SECOND
+/* Between SIGTSTP and SIGSTOP, for a program that has something to do before it is suspended. */
+#define SUSPENSION_GRACE SECOND
 
 struct task {
 	pid_t pid; /* its own or its epilog's, while that runs */
@@ -43,8 +45,9 @@ struct tasks {
 	 * it. */
 	int barrier[2];
 	struct loop_op barrier_op;
-	struct loop_timer spawning, settling, grace, leftovers;
-	int ending; /* by this signal, or 0 */
+	struct loop_timer spawning, settling, grace, leftovers, stopping;
+	uint32_t switches; /* as in the latest SignalOrder */
+	int ending;	   /* by this signal, or 0 */
 	bool started, lasted, killing, cleared;
 };
 
@@ -174,6 +177,7 @@ static void note_cleared(struct tasks *tasks)
 	loop_timer_stop(tasks->step->loop, &tasks->settling);
 	loop_timer_stop(tasks->step->loop, &tasks->grace);
 	loop_timer_stop(tasks->step->loop, &tasks->leftovers);
+	loop_timer_stop(tasks->step->loop, &tasks->stopping);
 	note_started(tasks);
 	tasks->handlers->cleared(tasks->owner);
 }
@@ -315,6 +319,33 @@ void tasks_signal_alone(struct tasks *tasks, int number)
 
 	RANGESET_FOR_EACH(task, &volley.tasks)
 		kill((pid_t)task, number);
+}
+
+static void stop_all(void *owner)
+{
+	struct tasks *tasks = owner;
+
+	if (!tasks->ending)
+		tasks_signal(tasks, SIGSTOP);
+}
+
+void tasks_switch(struct tasks *tasks, uint32_t switches)
+{
+	bool was_suspended = tasks->switches % 2;
+
+	if (switches < tasks->switches || tasks->ending || tasks->cleared)
+		return;
+	tasks->switches = switches;
+	if (switches % 2 == 0) {
+		loop_timer_stop(tasks->step->loop, &tasks->stopping);
+		if (was_suspended)
+			tasks_signal(tasks, SIGCONT);
+	} else if (!loop_timer_is_active(&tasks->stopping)) {
+		if (!was_suspended)
+			tasks_signal(tasks, SIGTSTP);
+		loop_timer_start(tasks->step->loop, &tasks->stopping, SUSPENSION_GRACE, stop_all,
+				 tasks);
+	}
 }
 
 void tasks_end(struct tasks *tasks, int number, int64_t grace)

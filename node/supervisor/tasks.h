@@ -31,6 +31,8 @@ void tasks_destroy(struct tasks *tasks);
 void tasks_signal(struct tasks *tasks, int number);
 /* To the tasks' own processes, and none of their children. */
 void tasks_signal_alone(struct tasks *tasks, int number);
+/* Suspends or resumes them, as in SignalOrder. A repeat stops any that have started since. */
+void tasks_switch(struct tasks *tasks, uint32_t switches);
 /* Starts no more, signals every process, and after `grace` kills everything. */
 void tasks_end(struct tasks *tasks, int number, int64_t grace);
 /* On SIGCHLD. */

@@ -126,6 +126,7 @@ Yh__Store__Part array_describe(const struct part *part)
 	message.stride = array->stride;
 	message.throttle = array->throttle;
 	message.has_failed = array->has_failed;
+	message.has_has_begun = message.has_begun = array->has_begun;
 	return message;
 }
 
@@ -139,6 +140,7 @@ int array_restore(struct core *core, struct job *job, const Yh__Store__Part *sto
 		.stride = stored->stride,
 		.throttle = stored->throttle,
 		.has_failed = stored->has_failed,
+		.has_begun = stored->has_begun,
 	};
 	struct rangeset tasks;
 

@@ -16,6 +16,7 @@ struct array {
 	uint32_t throttle; /* or 0 */
 	uint32_t active;
 	bool has_failed; /* a task has */
+	bool has_begun;	 /* and mail has said so */
 	struct list parts[STAGE_COUNT];
 	struct list dependents; /* conditions that are about all of it */
 	struct index_entry entry;

@@ -62,6 +62,11 @@ int64_t dependency_next_change(const struct job *job, int64_t now);
 /* Whether aftercorr is decided for some of its tasks but not all, and if so for which. */
 bool dependency_find_decided(struct job *job, struct rangeset *tasks);
 
+/* circle.c */
+
+/* Whether a job whose dependency is in force waits, by way of others, for itself. */
+bool dependency_is_circular(const struct core *core, const struct job *job);
+
 /* dependency_record.c */
 
 /* For message_free. */

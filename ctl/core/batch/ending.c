@@ -5,6 +5,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/job/tally.h"
+#include "ctl/core/manage/mishap.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
 
@@ -50,15 +51,6 @@ static void backdate(struct job *job, const Yh__ScriptEnd *end)
 	job->ended = MAX(MIN(end->time, job->ended), job->started);
 }
 
-static void lose_node(struct core *core, struct job *job, const struct node *node,
-		      const char *reason)
-{
-	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, reason);
-
-	text_make_printable(why);
-	job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL, YH__STORE__REASON__NODE_DOWN, why);
-}
-
 static void end_job(struct core *core, struct job *job, struct node *node,
 		    const Yh__ReportScript *report)
 {
@@ -70,7 +62,7 @@ static void end_job(struct core *core, struct job *job, struct node *node,
 	if (state_has_ended(job->state))
 		return;
 	if (end->kind == END(PROLOG_FAILED) || end->kind == END(NODE_FAILED)) {
-		lose_node(core, job, node, end->why ?: "");
+		job_lose_node(core, job, node, end->why ?: "");
 		return;
 	}
 	job->wait_status = end->wait_status;
@@ -86,7 +78,7 @@ static void amend(struct core *core, struct job *job, const Yh__ScriptEnd *end, 
 	job->wait_status = end->wait_status;
 	journal_save(core, &job->record, CHANGES_URGENT);
 	if (job->state != YH__JOB_STATE__JOB_TIMEOUT || end->was_ended ||
-	    end->time > job->started + job->time_limit * SECOND)
+	    end->time > job->started + job_course(job)->paused + job->time_limit * SECOND)
 		return;
 	struct verdict verdict = judge(end, out_of_memory);
 
@@ -158,5 +150,6 @@ void scripts_check_node(struct core *core, const struct node *node, const Yh__Re
 	LIST_FOR_EACH(struct job, job, &core->running, item)
 		if (job->launched && &core->nodes[job_first_share(job)->node] == node &&
 		    !lists_script(report, job))
-			lose_node(core, job, node, "its spool has no record of the job's script");
+			job_lose_node(core, job, node,
+				      "its spool has no record of the job's script");
 }

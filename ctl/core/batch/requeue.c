@@ -18,6 +18,7 @@ struct job *job_requeue(struct core *core, struct job *job, const char *why)
 
 	next->id = job->id;
 	next->run = job->run + 1;
+	next->hold = job->hold;
 	next->submitted = core->now.wall;
 	MESSAGE_SET(terms, begin, core->now.wall + REQUEUE_PAUSE);
 	if (job->part)

@@ -56,6 +56,7 @@ static void await_holder(struct core *core, struct lease *lease, int64_t patienc
 static void attach(struct core *core, struct lease *lease, struct holder *holder)
 {
 	holder->lease = lease;
+	lease->unanswered = 0;
 	list_append(&lease->holders, &holder->item);
 	agenda_set(&core->agenda, &lease->lapse, NEVER);
 }
@@ -84,7 +85,8 @@ static void tell_end(struct core *core, struct holder *holder, Yh__JobState stat
 static Yh__JobState end_for_steps(const struct job *job, char **why)
 {
 	if (job->state == YH__JOB_STATE__JOB_CANCELLED ||
-	    job->state == YH__JOB_STATE__JOB_NODE_FAIL) {
+	    job->state == YH__JOB_STATE__JOB_NODE_FAIL ||
+	    job->state == YH__JOB_STATE__JOB_REQUEUED) {
 		*why = xstrdup(job->why);
 		return job->state;
 	}

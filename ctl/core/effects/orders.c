@@ -1,15 +1,16 @@
 /* Orders for nodes: what to send next, and what follows from each node's answer or silence. */
-#include <signal.h>
-#include <string.h>
+#include "ctl/core/effects/orders.h"
 
 #include "base/set/hostlist.h"
 #include "ctl/core/batch/launch.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/course.h"
+#include "ctl/core/manage/mail.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/step/step.h"
 
-static struct order *order_create(enum order_kind kind, uint32_t most_nodes)
+struct order *order_create(enum order_kind kind, uint32_t most_nodes)
 {
 	struct order *order = NEW(struct order);
 
@@ -22,13 +23,14 @@ void order_destroy(struct order *order)
 {
 	if (!order)
 		return;
+	letter_destroy(order->letter);
+	free(order->message);
 	free(order->names);
 	free(order->nodes);
 	free(order);
 }
 
-/* Numbers and names an order, or discards it if it is for nobody. */
-static struct order *issue(struct core *core, struct order *order)
+struct order *order_issue(struct core *core, struct order *order)
 {
 	if (!order->count) {
 		order_destroy(order);
@@ -58,7 +60,7 @@ static struct order *issue_ping(struct core *core)
 			order->nodes[order->count++] = i;
 		}
 	}
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 static struct order *issue_health_check(struct core *core)
@@ -69,7 +71,7 @@ static struct order *issue_health_check(struct core *core)
 	for (uint32_t i = 0; i < core->conf->node_count; i++)
 		if (node_wants_health_check(core, &core->nodes[i]))
 			order->nodes[order->count++] = i;
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 /* Silent nodes are left out, and get a release of their own when they are next heard. */
@@ -92,13 +94,14 @@ static struct order *issue_release(struct core *core, struct claim *claim)
 	if (order->count == claim->count)
 		order->names = xstrdup(claim->nodes);
 	claim_move(claim, &core->releases_awaited);
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 struct order *core_next_order(struct core *core)
 {
 	if (core->revived) {
 		core->revived = false;
+		duties_renew_all(core);
 		LIST_FOR_EACH(struct claim, claim, &core->releases_awaited, item)
 			claim_move(claim, &core->releases_due);
 	}
@@ -108,57 +111,11 @@ struct order *core_next_order(struct core *core)
 		if (order)
 			return order;
 	}
-	struct order *order = job_next_hook(core) ?: script_next_launch(core);
+	struct order *order = job_next_hook(core) ?: script_next_launch(core) ?: order_next_duty(core) ?: mail_next_order(core);
 
 	if (!order && core->health_check_wanted)
 		order = issue_health_check(core);
 	return order || !core->pings_wanted ? order : issue_ping(core);
-}
-
-static struct order *issue_signal(struct core *core, const struct claim *claim, uint32_t number,
-				  const uint8_t *token)
-{
-	struct order *order = order_create(ORDER_SIGNAL, claim->count);
-
-	order->signal = number;
-	memcpy(order->token, token, sizeof(order->token));
-	order->job = claim->job->id;
-	order->run = claim->job->run;
-	order->has_step = claim->step != NULL;
-	order->step = claim->step ? claim->step->id : 0;
-	for (uint32_t i = 0; i < claim->count; i++)
-		if (claim->step || claim->job->step_usage[i].users)
-			order->nodes[order->count++] = claim->shares[i].node;
-	return issue(core, order);
-}
-
-int core_order_signal(struct core *core, const Yh__SignalTasks *request, const uint8_t *token,
-		      struct order **order, struct error *error)
-{
-	struct job *job = NULL;
-	int result = job_lookup(core, request->job, &job, error);
-
-	*order = NULL;
-	if (request->number < 1 || request->number >= NSIG)
-		return FAIL(error, EINVAL, "%u is not a signal's number", request->number);
-	if (result < 0 || state_has_ended(job->state))
-		return result;
-	if (job->state == YH__JOB_STATE__JOB_PENDING)
-		return FAIL(error, EBUSY, "Job is pending execution: it has no tasks to signal");
-	if (!request->has_step) {
-		*order = issue_signal(core, &job->claim, request->number, token);
-		return 0;
-	}
-	if (request->step >= job->next_step)
-		return FAIL(error, ENOENT, "Invalid job id specified: job %u has no step %u",
-			    job->id, request->step);
-	const struct step *step = core_find_step(core, job->id, request->step);
-
-	if (step && step->state == YH__JOB_STATE__JOB_PENDING)
-		return FAIL(error, EBUSY, "The step is waiting: it has no tasks to signal");
-	if (step && !state_has_ended(step->state))
-		*order = issue_signal(core, &step->claim, request->number, token);
-	return 0;
 }
 
 static struct order *issue_sample(struct core *core, const struct claim *claim,
@@ -176,7 +133,7 @@ static struct order *issue_sample(struct core *core, const struct claim *claim,
 	for (uint32_t i = 0; i < (is_of_script ? MIN(claim->count, 1) : claim->count); i++)
 		if (claim->shares[i].state != SHARE_FREE)
 			order->nodes[order->count++] = claim->shares[i].node;
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 int core_order_sample(struct core *core, const Yh__Stat *request, struct order **order,
@@ -213,7 +170,7 @@ struct order *core_order_reload(struct core *core)
 		else
 			order->nodes[order->count++] = i;
 	}
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 /* One that is thought silent may be listening after all. */
@@ -223,7 +180,7 @@ struct order *core_order_shutdown(struct core *core)
 
 	for (uint32_t i = 0; i < core->conf->node_count; i++)
 		order->nodes[order->count++] = i;
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width)
@@ -233,7 +190,7 @@ struct order *core_order_timed_ping(struct core *core, const struct bitmap *node
 	order->width = width;
 	BITMAP_FOR_EACH(node, nodes)
 		order->nodes[order->count++] = node;
-	return issue(core, order);
+	return order_issue(core, order);
 }
 
 /* The share that a release asked about, or NULL if that no longer matters. */
@@ -260,6 +217,8 @@ void core_order_obeyed(struct core *core, const struct order *order, uint32_t pl
 	struct claim *claim = NULL;
 
 	node_heard(core, node);
+	if (order->is_warning)
+		duty_note_warned(core, core_find_run(core, order->job, order->run));
 	if (order->kind == ORDER_PING)
 		node_ping_over(core, node);
 	if (order->kind != ORDER_RELEASE)
@@ -303,6 +262,8 @@ void core_order_lost(struct core *core, const struct order *order, uint32_t plac
 		node_missed(core, node, order->kind == ORDER_PING);
 	if (order->kind == ORDER_PING)
 		node_ping_over(core, node);
+	if ((order->switches || order->is_warning) && !node->silent)
+		duties_renew(core, core_find_run(core, order->job, order->run));
 	if (order->kind != ORDER_RELEASE)
 		return;
 	struct share *share = find_asked(core, order, place, &claim);

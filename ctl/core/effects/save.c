@@ -104,6 +104,7 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	MESSAGE_SET(&message, superseded, job->superseded);
 	message.part = job->part ? &part : NULL;
 	message.dependency = dependency;
+	message.course = job->course;
 	message.components = components;
 	if (job->script) {
 		message.has_launched = message.launched = job->launched;
@@ -133,6 +134,8 @@ static void save_step(const struct step *step, record_sink *sink, void *owner)
 	message.started = step->started;
 	message.uses_aes = step->uses_aes;
 	message.reserves = step->reserves;
+	message.has_paused = step->paused > 0;
+	message.paused = step->paused;
 	message.has_group = step->group > 0;
 	message.group = step->group;
 	message.components = components;

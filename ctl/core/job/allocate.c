@@ -44,7 +44,7 @@ static int parse_array(const struct core *core, const Yh__Batch *batch, struct t
 	return result;
 }
 
-static int check_deadline(const struct core *core, const struct job *job, struct error *error)
+int job_check_deadline(const struct core *core, const struct job *job, struct error *error)
 {
 	if (job_latest_start(job) > MAX(core->now.wall, job_terms(job)->begin))
 		return 0;
@@ -70,7 +70,7 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	placed.further = further;
 	AUTO(job) job = job_create(&placed, user->identity);
 
-	result = job_admit(core, job, error) ?: check_deadline(core, job, error) ?: chosen_id_check(core, job_terms(job), error);
+	result = job_admit(core, job, error) ?: job_check_deadline(core, job, error) ?: chosen_id_check(core, job_terms(job), error);
 	if (result == 0)
 		*prepared = TAKE(job);
 	return result;

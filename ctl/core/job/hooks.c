@@ -4,9 +4,11 @@
  * part in the nodes' own.
  */
 #include "ctl/core/batch/launch.h"
+#include "ctl/core/batch/requeue.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/mishap.h"
 #include "ctl/core/support/text.h"
 
 static struct job *find_due(const struct core *core, uint32_t id)
@@ -63,8 +65,7 @@ void core_hook_over(struct core *core, const struct order *order, const char *fa
 		AUTO_FREE char *why =
 			xasprintf("could not start: PrologSlurmctld failed: %s", failure);
 
-		job_end(core, job, YH__JOB_STATE__JOB_FAILED, YH__STORE__REASON__PROLOG_FAILURE,
-			why);
+		job_fail_prolog(core, job, why);
 	} else if (is_prolog) {
 		grant(core, job);
 	}
@@ -89,11 +90,14 @@ void job_blame_node(struct core *core, struct job *job, const struct node *node,
 	    job->state != YH__JOB_STATE__JOB_OUT_OF_MEMORY)
 		return;
 	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, reason);
+	bool runs_again = job_may_be_requeued(core, job) && !job->superseded && !job->concluded;
 
-	job->state = YH__JOB_STATE__JOB_NODE_FAIL;
+	job->state = runs_again ? YH__JOB_STATE__JOB_REQUEUED : YH__JOB_STATE__JOB_NODE_FAIL;
 	job->reason = YH__STORE__REASON__NODE_DOWN;
 	job->wait_status = 0;
 	text_replace(&job->why, why);
 	journal_save(core, &job->record, CHANGES_URGENT);
 	journal_remark(core, "job %u %s", job->id, why);
+	if (runs_again)
+		job_requeue(core, job, why);
 }

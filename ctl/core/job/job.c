@@ -10,6 +10,8 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/tally.h"
+#include "ctl/core/manage/course.h"
+#include "ctl/core/manage/mail.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -55,6 +57,7 @@ struct job *job_copy(struct core *core, const struct job *original)
 	job->queue = original->queue;
 	job->time_limit = original->time_limit;
 	job->announced = true;
+	course_inherit(job, original);
 	job->record.key = core->journal.next_key++;
 	return job;
 }
@@ -79,6 +82,7 @@ void job_destroy(struct job *job)
 	free(job->partition);
 	message_free(job->request);
 	message_free(job->identity);
+	message_free(job->course);
 	free(job->claim.nodes);
 	free(job->step_usage);
 	free(job->why);
@@ -109,8 +113,9 @@ void job_part_with_kin(struct core *core, struct job *job)
 	document_drop(core, TAKE(job->surroundings));
 }
 
-void job_report(const struct core *core, const struct job *job, enum job_event event)
+void job_report(struct core *core, const struct job *job, enum job_event event)
 {
+	mail_note_event(core, job, event);
 	if (core->observer)
 		core->observer(core->observer_owner, job, event);
 }

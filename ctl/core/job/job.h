@@ -19,8 +19,8 @@ uint32_t job_take_id(struct core *core);
 void job_enrol(struct core *core, struct job *job);
 /* Lets go of what it shares with other jobs. */
 void job_part_with_kin(struct core *core, struct job *job);
-/* Tells the core's observer. */
-void job_report(const struct core *core, const struct job *job, enum job_event event);
+/* Tells the core's observer, and whoever has asked for mail. */
+void job_report(struct core *core, const struct job *job, enum job_event event);
 /* In place of any other; or none, if that program is not configured. The caller saves the job. */
 void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook);
 /* Forgets it, in the store too. */
@@ -47,6 +47,8 @@ int job_check_terms(const struct conf_partition *partition, const Yh__Terms *ter
 
 /* allocate.c */
 
+/* Refuses an admitted job that could not end in time. */
+int job_check_deadline(const struct core *core, const struct job *job, struct error *error);
 /* Makes and admits a job, of which the core knows nothing yet. */
 int job_prepare(const struct core *core, const struct user *user, const Yh__Allocate *request,
 		struct job **prepared, struct error *error);

@@ -4,6 +4,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/limits.h"
+#include "ctl/core/manage/mail.h"
 #include "ctl/core/support/text.h"
 #include "wire/batch.h"
 
@@ -56,7 +57,7 @@ static int check_terms(const Yh__Terms *terms, struct error *error)
 			    terms->reservation);
 	if (terms->warning && (terms->warning->number < 1 || terms->warning->number >= NSIG))
 		return FAIL(error, EINVAL, "%u is not a signal's number", terms->warning->number);
-	return 0;
+	return mail_check_address(terms->mail_user, error);
 }
 
 int job_check_request(const Yh__Allocate *request, struct error *error)

@@ -8,6 +8,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/clock.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
@@ -24,7 +25,7 @@ void job_occupy(struct core *core, struct job *job)
 	job->step_usage = xcalloc(claim->count, sizeof(*job->step_usage));
 	job_move(job, &core->running);
 	script_plan(core, job);
-	demand_set_alarm(core, &job->alarm, job->started, job->time_limit);
+	job_plan_clock(core, job);
 }
 
 static struct stock find_stock(const struct core *core, const struct claim *claim, uint32_t node)

@@ -68,7 +68,7 @@ static void check_fault(struct core *core, struct node *node, const Yh__Register
 {
 	const struct job *job = fault ? core_find_job(core, fault->job) : NULL;
 
-	if (job && job->run == fault->run && job->state == YH__JOB_STATE__JOB_RUNNING)
+	if (job && job->run == fault->run && !state_has_ended(job->state))
 		node_take_down(core, node, fault->reason, NULL);
 }
 

@@ -3,6 +3,7 @@
 
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/mishap.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
 
@@ -42,12 +43,8 @@ void node_fail_jobs(struct core *core, const struct node *node, const char *reas
 {
 	if (!node->running.users)
 		return;
-	AUTO_FREE char *why = xasprintf("lost node %s: %s", node->conf->name, reason);
-
 	LIST_FOR_EACH(struct job, job, &core->running, item)
-		if (claim_find(&job->claim, node - core->nodes))
-			job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL,
-				YH__STORE__REASON__NODE_DOWN, why);
+		job_lose_node(core, job, node, reason);
 }
 
 void node_take_down(struct core *core, struct node *node, const char *reason, const char *user)

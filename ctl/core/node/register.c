@@ -46,6 +46,6 @@ bool core_knows_step(const struct core *core, const Yh__StepId *id)
 		       !state_has_ended(job->state);
 	/* A broadcast is recorded nowhere, and may go on for as long as its job does. */
 	if (id->step >= YH__STEP_NUMBER__FIRST_BROADCAST)
-		return job && job->run == id->run && job->state == YH__JOB_STATE__JOB_RUNNING;
+		return job && job->run == id->run && job->list == &core->running;
 	return step && step->job->run == id->run && step->state == YH__JOB_STATE__JOB_RUNNING;
 }

@@ -24,7 +24,8 @@ static struct job_name name_job(const struct step *step)
 /* Whether it may use one of its job's shares. */
 static bool is_allowed(const struct step *step, const struct share *share)
 {
-	return share->component == step->group && !filter_excludes(&step->filter, share->node);
+	return share->component == step->group && share->state == SHARE_IN_USE &&
+	       !filter_excludes(&step->filter, share->node);
 }
 
 /* `place` is in the job's claim. With `alone`, other steps do not count. */
@@ -173,11 +174,13 @@ static int explain_impossible(const struct core *core, const struct step *step,
 	uint64_t tasks = need_least_tasks(need), cpus = need_least_cpus(need);
 
 	if (need->min_nodes > supply->nodes)
-		return FAIL(
-			error, EINVAL, UNAVAILABLE ": %u node%s %s asked for, and job %s has %u%s",
-			need->min_nodes, plural(need->min_nodes), was_or_were(need->min_nodes), job,
-			supply->nodes,
-			supply->nodes < job_component(step->job, step->group)->node_count ? " besides those excluded" : "");
+		return FAIL(error, EINVAL,
+			    UNAVAILABLE ": %u node%s %s asked for, and job %s has %u%s",
+			    need->min_nodes, plural(need->min_nodes), was_or_were(need->min_nodes),
+			    job, supply->nodes,
+			    supply->nodes < job_component(step->job, step->group)->node_count
+				    ? " besides those excluded"
+				    : "");
 	if (demand_memory(step->demand, 0) > supply->least_memory)
 		return FAIL(error, EINVAL,
 			    "Memory specification can not be satisfied: %u MB per node were asked "
@@ -217,6 +220,9 @@ static int check_required_nodes(const struct core *core, const struct step *step
 	BITMAP_FOR_EACH(node, step->filter.required) {
 		const struct share *share = claim_find(&step->job->claim, node);
 
+		if (share && share->state != SHARE_IN_USE)
+			return FAIL(error, EINVAL, UNAVAILABLE ": job %s no longer has %s",
+				    name_job(step).text, core->conf->nodes[node].name);
 		if (!share || share->component != step->group)
 			return FAIL(error, EINVAL,
 				    UNAVAILABLE ": %s is not among job %s's nodes, %s",

@@ -5,6 +5,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/het/step.h"
+#include "ctl/core/manage/clock.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
 
@@ -16,8 +17,7 @@ void step_occupy(struct core *core, struct step *step)
 		step_usage_at(step, &step->claim.shares[i])->users++;
 		step_borrow(step, &step->claim.shares[i]);
 	}
-	demand_set_alarm(core, &step->alarm, step->started,
-			 demand_time_limit(step->demand, DURATION_UNLIMITED));
+	step_plan_clock(core, step);
 }
 
 /* The step has its shares. */
@@ -81,6 +81,8 @@ static char *name_reserving_steps(const struct job *job)
 
 void step_serve_queue(struct core *core, struct job *job)
 {
+	if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
+		return;
 	LIST_FOR_EACH(struct step, step, &job->waiting_steps, item) {
 		if (!try_to_start(core, step)) {
 			AUTO_FREE char *why = name_reserving_steps(job);
@@ -94,7 +96,9 @@ void step_serve_queue(struct core *core, struct job *job)
 void step_submit(struct core *core, struct step *step)
 {
 	journal_save(core, &step->record, CHANGES_URGENT);
-	if (!step->demand->exclusive)
+	if (step->job->state == YH__JOB_STATE__JOB_SUSPENDED)
+		keep_waiting(core, step, "The job is suspended");
+	else if (!step->demand->exclusive)
 		try_to_start(core, step);
 	else if (step->job->waiting_steps.first == &step->item)
 		step_serve_queue(core, step->job);

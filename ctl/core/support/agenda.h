@@ -5,7 +5,7 @@
 
 #define NEVER INT64_MAX
 
-enum alarm_kind { ALARM_JOB, ALARM_STEP, ALARM_LEASE, ALARM_NODES, ALARM_HEALTH };
+enum alarm_kind { ALARM_JOB, ALARM_STEP, ALARM_LEASE, ALARM_NODES, ALARM_HEALTH, ALARM_IDLENESS };
 
 /* Embedded in its owner. Set `kind` and zero the rest. */
 struct alarm {

@@ -40,6 +40,11 @@ static uint32_t job_of_cancel(const Yh__Request *request)
 	return request->cancel->job;
 }
 
+static uint32_t job_of_still_here(const Yh__Request *request)
+{
+	return request->still_here->job;
+}
+
 static uint32_t job_of_signal(const Yh__Request *request)
 {
 	return request->signal->job;
@@ -68,6 +73,9 @@ static const struct route {
 	[YH__REQUEST__BODY_BROADCAST] = {handle_broadcast, ROLE_JOB_OWNER, job_of_broadcast},
 	[YH__REQUEST__BODY_FINISH] = {handle_finish, ROLE_JOB_MANAGER, job_of_finish},
 	[YH__REQUEST__BODY_CANCEL] = {handle_cancel, ROLE_JOB_MANAGER, job_of_cancel},
+	/* Each of its jobs is held against the caller in turn. */
+	[YH__REQUEST__BODY_MANAGE_JOBS] = {handle_manage_jobs, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_STILL_HERE] = {handle_still_here, ROLE_JOB_MANAGER, job_of_still_here},
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_AWAIT_JOBS] = {handle_await_jobs, ROLE_ANYONE, NULL},

@@ -73,6 +73,12 @@ void files_complain(const struct script_files *files, const char *text)
 		dprintf(files->error, "yhstepd: error: %s\n", text);
 }
 
+void files_notify(const struct script_files *files, const char *node, const char *text)
+{
+	if (files->error >= 0)
+		dprintf(files->error, "slurmd[%s]: %s\n", node, text);
+}
+
 void files_close(struct script_files *files)
 {
 	close_fd(&files->error);

@@ -14,4 +14,6 @@ int files_open(struct script_files *files, const struct brief *brief, const stru
 	       struct task_fds *fds, struct error *error);
 /* Writes a line to its stderr, if that is open. */
 void files_complain(const struct script_files *files, const char *text);
+/* Likewise for yhcontrol notify, as in the manual's §10.3.2. */
+void files_notify(const struct script_files *files, const char *node, const char *text);
 void files_close(struct script_files *files);

@@ -230,9 +230,14 @@ static void take_leave(struct script *script, const Yh__Parcel__Leave *leave)
 static void take_order(struct script *script, const Yh__SignalOrder *order)
 {
 	if (!script->tasks || script->is_over ||
-	    (order->token.len && !tokens_admit(&script->signals, field_bytes(order->token))))
+	    (order->token.len && !order->switches &&
+	     !tokens_admit(&script->signals, field_bytes(order->token))))
 		return;
-	if (order->message)
+	if (order->switches)
+		tasks_switch(script->tasks, order->switches);
+	else if (order->message && order->is_notification)
+		files_notify(&script->files, script->context.setup->node, order->message);
+	else if (order->message)
 		warn(script, order->message);
 	else if (order->has_step)
 		tasks_signal_alone(script->tasks, (int)order->number);

@@ -159,6 +159,8 @@ static void take_effects(struct cluster *cluster)
 	for (struct order *order; (order = core_next_order(cluster->core));) {
 		struct delivery *delivery = NEW(struct delivery);
 
+		if (cluster->overhear)
+			cluster->overhear(order);
 		delivery->order = order;
 		delivery->open = order->count;
 		delivery->settled = xcalloc(order->count, sizeof(bool));

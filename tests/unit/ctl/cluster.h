@@ -55,7 +55,8 @@ struct cluster {
 	uint32_t asked, commits, pings, releases;
 	uint32_t uid;	/* who asks from now on: alice, of the group "users", unless it is 0 */
 	bool lacks_aes; /* the same */
-	struct error outcome; /* of the last cluster_reconfigure */
+	void (*overhear)(const struct order *order); /* or NULL */
+	struct error outcome;			     /* of the last cluster_reconfigure */
 };
 
 /* The nodes are UNKNOWN until it first settles. */

@@ -1,0 +1,256 @@
+/* Updating a job or a step: a draft is held to what a submission is, and only then takes effect. */
+#include <string.h>
+
+#include "base/text/duration.h"
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
+#include "ctl/core/batch/namesakes.h"
+#include "ctl/core/demand.h"
+#include "ctl/core/effects/journal.h"
+#include "ctl/core/job/job.h"
+#include "ctl/core/limits.h"
+#include "ctl/core/manage/clock.h"
+#include "ctl/core/manage/course.h"
+#include "ctl/core/manage/fields.h"
+#include "ctl/core/manage/surrender.h"
+#include "ctl/core/queue/licenses.h"
+#include "ctl/core/queue/queue.h"
+#include "ctl/core/support/text.h"
+#include "wire/message.h"
+
+/* An administrator moves another user's job with root's access to partitions. */
+static int choose_partitions(struct draft *draft, struct error *error)
+{
+	const struct deed *deed = draft->deed;
+	const struct user sent = {.identity = deed->job->identity, .is_sent_by_root = true};
+	bool is_own = deed->manager->uid == deed->job->identity->uid;
+	AUTO_FREE char *open = NULL;
+	int result = job_choose_partitions(deed->core, is_own ? deed->manager->user : &sent,
+					   draft->request, draft->request->partition, &open, error);
+
+	if (result == 0)
+		text_replace(&draft->request->partition, open);
+	return result;
+}
+
+static int check_admission(struct draft *draft, struct error *error)
+{
+	const struct deed *deed = draft->deed;
+	int result = draft->is_moved ? choose_partitions(draft, error) : 0;
+
+	if (result < 0 || !draft->needs_admission)
+		return result;
+	AUTO(job) trial = job_create(draft->request, deed->job->identity);
+
+	result = licenses_check(deed->core, job_terms(trial)->licenses, error)
+			 ?: job_admit(deed->core, trial, error)
+			 ?: job_check_deadline(deed->core, trial, error);
+	for (uint32_t i = 0; result == 0 && i < trial->ticket_count; i++)
+		result = job_check_terms(trial->tickets[i].queue->partition, job_terms(trial),
+					 error);
+	return result;
+}
+
+static int replace_dependency(struct core *core, struct job *job, const char *text,
+			      struct error *error)
+{
+	AUTO(dependency) other = NULL;
+	int result =
+		text_check_length(text, LIMIT_TEXT, "The dependency", error)
+			?: dependency_parse(core, strcmp(text, "0") ? text : "", &other, error);
+
+	if (result < 0)
+		return result;
+	struct dependency *old = job->dependency;
+
+	job->dependency = other;
+	dependency_attach(core, job);
+	if (dependency_is_circular(core, job)) {
+		job->dependency = old;
+		return FAIL(error, ELOOP, "Circular job dependency: job %u would wait for itself",
+			    job->id);
+	}
+	other = old;
+	return 0;
+}
+
+static int prepare_pending(struct draft *draft, struct error *error)
+{
+	const struct deed *deed = draft->deed;
+	int result = check_admission(draft, error);
+
+	if (result == 0 && draft->dependency)
+		result = replace_dependency(deed->core, deed->job, draft->dependency, error);
+	if (result == 0 &&
+	    (draft->dependency || draft->request->terms->begin != job_terms(deed->job)->begin))
+		deed->job->eligible = 0;
+	return result;
+}
+
+/* Takes from `spare`, which has the job's nodes, those that its list names. */
+static int keep_named(const struct core *core, const char *list, struct bitmap *spare,
+		      uint32_t *kept, struct error *error)
+{
+	AUTO(bitmap) named = NULL;
+	int result = conf_parse_nodes(core->conf, list, &named, error);
+
+	if (result < 0)
+		return result;
+	BITMAP_FOR_EACH(node, named) {
+		if (!bitmap_test(spare, node))
+			return FAIL(error, EINVAL,
+				    "A job that has started can only give up nodes, and %s is not "
+				    "among its own",
+				    core->nodes[node].conf->name);
+		bitmap_clear(spare, node);
+	}
+	*kept = bitmap_count(named);
+	return 0;
+}
+
+/* A started job keeps the nodes that the draft names, or else its first. */
+static int find_spare_nodes(const struct draft *draft, struct bitmap *spare, struct error *error)
+{
+	const struct job *job = draft->deed->job;
+	const Yh__Demand *demand = draft->request->demand;
+	const struct claim *claim = &job->claim;
+	bool goes_by_name =
+		demand->include_nodes &&
+		!text_equals(demand->include_nodes, job->request->demand->include_nodes);
+	uint32_t kept = 0, wanted = goes_by_name ? 0 : demand->max_nodes ?: job->node_count;
+
+	if (job->request->with_step || job->components)
+		return FAIL(error, EINVAL,
+			    "The job of a yhrun, or a heterogeneous one, cannot give up nodes");
+	if (!goes_by_name && demand->min_nodes > job->node_count)
+		return FAIL(error, EINVAL,
+			    "A job that has started can only give up nodes, and it has %u",
+			    job->node_count);
+	for (uint32_t i = 0; i < claim->count; i++) {
+		if (claim->shares[i].state == SHARE_IN_USE && kept++ >= wanted)
+			bitmap_set(spare, claim->shares[i].node);
+	}
+	int result = goes_by_name ? keep_named(draft->deed->core, demand->include_nodes, spare,
+					       &kept, error)
+				  : 0;
+
+	if (result == 0 && job->script && bitmap_test(spare, claim->shares->node))
+		return FAIL(error, EINVAL, "A batch job must keep the node of its script");
+	return result;
+}
+
+/* What it has asked for stays as it was, for the case that it is requeued. */
+static void forget_size(struct draft *draft)
+{
+	const Yh__Demand *asked = draft->deed->job->request->demand;
+	Yh__Demand *demand = draft->request->demand;
+
+	text_replace(&demand->include_nodes, asked->include_nodes);
+	demand->has_min_nodes = asked->has_min_nodes;
+	demand->has_max_nodes = asked->has_max_nodes;
+	demand->min_nodes = asked->min_nodes;
+	demand->max_nodes = asked->max_nodes;
+}
+
+static int prepare_started(struct draft *draft, struct error *error)
+{
+	struct core *core = draft->deed->core;
+	struct job *job = draft->deed->job;
+	const char *licenses = draft->request->terms->licenses;
+	AUTO(bitmap) spare = bitmap_create(core->conf->node_count);
+	int result = draft->is_resized ? find_spare_nodes(draft, spare, error) : 0;
+
+	if (result == 0 && !text_equals(licenses, job_terms(job)->licenses))
+		result = licenses_replace(core, job, licenses, error);
+	if (result < 0 || !draft->is_resized)
+		return result;
+	forget_size(draft);
+	if (bitmap_count(spare))
+		job_surrender(core, job, spare, "has given up some of its nodes");
+	return 0;
+}
+
+static void set_throttle(struct core *core, struct array *array, uint32_t throttle)
+{
+	if (array->throttle == throttle)
+		return;
+	array->throttle = throttle;
+	array_save(core, array);
+	LIST_FOR_EACH(struct part, part, &array->parts[STAGE_WAITING], item)
+		job_reconsider(core, part->job);
+}
+
+static void adopt(struct draft *draft)
+{
+	struct core *core = draft->deed->core;
+	struct job *job = draft->deed->job;
+	bool is_renamed = !text_equals(job->request->demand->name, draft->request->demand->name);
+
+	namesakes_drop(core, job);
+	message_free(job->request);
+	job->request = TAKE(draft->request);
+	namesakes_file(core, job);
+	if (is_renamed) /* a singleton may have waited for it */
+		dependents_review(core, job);
+	hold_set(core, job, draft->hold);
+	if (job->part)
+		set_throttle(core, job->part->array, draft->throttle);
+	if (job_phase(job) & WHEN_STARTED)
+		job_set_time_limit(core, job, draft->time_limit);
+	else if (job_phase(job) == WHEN_PENDING)
+		job_readmit(core, job);
+}
+
+static int change_job(struct draft *draft, struct error *error)
+{
+	unsigned phase = job_phase(draft->deed->job);
+	int result = fields_apply(draft, error) ?: job_check_request(draft->request, error);
+
+	if (result == 0 && phase != WHEN_ENDED)
+		result = (phase == WHEN_PENDING ? prepare_pending : prepare_started)(draft, error);
+	if (result == 0)
+		adopt(draft);
+	return result;
+}
+
+static int change_step(struct draft *draft, struct error *error)
+{
+	const struct deed *deed = draft->deed;
+	struct step *step = core_find_step(deed->core, deed->job->id, deed->target->step);
+
+	if (!step || step->state != YH__JOB_STATE__JOB_RUNNING)
+		return FAIL(error, ENOENT, "Invalid job id specified: no such step is running");
+	draft->time_limit = demand_time_limit(step->demand, DURATION_UNLIMITED);
+	int result = fields_apply(draft, error);
+
+	if (result < 0)
+		return result;
+	MESSAGE_SET(step->demand, time_limit, draft->time_limit);
+	journal_save(deed->core, &step->record, CHANGES_URGENT);
+	step_plan_clock(deed->core, step);
+	return 0;
+}
+
+int update_job(const struct deed *deed, struct error *error)
+{
+	struct job *job = deed->job;
+	Yh__Allocate request = *job->request;
+
+	request.terms = (Yh__Terms *)job_terms(job);
+	struct draft draft = {
+		.deed = deed,
+		.request = message_copy(&request),
+		.hold = job->hold,
+		.time_limit = job->time_limit,
+		.throttle = job->part ? job->part->array->throttle : 0,
+	};
+	int result = (deed->target->has_step ? change_step : change_job)(&draft, error);
+
+	message_free(draft.request);
+	if (result < 0)
+		return result;
+	course_note_request(job, deed->manager->token);
+	journal_save(deed->core, &job->record, CHANGES_URGENT);
+	journal_remark(deed->core, "job %u was updated by uid %u", job->id, deed->manager->uid);
+	return 0;
+}
