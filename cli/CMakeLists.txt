@@ -1,5 +1,6 @@
 yh_library(cli
-  SOURCES *.c batch/*.c cluster/*.c control/*.c control/*/*.c diag/*.c het/*.c job/*.c options/*.c stat/*.c table/*.c view/*.c
+  SOURCES *.c batch/*.c cluster/*.c control/*.c control/*/*.c diag/*.c het/*.c info/*.c job/*.c
+    options/*.c queue/*.c stat/*.c table/*.c view/*.c
   USES launch conf wire base ${JANSSON_LIBRARY})
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])

@@ -56,12 +56,10 @@ const struct option_group info_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("reservation", 'T'), LACKS("sort", 'S'), LACKS("yaml", 0));
 
 const struct option_group queue_ignored = GROUP(OPTIONS_IGNORED,
-	LACKS("array", 'r'), LACKS("array-unique", 0), LACKS("sibling", 0));
+	LACKS("sibling", 0));
 
 const struct option_group queue_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("account", 'A'), LACKS("iterate", 'i'),
-	LACKS("licenses", 'L'), LACKS("nodelist", 'w'), LACKS("priority", 'P'), LACKS("qos", 'q'),
-	LACKS("reservation", 'R'), LACKS("sort", 'S'), LACKS("start", 0), LACKS("yaml", 0));
+	LACKS("yaml", 0));
 
 const struct option_group cancel_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("hurry", 'H'));

@@ -15,6 +15,23 @@ void *message_unpack(const ProtobufCMessageDescriptor *type, struct bytes packed
 	return protobuf_c_message_unpack(type, NULL, packed.size, packed.data);
 }
 
+static void *take_from_arena(void *arena, size_t size)
+{
+	return arena_take(arena, size);
+}
+
+static void leave_in_arena(void *arena UNUSED, void *memory UNUSED)
+{
+}
+
+void *message_unpack_into(struct arena *arena, const ProtobufCMessageDescriptor *type,
+			  struct bytes packed)
+{
+	ProtobufCAllocator allocator = {take_from_arena, leave_in_arena, arena};
+
+	return protobuf_c_message_unpack(type, &allocator, packed.size, packed.data);
+}
+
 void *message_copy(const void *message)
 {
 	AUTO_BUFFER struct buffer packed = {0};

@@ -3,6 +3,7 @@
 
 #include <protobuf-c/protobuf-c.h>
 
+#include "base/arena.h"
 #include "base/buffer.h"
 
 /* Peers with another version refuse each other. Adding fields does not change it. */
@@ -12,6 +13,9 @@ enum { WIRE_VERSION = 1 };
 void message_pack(const void *message, struct buffer *packed);
 /* NULL if the bytes are not such a message. */
 void *message_unpack(const ProtobufCMessageDescriptor *type, struct bytes packed);
+/* The same, and much faster for a large one. It lasts as long as the arena. */
+void *message_unpack_into(struct arena *arena, const ProtobufCMessageDescriptor *type,
+			  struct bytes packed);
 void *message_copy(const void *message);
 /* For what message_unpack and message_copy return. Accepts NULL. */
 void message_free(void *message);

@@ -18,7 +18,7 @@ typedef int control_words_action(const struct control_settings *settings, char *
 				 struct error *error);
 
 /* Jobs and steps */
-control_action control_show_steps;
+control_action control_show_jobs, control_show_steps, control_completing;
 control_words_action control_update_jobs, control_hold, control_hold_for_user, control_release;
 control_words_action control_requeue, control_requeue_and_hold, control_suspend, control_resume;
 control_words_action control_notify;

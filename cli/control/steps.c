@@ -2,13 +2,13 @@
 #include "cli/view/steps.h"
 
 #include "cli/control/control.h"
+#include "cli/queue/step_columns.h"
 #include "cli/table/record.h"
-#include "cli/view/step_columns.h"
 
 int control_show_steps(const struct control_settings *settings, const char *argument,
 		       struct error *error)
 {
-	const struct rangeset any_job = {0};
+	AUTO_JOB_FILTER struct job_filter filter = {.hide = !settings->all};
 	AUTO_STEP_CHOICE struct step_choice choice = {0};
 	AUTO_CONTACT struct contact contact = {0};
 	AUTO_STEP_VIEW struct step_view view = {0};
@@ -16,15 +16,12 @@ int control_show_steps(const struct control_settings *settings, const char *argu
 
 	if (result == 0)
 		result = contact_open(&contact, error);
-	if (result == 0 &&
-	    (result = step_view_fetch(&view, &contact, &any_job, &choice, error)) < 0)
+	if (result == 0 && (result = step_view_fetch(&view, &contact, &filter, &choice, error)) < 0)
 		error_prefix(error, "slurm_get_job_steps error");
 	if (result < 0)
 		return result;
 	if (argument && !view.count)
 		return FAIL(error, ENOENT, "Job step %s not found", argument);
-	if (!argument && !settings->all)
-		step_view_drop_hidden(&view);
 	if (settings->json)
 		print_all_as_json(&step_columns, ROWS(view.rows, view.count), stdout);
 	else

@@ -4,7 +4,7 @@
 /* clang-format off */
 static const struct verb shown[] = {
 	/* Jobs and steps */
-	{"jobs", "[JOB]", "print a record for each job", .alias = "jobid"},
+	{"jobs", "[JOB]", "print a record for each job", .run = control_show_jobs, .alias = "jobid"},
 	{"steps", "[JOB[.STEP]]", "print a record for each running step", .run = control_show_steps, .alias = "stepid"},
 
 	/* The cluster */
@@ -69,7 +69,7 @@ const struct verb control_verbs[] = {
 	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
 
 	/* What is in the way */
-	{"completing", "", "list the jobs that are ending, with their nodes", .run = NULL},
+	{"completing", "", "list the jobs that are ending, with their nodes", .run = control_completing},
 
 	/* The daemons */
 	{"ping", "", "say whether the controller answers", .run = control_ping},

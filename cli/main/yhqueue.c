@@ -1,202 +1,137 @@
 /* yhqueue: shows the jobs that wait or run, or their steps. */
-#include <string.h>
-
 #include "cli/command.h"
-#include "cli/job/id.h"
 #include "cli/lacking.h"
-#include "cli/table/output.h"
-#include "cli/view/job_columns.h"
-#include "cli/view/jobs.h"
-#include "cli/view/step_columns.h"
-#include "cli/view/steps.h"
+#include "cli/queue/follow.h"
+#include "cli/queue/options.h"
+#include "cli/table/repeat.h"
 
-#define USUAL_FORMAT "%.18i %.9P %.8j %.8u %.2t %.10M %.6D %R"
-#define LONG_FORMAT "%.18i %.9P %.8j %.8u %.8T %.10M %.9l %.6D %R"
-#define STEP_FORMAT "%.15i %.8j %.9P %.8u %.9M %N"
-#define LONG_STEP_FORMAT "%.15i %.8j %.9P %.8u %.9M %.10l %N"
+#define JOBS_FAILURE "slurm_load_jobs error"
 
-struct settings {
-	struct job_filter filter;
-	struct output_options output;
-	struct rangeset ids;
-	size_t ids_given; /* with repeats */
-	struct step_choice steps;
-	bool all, long_format, show_steps;
+struct showing {
+	struct queue_options *options;
+	struct queue_layout layout;
+	struct contact contact;
 };
 
-static int add_ids(void *field, const char *value, struct error *error)
+static void showing_release(struct showing *showing)
 {
-	struct settings *settings = field;
-	AUTO_STRINGS struct strings words = {0};
-	int result = option_add_list(&words, value, error);
-
-	for (size_t i = 0; result == 0 && i < words.count; i++) {
-		uint32_t id;
-
-		result = job_id_parse(words.items[i], &id, error);
-		if (result == 0)
-			rangeset_add(&settings->ids, id);
-	}
-	settings->ids_given += words.count;
-	return result;
+	queue_layout_release(&showing->layout);
+	contact_release(&showing->contact);
 }
 
-static int choose_steps(void *field, const char *value, struct error *error)
+/* `user` owns one of the rows, if there are any. */
+static int print_rows(struct showing *showing, struct rows rows, const char *user)
 {
-	struct settings *settings = field;
-	AUTO_STRINGS struct strings words = {0};
-	int result = value ? option_add_list(&words, value, error) : 0;
-
-	settings->show_steps = true;
-	for (size_t i = 0; result == 0 && i < words.count; i++)
-		result = step_choice_add(&settings->steps, words.items[i], error);
-	return result;
-}
-
-/* yhqueue has no operands, so a word that is no option can only be meant for -s. */
-static bool is_no_option(const char *word)
-{
-	return word[0] != '-';
-}
-
-static const struct option_spec choice_options[] = {
-	/* Clients write --job, which would otherwise be a prefix of --jobname too. */
-	{"jobs", 'j', "IDS", "only these jobs", .set = add_ids, .aliases = {"job"}},
-	{"steps", 's', "[IDS]", "show running steps, or only these: JOB[.STEP],...",
-	 .set = choose_steps, .accepts = is_no_option},
-	{"all", 'a', NULL, "jobs in hidden partitions too",
-	 SETS(option_set_flag, struct settings, all)},
-	{0},
-};
-
-static const struct option_spec layout_options[] = {
-	{"long", 'l', NULL, "also show time limits, and states in full",
-	 SETS(option_set_flag, struct settings, long_format)},
-	{0},
-};
-
-static const struct option_group choice_group = {NULL, choice_options, OPTIONS_OBEYED};
-static const struct option_group layout_group = {NULL, layout_options, OPTIONS_OBEYED};
-
-static void drop_hidden(struct job_view *view)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < view->count; i++)
-		if (!view->rows[i].job->hidden)
-			view->rows[kept++] = view->rows[i];
-	view->count = kept;
-}
-
-static int compare_rows(const void *first, const void *second)
-{
-	const Yh__JobList__Job *a = ((const struct job_row *)first)->job;
-	const Yh__JobList__Job *b = ((const struct job_row *)second)->job;
-	int order = strcmp(a->partition, b->partition);
-
-	if (order == 0)
-		order = strcmp(job_state_names(a)->compact, job_state_names(b)->compact);
-	return order ?: (a->id > b->id) - (a->id < b->id);
-}
-
-static int print_jobs(const struct settings *settings, struct job_view *view, struct format *format,
-		      struct error *error)
-{
-	int result = job_view_filter(view, &settings->filter, error);
+	const struct queue_options *options = showing->options;
+	struct error error;
+	int result = job_filter_check_users(&options->filter, user, &error);
 
 	if (result < 0)
-		return result;
-	if (!settings->all && !settings->ids_given && !settings->filter.partitions.count)
-		drop_hidden(view);
-	if (view->count > 1)
-		qsort(view->rows, view->count, sizeof(*view->rows), compare_rows);
-	output_rows(&settings->output, format, ROWS(view->rows, view->count));
-	return 0;
+		return command_finish(result, &error);
+	sort_rows(&showing->layout.sort, (void *)rows.items, rows.count, rows.item_size);
+	if (options->interval && !options->output.no_header && !options->output.json)
+		repeat_print_date();
+	output_rows(&options->output, &showing->layout.format, rows);
+	return command_finish(0, NULL);
 }
 
-static int fetch_jobs(const struct settings *settings, struct contact *contact,
-		      struct job_view *view, struct error *error)
+static int fetch_jobs(struct showing *showing, struct job_view *view, uint32_t parts,
+		      struct error *error)
 {
-	int result = job_view_fetch(view, contact, &settings->ids, &settings->filter, error);
+	struct job_filter *filter = &showing->options->filter;
+	int result = job_view_fetch(view, &showing->contact, filter, parts, error);
 
 	/* Clients rely on this: one unknown id fails, but a list never does, even as "7,7". */
-	if (result == 0 && settings->ids_given == 1 && view->count == 0)
+	if (result == 0 && filter->jobs.given == 1 && view->unknown)
 		return FAIL(error, ENOENT, "Invalid job id specified");
 	return result;
 }
 
-static int show_jobs(const struct settings *settings)
+static int show_jobs(void *owner)
 {
-	const char *usual = settings->long_format ? LONG_FORMAT : USUAL_FORMAT;
-	AUTO_FORMAT struct format format = {0};
-	AUTO_CONTACT struct contact contact = {0};
+	struct showing *showing = owner;
+	uint32_t parts =
+		format_traits(&showing->layout.format) | sort_traits(&showing->layout.sort);
 	AUTO_JOB_VIEW struct job_view view = {0};
 	struct error error;
 
-	int result = output_choose_format(&settings->output, &job_columns, usual, &format, &error);
-
-	if (result == 0)
-		result = contact_open(&contact, &error);
-	if (result < 0)
-		return command_finish(result, &error);
-	if (fetch_jobs(settings, &contact, &view, &error) < 0)
-		return contact_complain("slurm_load_jobs error", &error);
-	return command_finish(print_jobs(settings, &view, &format, &error), &error);
+	if (fetch_jobs(showing, &view, parts, &error) < 0)
+		return contact_complain(JOBS_FAILURE, &error);
+	queue_shape_rows(showing->options, &view);
+	return print_rows(showing, ROWS(view.rows, view.count),
+			  view.count ? view.rows->job->user : NULL);
 }
 
-static int show_steps(const struct settings *settings)
+static int show_steps(void *owner)
 {
-	const char *usual = settings->long_format ? LONG_STEP_FORMAT : STEP_FORMAT;
-	AUTO_FORMAT struct format format = {0};
-	AUTO_CONTACT struct contact contact = {0};
+	struct showing *showing = owner;
+	struct queue_options *options = showing->options;
 	AUTO_STEP_VIEW struct step_view view = {0};
 	struct error error;
-	int result = output_choose_format(&settings->output, &step_columns, usual, &format, &error);
 
-	if (result == 0)
-		result = contact_open(&contact, &error);
-	if (result < 0)
-		return command_finish(result, &error);
-	if (step_view_fetch(&view, &contact, &settings->ids, &settings->steps, &error) < 0)
+	if (step_view_fetch(&view, &showing->contact, &options->filter, &options->steps, &error) <
+	    0)
 		return contact_complain("slurm_get_job_steps error", &error);
-	result = step_view_filter(&view, &settings->filter, &error);
-	if (!settings->all && !settings->ids_given && !settings->steps.count &&
-	    !settings->filter.partitions.count)
-		step_view_drop_hidden(&view);
-	if (result == 0)
-		output_rows(&settings->output, &format, ROWS(view.rows, view.count));
-	return command_finish(result, &error);
+	return print_rows(showing, ROWS(view.rows, view.count),
+			  view.count ? view.rows->step->user : NULL);
 }
 
-static int show(const struct settings *settings)
+static int follow_jobs(struct showing *showing)
 {
-	if (!settings->output.list_fields)
-		return settings->show_steps ? show_steps(settings) : show_jobs(settings);
-	output_list_fields(settings->show_steps ? &step_columns : &job_columns);
-	return command_finish(0, NULL);
+	struct queue_options *options = showing->options;
+	AUTO_JOB_VIEW struct job_view view = {0};
+	struct error error;
+	int result = job_filter_check_users(&options->filter, NULL, &error);
+
+	if (result < 0)
+		return command_finish(result, &error);
+	if (options->filter.jobs.given != 1 || fetch_jobs(showing, &view, 0, &error) == 0)
+		queue_follow(&showing->contact, options, &showing->layout, &error);
+	return contact_complain(JOBS_FAILURE, &error);
+}
+
+static int show(struct queue_options *options)
+{
+	__attribute__((cleanup(showing_release))) struct showing showing = {.options = options};
+	struct error error;
+	int result = queue_layout_choose(&showing.layout, options, &error);
+
+	if (result == 0 && options->output.list_fields) {
+		output_list_fields(showing.layout.format.set);
+		return command_finish(0, NULL);
+	}
+	if (result == 0)
+		result = contact_open(&showing.contact, &error);
+	if (result < 0)
+		return command_finish(result, &error);
+	if (!options->filter.states && options->show_start)
+		options->filter.states = 1u << YH__JOB_STATE__JOB_PENDING;
+	if (options->follow)
+		return follow_jobs(&showing);
+	options->filter.states = options->filter.states ?: JOB_STATES_ACTIVE;
+	return repeat_showing(options->interval, options->show_steps ? show_steps : show_jobs,
+			      &showing);
 }
 
 int main(int argc UNUSED, char **argv)
 {
-	struct settings settings = {0};
+	struct queue_options options = {.filter.hide = true};
 	const struct command command = {
 		.description = "Show the jobs that wait or run, or their steps.\n",
-		.groups = {{&job_filter_group, &settings.filter},
-			   {&choice_group, &settings},
-			   {&output_group, &settings.output},
-			   {&layout_group, &settings},
+		.groups = {{&job_filter_group, &options.filter},
+			   {&queue_choice_group, &options},
+			   {&output_group, &options.output},
+			   {&queue_layout_group, &options},
 			   {&view_ignored, NULL},
 			   {&queue_ignored, NULL},
 			   {&queue_refused, NULL}},
+		.variables = queue_variables,
 	};
 
 	command_start(&command, argv);
-	job_filter_default_to_active(&settings.filter);
 
-	int code = show(&settings);
+	int code = show(&options);
 
-	job_filter_release(&settings.filter);
-	rangeset_release(&settings.ids);
-	step_choice_release(&settings.steps);
+	queue_options_release(&options);
 	return code;
 }

@@ -1,8 +1,6 @@
 /* The kinds of value that a cell can hold. */
 #include "cli/table/column.h"
 
-#include <inttypes.h>
-
 #include "base/clock.h"
 #include "base/text/date.h"
 #include "base/text/duration.h"
@@ -29,10 +27,27 @@ void cell_absent(struct cell *cell, const char *word)
 	fill(cell, CELL_ABSENT, word, 0);
 }
 
+void cell_or_null(struct cell *cell, const char *text)
+{
+	if (text && *text)
+		cell_text(cell, text);
+	else
+		cell_absent(cell, "(null)");
+}
+
 void cell_number(struct cell *cell, int64_t number)
 {
-	fill(cell, CELL_NUMBER, "", number);
-	buffer_printf(&cell->text, "%" PRId64, number);
+	/* By hand, since printf would take a third of the time of a long table. */
+	char text[24], *first = text + sizeof(text) - 1;
+	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+
+	*first = '\0';
+	do
+		*--first = (char)('0' + rest % 10);
+	while (rest /= 10);
+	if (number < 0)
+		*--first = '-';
+	fill(cell, CELL_NUMBER, first, number);
 }
 
 void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited)
@@ -41,8 +56,21 @@ void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited)
 
 	if (seconds == DURATION_UNLIMITED)
 		cell_absent(cell, unlimited);
+	else if (seconds == 0) /* as all of a long queue's are */
+		fill(cell, CELL_NUMBER, "0:00", 0);
 	else
 		fill(cell, CELL_NUMBER, duration_format(seconds, text), seconds);
+}
+
+void cell_full_duration(struct cell *cell, uint32_t seconds, const char *unlimited)
+{
+	enum { MINUTE = 60, HOUR = 60 * MINUTE };
+
+	if (seconds < HOUR)
+		buffer_append_text(&cell->text, seconds < 10 * MINUTE ? "00:0" : "00:");
+	else if (seconds < 10 * HOUR)
+		buffer_append_text(&cell->text, "0");
+	cell_duration(cell, seconds, unlimited);
 }
 
 void cell_moment(struct cell *cell, int64_t moment, const char *unknown)

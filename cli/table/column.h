@@ -23,18 +23,24 @@ void cell_release(struct cell *cell);
 /* A getter calls one of these, or writes to `text` itself. */
 void cell_text(struct cell *cell, const char *text);
 void cell_absent(struct cell *cell, const char *word);
+/* Absent, as "(null)", for NULL or "". */
+void cell_or_null(struct cell *cell, const char *text);
 void cell_number(struct cell *cell, int64_t number);
 /* Absent, as the word `unlimited`, for DURATION_UNLIMITED. */
 void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited);
+/* The same as records show it: "00:01:30", "2-00:00:00". */
+void cell_full_duration(struct cell *cell, uint32_t seconds, const char *unlimited);
 /* Microseconds, as from clock_wall. Absent, as the word `unknown`, for 0. */
 void cell_moment(struct cell *cell, int64_t moment, const char *unknown);
+
+typedef void cell_getter(const void *row, struct cell *cell);
 
 struct column {
 	const char *name; /* for -O, in any case. NULL ends a table */
 	char letter;	  /* for -o, or 0 */
 	const char *header;
 	const char *help;
-	void (*get)(const void *row, struct cell *cell);
+	cell_getter *get;
 	const char *key; /* in JSON; NULL to leave out what only restates other columns */
 	unsigned traits; /* the view's own flags */
 };

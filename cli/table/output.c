@@ -5,13 +5,13 @@
 
 static const struct option_spec output_options[] = {
 	{"format", 'o', "FORMAT", "choose fields by letter: %[.][WIDTH]LETTER...",
-	 SETS(option_set_text, struct output_options, letters)},
+	 SETS(option_set_text, struct output_options, letters), .topic = "format"},
 	{"Format", 'O', "FIELDS", "choose fields by name: NAME[:[.][WIDTH]],...",
-	 SETS(option_set_text, struct output_options, names)},
+	 SETS(option_set_text, struct output_options, names), .topic = "format"},
 	{"noheader", 'h', NULL, "leave out the header",
 	 SETS(option_set_flag, struct output_options, no_header)},
 	{"json", 0, NULL, "print all fields as JSON",
-	 SETS(option_set_flag, struct output_options, json)},
+	 SETS(option_set_flag, struct output_options, json), .topic = "format"},
 	{"helpformat", 0, NULL, "list the fields",
 	 SETS(option_set_flag, struct output_options, list_fields), .aliases = {"helpFormat"}},
 	{0},

@@ -2,6 +2,7 @@
 #include "cli/table/print.h"
 
 #include <jansson.h>
+#include <string.h>
 
 #include "cli/table/text.h"
 
@@ -45,10 +46,14 @@ static void fit(struct field *field, struct rows rows, struct scratch *scratch)
 static void append_field(const struct field *field, const void *row, struct scratch *scratch)
 {
 	size_t columns = render(field, row, scratch);
-	int padding = field->width > columns ? field->width - columns : 0;
+	size_t padding = field->width > columns ? field->width - columns : 0;
+	size_t size = buffer_size(&scratch->value);
+	uint8_t *room = buffer_reserve(&scratch->line, size + padding);
 
-	buffer_printf(&scratch->line, "%*s%s%*s", field->right ? padding : 0, "",
-		      buffer_text(&scratch->value), field->right ? 0 : padding, "");
+	memset(field->right ? room : room + size, ' ', padding);
+	if (size)
+		memcpy(field->right ? room + padding : room, buffer_data(&scratch->value), size);
+	buffer_commit(&scratch->line, size + padding);
 }
 
 static void print_line(const struct format *format, const void *row, struct scratch *scratch,
@@ -115,6 +120,17 @@ void print_json(const struct format *format, struct rows rows, FILE *out)
 		print_object(format, rows_at(rows, i), &scratch, out);
 	}
 	fputs(rows.count ? "\n]}\n" : "]}\n", out);
+}
+
+void print_json_lines(const struct format *format, struct rows rows, FILE *out)
+{
+	AUTO_SCRATCH struct scratch scratch = {0};
+
+	json_set_alloc_funcs(xmalloc, free);
+	for (size_t i = 0; i < rows.count; i++) {
+		print_object(format, rows_at(rows, i), &scratch, out);
+		fputc('\n', out);
+	}
 }
 
 void print_all_as_json(const struct column_set *set, struct rows rows, FILE *out)

@@ -23,3 +23,5 @@ void print_table(struct format *format, struct rows rows, bool with_header, FILE
 void print_json(const struct format *format, struct rows rows, FILE *out);
 /* The same, for all of a set's columns that have a key. */
 void print_all_as_json(const struct column_set *set, struct rows rows, FILE *out);
+/* An object to a line, with nothing round them. */
+void print_json_lines(const struct format *format, struct rows rows, FILE *out);

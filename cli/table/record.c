@@ -3,8 +3,8 @@
 
 #include "cli/table/text.h"
 
-static void append_record(const struct column_set *set, const void *row, bool one_line,
-			  struct buffer *record)
+void record_append(const struct column_set *set, const void *row, bool one_line,
+		   struct buffer *record)
 {
 	AUTO_CELL struct cell cell = {0};
 
@@ -19,7 +19,6 @@ static void append_record(const struct column_set *set, const void *row, bool on
 		buffer_printf(record, "%s=", column->name);
 		text_append_printable(record, value, SIZE_MAX);
 	}
-	buffer_append_text(record, one_line ? "\n" : "\n\n");
 }
 
 void print_records(const struct column_set *set, struct rows rows, bool one_line, FILE *out)
@@ -28,7 +27,8 @@ void print_records(const struct column_set *set, struct rows rows, bool one_line
 
 	for (size_t i = 0; i < rows.count; i++) {
 		buffer_clear(&record);
-		append_record(set, rows_at(rows, i), one_line, &record);
+		record_append(set, rows_at(rows, i), one_line, &record);
+		buffer_append_text(&record, one_line ? "\n" : "\n\n");
 		fputs(buffer_text(&record), out);
 	}
 }

@@ -8,3 +8,6 @@ enum { RECORD_NEW_LINE = 1 };
 
 /* Each column's name is its key. An absent value whose word is "" leaves its pair out. */
 void print_records(const struct column_set *set, struct rows rows, bool one_line, FILE *out);
+/* One row's pairs, with no line end after them. */
+void record_append(const struct column_set *set, const void *row, bool one_line,
+		   struct buffer *record);

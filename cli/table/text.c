@@ -60,6 +60,10 @@ size_t text_append_printable(struct buffer *out, const char *text, size_t limit)
 {
 	size_t columns = 0;
 
+	while (columns < limit && text[columns] >= ' ' && text[columns] <= '~')
+		columns++;
+	buffer_append(out, text, columns);
+	text += columns;
 	for (struct character each; *text; text += each.size) {
 		each = decode(text);
 

@@ -1,208 +1,198 @@
-/* Jobs' states by name, the filter's options, and fetching and filtering. */
+/* Fetches jobs. Each page is unpacked as it comes, while the controller makes the next. */
 #include "cli/view/jobs.h"
 
-#include <pwd.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "base/text/nearest.h"
-#include "base/text/number.h"
+#include "base/set/tasklist.h"
 #include "wire/message.h"
-
-enum { STATE_COMPLETING = YH__JOB_STATE__JOB_REQUEUED + 1, STATE_OTHER };
-#define ACTIVE_STATES                                                          \
-	(1u << YH__JOB_STATE__JOB_PENDING | 1u << YH__JOB_STATE__JOB_RUNNING | \
-	 1u << YH__JOB_STATE__JOB_SUSPENDED | 1u << STATE_COMPLETING)
-
-static const struct job_state_names states[] = {
-	[YH__JOB_STATE__JOB_PENDING] = {"PD", "PENDING"},
-	[YH__JOB_STATE__JOB_RUNNING] = {"R", "RUNNING"},
-	[YH__JOB_STATE__JOB_COMPLETED] = {"CD", "COMPLETED"},
-	[YH__JOB_STATE__JOB_FAILED] = {"F", "FAILED"},
-	[YH__JOB_STATE__JOB_CANCELLED] = {"CA", "CANCELLED"},
-	[YH__JOB_STATE__JOB_TIMEOUT] = {"TO", "TIMEOUT"},
-	[YH__JOB_STATE__JOB_NODE_FAIL] = {"NF", "NODE_FAIL"},
-	[YH__JOB_STATE__JOB_OUT_OF_MEMORY] = {"OOM", "OUT_OF_MEMORY"},
-	[YH__JOB_STATE__JOB_SUSPENDED] = {"S", "SUSPENDED"},
-	[YH__JOB_STATE__JOB_DEADLINE] = {"DL", "DEADLINE"},
-	[YH__JOB_STATE__JOB_REQUEUED] = {"RQ", "REQUEUED"},
-	[STATE_COMPLETING] = {"CG", "COMPLETING"},
-	[STATE_OTHER] = {"?", "UNKNOWN"}, /* from a later release's controller */
-	/* No job is ever in these, but scripts ask for them beside the others. */
-	{"ST", "STOPPED"},
-	{"CF", "CONFIGURING"},
-	{"PR", "PREEMPTED"},
-	{"BF", "BOOT_FAIL"},
-	{"RS", "RESIZING"},
-	{"RV", "REVOKED"},
-	{"SE", "SPECIAL_EXIT"},
-};
-
-static unsigned state_of(const Yh__JobList__Job *job)
-{
-	if (job->completing)
-		return STATE_COMPLETING;
-	return (unsigned)job->state < STATE_COMPLETING ? (unsigned)job->state : STATE_OTHER;
-}
-
-const struct job_state_names *job_state_names(const Yh__JobList__Job *job)
-{
-	return &states[state_of(job)];
-}
-
-static int add_state(uint32_t *mask, const char *name, struct error *error)
-{
-	struct nearest nearest = {.typed = name};
-
-	if (strcasecmp(name, "all") == 0) {
-		*mask = UINT32_MAX;
-		return 0;
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(states); i++) {
-		if (!strcasecmp(name, states[i].compact) || !strcasecmp(name, states[i].full)) {
-			*mask |= 1u << i;
-			return 0;
-		}
-		nearest_offer(&nearest, states[i].full);
-	}
-	return FAIL(error, EINVAL, "Invalid job state specified: %s; try %s", name,
-		    nearest.best ?: "PD, R, CG, CD, F, CA, TO, NF or all");
-}
-
-static int add_states(void *field, const char *value, struct error *error)
-{
-	AUTO_STRINGS struct strings names = {0};
-	int result = option_add_list(&names, value, error);
-
-	for (size_t i = 0; result == 0 && i < names.count; i++)
-		result = add_state(field, names.items[i], error);
-	return result;
-}
-
-static int add_own_user(void *field, const char *value UNUSED, struct error *error UNUSED)
-{
-	strings_add(field, xasprintf("%u", getuid()));
-	return 0;
-}
-
-static const struct option_spec filter_options[] = {
-	{"user", 'u', "USERS", "only the jobs of these names or uids",
-	 SETS(option_add_list, struct job_filter, users), .aliases = {"users"}},
-	{"me", 0, NULL, "only your own jobs", SETS(add_own_user, struct job_filter, users)},
-	{"partition", 'p', "NAMES", "only jobs in these partitions",
-	 SETS(option_add_list, struct job_filter, partitions), .aliases = {"partitions"}},
-	{"name", 'n', "NAMES", "only jobs with these names",
-	 SETS(option_add_list, struct job_filter, names), .aliases = {"jobname"}},
-	{"states", 't', "STATES", "only jobs in these states, or 'all'",
-	 SETS(add_states, struct job_filter, states), .aliases = {"state"}},
-	{0},
-};
-
-const struct option_group job_filter_group = {"Choosing jobs", filter_options, OPTIONS_OBEYED};
-
-void job_filter_release(struct job_filter *filter)
-{
-	strings_release(&filter->users);
-	strings_release(&filter->partitions);
-	strings_release(&filter->names);
-}
-
-bool job_filter_is_empty(const struct job_filter *filter)
-{
-	return !filter->users.count && !filter->partitions.count && !filter->names.count &&
-	       !filter->states;
-}
-
-void job_filter_default_to_active(struct job_filter *filter)
-{
-	filter->states = filter->states ?: ACTIVE_STATES;
-}
 
 void job_view_release(struct job_view *view)
 {
 	free(view->rows);
-	replies_release(&view->replies);
+	arena_release(&view->arena);
+	*view = (struct job_view){0};
 }
 
-static void add_rows(struct job_view *view, const Yh__JobList *list)
+static void add_row(struct job_view *view, struct job_row row)
 {
-	RESERVE(view->rows, view->capacity, view->count + list->n_jobs);
-	for (size_t i = 0; i < list->n_jobs; i++)
-		view->rows[view->count++] = (struct job_row){list->jobs[i], list->now};
+	RESERVE(view->rows, view->capacity, view->count + 1);
+	view->rows[view->count++] = row;
 }
 
-int job_view_fetch(struct job_view *view, struct contact *contact, const struct rangeset *ids,
-		   const struct job_filter *filter, struct error *error)
+static bool has_valid_tasks(const Yh__JobList__Tasks *tasks)
 {
-	AUTO_FREE uint32_t *wanted = xcalloc(rangeset_size(ids), sizeof(*wanted));
+	struct rangeset set;
+
+	return tasks->n_tasks &&
+	       rangeset_view(&set, tasks->tasks, tasks->n_tasks, TASKLIST_BOUND) == 0;
+}
+
+const Yh__JobList *job_view_add(struct job_view *view, const Yh__Reply *reply)
+{
+	static const Yh__JobList__Job blank = {
+		.name = "", .partition = "", .user = "", .reason = ""};
+	const Yh__JobList__Job *last = &blank;
+
+	if (reply->body_case != YH__REPLY__BODY_JOBS)
+		return NULL;
+	Yh__JobList *list = message_unpack_into(&view->arena, &yh__job_list__descriptor,
+						field_bytes(reply->jobs));
+
+	for (size_t i = 0; list && i < list->n_jobs; i++) {
+		Yh__JobList__Job *job = list->jobs[i];
+
+		if (job->tasks && !has_valid_tasks(job->tasks))
+			return NULL;
+		job->name = job->name ?: last->name;
+		job->partition = job->partition ?: last->partition;
+		job->user = job->user ?: last->user;
+		job->reason = job->reason ?: last->reason;
+		add_row(view, (struct job_row){job, list->now, .partition = job->partition});
+		last = job;
+	}
+	return list;
+}
+
+struct rangeset job_row_tasks(const struct job_row *row, struct range *one)
+{
+	const Yh__JobList__Tasks *tasks = row->job->tasks;
+
+	*one = (struct range){row->task, row->task + 1};
+	if (!tasks || row->has_task)
+		return (struct rangeset){.ranges = one, .count = row->has_task};
+	return (struct rangeset){.ranges = (struct range *)tasks->tasks,
+				 .count = tasks->n_tasks / 2};
+}
+
+int64_t job_row_rank(const struct job_row *row)
+{
+	const Yh__JobList__Tasks *tasks = row->job->tasks;
+
+	if (!tasks)
+		return (int64_t)row->job->id * TASKLIST_BOUND;
+	return (int64_t)tasks->array * TASKLIST_BOUND +
+	       (row->has_task ? row->task : tasks->tasks[0]);
+}
+
+/* Of two rows for one job, the later comes last. */
+static int by_rank(const void *first, const void *second)
+{
+	const struct job_row *a = first, *b = second;
+	int64_t difference = job_row_rank(a) - job_row_rank(b) ?: a->now - b->now;
+
+	return (difference > 0) - (difference < 0);
+}
+
+static bool is_in_order(const struct job_view *view)
+{
+	for (size_t i = 1; i < view->count; i++)
+		if (job_row_rank(&view->rows[i - 1]) >= job_row_rank(&view->rows[i]))
+			return false;
+	return true;
+}
+
+/* A job that was requeued while the pages came is in them twice. */
+static void put_in_order(struct job_view *view)
+{
+	struct job_row *rows = view->rows;
+	size_t kept = 0;
+
+	if (is_in_order(view))
+		return;
+	qsort(rows, view->count, sizeof(*rows), by_rank);
+	for (size_t i = 0; i < view->count; i++) {
+		if (kept && rows[kept - 1].job->id == rows[i].job->id &&
+		    job_row_rank(&rows[kept - 1]) == job_row_rank(&rows[i]))
+			kept--;
+		rows[kept++] = rows[i];
+	}
+	view->count = kept;
+}
+
+struct fetch {
+	struct job_view *view;
+	bool has_begun, is_garbled;
+};
+
+static void on_page(void *owner, const Yh__Reply *reply)
+{
+	struct fetch *fetch = owner;
+	const Yh__JobList *list = job_view_add(fetch->view, reply);
+
+	fetch->has_begun = true;
+	if (list)
+		fetch->view->unknown = list->unknown;
+	else
+		fetch->is_garbled = true;
+}
+
+int job_view_fetch(struct job_view *view, struct contact *contact, struct job_filter *filter,
+		   uint32_t parts, struct error *error)
+{
+	Yh__JobFilter message = job_filter_message(filter);
 	Yh__ListJobs list = YH__LIST_JOBS__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
+	struct fetch fetch;
+	int result;
 
-	RANGESET_FOR_EACH(id, ids)
-		wanted[list.n_ids++] = id;
-	list.ids = wanted;
-	/* A job that is asked for by id and has ended must be told from one that is unknown. */
-	MESSAGE_SET(&list, ended, list.n_ids || filter->states & ~ACTIVE_STATES);
+	list.filter = &message;
+	MESSAGE_SET(&list, parts, parts);
 	request.body_case = YH__REQUEST__BODY_LIST_JOBS;
 	request.list_jobs = &list;
-
-	int result = contact_fetch(contact, &request, YH__REPLY__BODY_JOBS, &view->replies, error);
-
-	for (size_t i = 0; result == 0 && i < view->replies.count; i++)
-		add_rows(view, view->replies.items[i]->jobs);
+	/* If the controller stops half way, the next one is asked. */
+	do {
+		job_view_release(view);
+		fetch = (struct fetch){.view = view};
+		result = rpc_client_call(contact->client, &request, on_page, &fetch, error);
+	} while (result == -ECONNREFUSED && fetch.has_begun);
+	if (result == 0 && fetch.is_garbled)
+		return FAIL(error, EPROTO, "the controller's answer is of the wrong kind");
+	put_in_order(view);
 	return result;
 }
 
-bool job_filter_admits(const struct job_filter *filter, const char *user, uint32_t uid,
-		       const char *partition, const char *name)
+static void split_rows(struct job_view *view, void (*split)(struct job_view *, struct job_row))
 {
-	const struct strings *users = &filter->users;
-	char number[16];
+	AUTO_FREE struct job_row *whole = TAKE(view->rows);
+	size_t count = view->count;
 
-	snprintf(number, sizeof(number), "%u", uid);
-	return (!users->count || words_contain(users, user) || words_contain(users, number)) &&
-	       (!filter->partitions.count || words_contain(&filter->partitions, partition)) &&
-	       (!filter->names.count || words_contain(&filter->names, name));
+	view->count = view->capacity = 0;
+	for (size_t i = 0; i < count; i++)
+		split(view, whole[i]);
 }
 
-bool job_filter_admits_running(const struct job_filter *filter)
+static void split_by_task(struct job_view *view, struct job_row row)
 {
-	return !filter->states || filter->states & 1u << YH__JOB_STATE__JOB_RUNNING;
+	struct range one;
+	struct rangeset tasks = job_row_tasks(&row, &one);
+
+	if (!tasks.count)
+		add_row(view, row);
+	row.has_task = true;
+	RANGESET_FOR_EACH(task, &tasks) {
+		row.task = task;
+		add_row(view, row);
+	}
 }
 
-bool job_filter_knows_user(const char *user)
+static void split_by_partition(struct job_view *view, struct job_row row)
 {
-	uint64_t uid;
+	if (row.job->state != YH__JOB_STATE__JOB_PENDING || !strchr(row.partition, ',')) {
+		add_row(view, row);
+		return;
+	}
+	char *rest = strcpy(arena_take(&view->arena, strlen(row.partition) + 1), row.partition);
 
-	return number_parse(user, 0, UINT32_MAX, &uid, NULL) == 0 || getpwnam(user);
+	while ((row.partition = strsep(&rest, ",")))
+		add_row(view, row);
 }
 
-static bool matches(const struct job_filter *filter, const Yh__JobList__Job *job)
+void job_view_split_tasks(struct job_view *view)
 {
-	return (!filter->states || filter->states & 1u << state_of(job)) &&
-	       job_filter_admits(filter, job->user, job->uid, job->partition, job->name);
+	split_rows(view, split_by_task);
 }
 
-/* NSS is asked last, since it may be slow. */
-static bool user_exists(const struct job_view *view, const char *user)
+void job_view_split_partitions(struct job_view *view)
 {
-	for (size_t i = 0; i < view->count; i++)
-		if (strcmp(view->rows[i].job->user, user) == 0)
-			return true;
-	return job_filter_knows_user(user);
-}
-
-int job_view_filter(struct job_view *view, const struct job_filter *filter, struct error *error)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < filter->users.count; i++)
-		if (!user_exists(view, filter->users.items[i]))
-			return FAIL(error, EINVAL, "Invalid user: %s", filter->users.items[i]);
-	for (size_t i = 0; i < view->count; i++)
-		if (matches(filter, view->rows[i].job))
-			view->rows[kept++] = view->rows[i];
-	view->count = kept;
-	return 0;
+	split_rows(view, split_by_partition);
 }

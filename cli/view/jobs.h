@@ -1,54 +1,45 @@
-/* The controller's jobs, as commands fetch and choose among them. */
+/* The controller's jobs, as commands fetch them. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/set/rangeset.h"
 #include "cli/contact.h"
-#include "cli/options/values.h"
+#include "cli/view/job_filter.h"
+#include "cli/view/job_states.h"
 
-/* A job matches if it matches each part that is not empty. Zeroed, it matches all. */
-struct job_filter {
-	struct strings users, partitions, names;
-	uint32_t states; /* a bit for each state that job_state_names knows */
-};
-
-void job_filter_release(struct job_filter *filter);
-/* -u, --me, -p, -n and -t. */
-extern const struct option_group job_filter_group;
-
-/* Whether its users, partitions and names admit these. */
-bool job_filter_admits(const struct job_filter *filter, const char *user, uint32_t uid,
-		       const char *partition, const char *name);
-/* Whether its states admit RUNNING. */
-bool job_filter_admits_running(const struct job_filter *filter);
-/* Whether a word is a uid or a known name. This asks NSS, which may be slow. */
-bool job_filter_knows_user(const char *user);
-bool job_filter_is_empty(const struct job_filter *filter);
-/* Narrows a filter that has no states to the jobs that wait for nodes or hold them. */
-void job_filter_default_to_active(struct job_filter *filter);
-
-struct job_state_names {
-	const char *compact, *full; /* "PD" and "PENDING" */
-};
-
-const struct job_state_names *job_state_names(const Yh__JobList__Job *job);
+#define JOB_PART(name) YH__LIST_JOBS__PART__##name
 
 struct job_row {
 	const Yh__JobList__Job *job;
-	int64_t now; /* by the controller's clock */
+	int64_t now;	       /* by the controller's clock */
+	const char *partition; /* the job's, or one of its several */
+	uint32_t task;
+	bool has_task;	   /* the row is for that one of the job's tasks */
+	bool in_megabytes; /* memory is shown so, however much it is */
 };
 
 /* Zeroed, it is empty. */
 struct job_view {
 	struct job_row *rows;
 	size_t count, capacity;
-	struct replies replies;
+	uint32_t unknown; /* how many of the filter's `jobs` do not exist */
+	struct arena arena;
 };
 
 void job_view_release(struct job_view *view);
 #define AUTO_JOB_VIEW __attribute__((cleanup(job_view_release)))
 
-/* Fetches the jobs with these ids, or if there are none all that `filter` might match. */
-int job_view_fetch(struct job_view *view, struct contact *contact, const struct rangeset *ids,
-		   const struct job_filter *filter, struct error *error);
-/* Drops the rows that do not match. A user who has no job and does not exist is an error. */
-int job_view_filter(struct job_view *view, const struct job_filter *filter, struct error *error);
+/* Fetches the jobs that match, by id and then by task. `parts` is a sum of JOB_PART. */
+int job_view_fetch(struct job_view *view, struct contact *contact, struct job_filter *filter,
+		   uint32_t parts, struct error *error);
+/* Adds the rows of one reply to ListJobs. Returns what else that says, or NULL if it is none. */
+const Yh__JobList *job_view_add(struct job_view *view, const Yh__Reply *reply);
+
+/* These make a row for each task of an array, and for each partition of a pending job. */
+void job_view_split_tasks(struct job_view *view);
+void job_view_split_partitions(struct job_view *view);
+
+/* The tasks that a row stands for: none unless it is of an array. `one` may be borrowed from. */
+struct rangeset job_row_tasks(const struct job_row *row, struct range *one);
+/* It ascends with the ids of jobs and arrays, and within an array with its tasks. */
+int64_t job_row_rank(const struct job_row *row);

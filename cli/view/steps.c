@@ -1,31 +1,58 @@
-/* Fetching and filtering steps. */
+/* Fetching steps, and choosing among them by name. */
 #include "cli/view/steps.h"
 
 #include <string.h>
 
+#include "base/set/rangeset.h"
+#include "base/set/tasklist.h"
+#include "base/text/number.h"
+#include "cli/job/id.h"
+#include "wire/message.h"
+
+struct step_name {
+	Yh__JobName *job;
+	bool has_step;
+	uint64_t step;
+};
+
 void step_choice_release(struct step_choice *choice)
 {
-	free(choice->ids);
+	for (size_t i = 0; i < choice->count; i++)
+		message_free(choice->names[i].job);
+	free(choice->names);
 }
 
 int step_choice_add(struct step_choice *choice, const char *text, struct error *error)
 {
-	struct job_id id;
-	int result = job_id_parse_with_step(text, &id, error);
+	const char *dot = strchrnul(text, '.');
+	AUTO_FREE char *job = xstrndup(text, dot - text);
+	struct step_name name = {.has_step = *dot};
 
-	if (result < 0)
-		return result;
-	RESERVE(choice->ids, choice->capacity, choice->count + 1);
-	choice->ids[choice->count++] = id;
+	if ((*dot && number_parse(dot + 1, 0, UINT32_MAX - 1, &name.step, NULL) < 0) ||
+	    job_name_parse(job, &name.job, NULL) < 0)
+		return FAIL(error, EINVAL, "Invalid job id: %s", text);
+	RESERVE(choice->names, choice->capacity, choice->count + 1);
+	choice->names[choice->count++] = name;
 	return 0;
+}
+
+static bool covers_job(const Yh__JobName *name, const Yh__StepList__Step *step)
+{
+	bool is_its_array = step->has_array && step->array == name->id;
+	struct rangeset tasks;
+
+	if (!name->n_tasks)
+		return is_its_array || step->job == name->id;
+	rangeset_view(&tasks, name->tasks, name->n_tasks, TASKLIST_BOUND);
+	return is_its_array && rangeset_contains(&tasks, step->task);
 }
 
 static bool is_chosen(const struct step_choice *choice, const Yh__StepList__Step *step)
 {
 	for (size_t i = 0; i < choice->count; i++) {
-		const struct job_id *id = &choice->ids[i];
+		const struct step_name *name = &choice->names[i];
 
-		if (id->job == step->job && (!id->has_step || id->step == step->id))
+		if ((!name->has_step || name->step == step->id) && covers_job(name->job, step))
 			return true;
 	}
 	return choice->count == 0;
@@ -46,18 +73,18 @@ static void add_rows(struct step_view *view, const Yh__StepList *list,
 			view->rows[view->count++] = (struct step_row){list->steps[i], list->now};
 }
 
-int step_view_fetch(struct step_view *view, struct contact *contact, const struct rangeset *jobs,
+int step_view_fetch(struct step_view *view, struct contact *contact, struct job_filter *filter,
 		    const struct step_choice *choice, struct error *error)
 {
-	AUTO_FREE uint32_t *wanted = xcalloc(rangeset_size(jobs) ?: choice->count, sizeof(*wanted));
+	if (!filter->jobs.count)
+		for (size_t i = 0; i < choice->count; i++)
+			job_names_add(&filter->jobs, message_copy(choice->names[i].job));
+
+	Yh__JobFilter message = job_filter_message(filter);
 	Yh__ListSteps list = YH__LIST_STEPS__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
-	RANGESET_FOR_EACH(id, jobs)
-		wanted[list.n_jobs++] = id;
-	for (size_t i = 0; !jobs->count && i < choice->count; i++)
-		wanted[list.n_jobs++] = choice->ids[i].job;
-	list.jobs = wanted;
+	list.filter = &message;
 	request.body_case = YH__REQUEST__BODY_LIST_STEPS;
 	request.list_steps = &list;
 
@@ -66,40 +93,4 @@ int step_view_fetch(struct step_view *view, struct contact *contact, const struc
 	for (size_t i = 0; result == 0 && i < view->replies.count; i++)
 		add_rows(view, view->replies.items[i]->steps, choice);
 	return result;
-}
-
-static bool user_exists(const struct step_view *view, const char *user)
-{
-	for (size_t i = 0; i < view->count; i++)
-		if (strcmp(view->rows[i].step->user, user) == 0)
-			return true;
-	return job_filter_knows_user(user);
-}
-
-int step_view_filter(struct step_view *view, const struct job_filter *filter, struct error *error)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < filter->users.count; i++)
-		if (!user_exists(view, filter->users.items[i]))
-			return FAIL(error, EINVAL, "Invalid user: %s", filter->users.items[i]);
-	for (size_t i = 0; i < view->count; i++) {
-		const Yh__StepList__Step *step = view->rows[i].step;
-
-		if (job_filter_admits_running(filter) &&
-		    job_filter_admits(filter, step->user, step->uid, step->partition, step->name))
-			view->rows[kept++] = view->rows[i];
-	}
-	view->count = kept;
-	return 0;
-}
-
-void step_view_drop_hidden(struct step_view *view)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < view->count; i++)
-		if (!view->rows[i].step->hidden)
-			view->rows[kept++] = view->rows[i];
-	view->count = kept;
 }

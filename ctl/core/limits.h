@@ -14,6 +14,7 @@ enum {
 	LIMIT_LIVE_STEPS = 40000, /* of one job: those that wait, run or are being released */
 	LIMIT_CONDITIONS = 20000, /* of one dependency */
 	LIMIT_LISTED_IDS = 100000,
+	LIMIT_FILTER_WORDS = 10000,
 	LIMIT_OPEN_REQUESTS = 256, /* on one connection */
 
 	LIMIT_TREE_WIDTH = 65535,

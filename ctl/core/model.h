@@ -266,11 +266,14 @@ struct queue {
 enum job_event {
 	JOB_SUBMITTED,
 	JOB_STARTED,
+	JOB_PREPARED, /* PrologSlurmctld has succeeded */
 	JOB_SUSPENDED,
 	JOB_RESUMED,
 	JOB_STRANDED_BY_DEPENDENCY,
-	JOB_REQUEUED,  /* with the new run */
-	JOB_CONCLUDED, /* of a superseded run too */
+	JOB_REQUEUED,	/* with the new run */
+	JOB_CONCLUDED,	/* of a superseded run too */
+	JOB_COMPLETING, /* it has ended, and will conclude later */
+	JOB_FORGOTTEN,	/* it is about to be freed */
 };
 
 /* It may only read the core, and what it hears is not yet on disk. */

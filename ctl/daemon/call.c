@@ -60,7 +60,6 @@ static void call_destroy(struct call *call)
 		*call->watcher = NULL;
 	if (call->state)
 		call->destroy_state(call->state);
-	free(call->view.ids);
 	free(call->view.step_keys);
 	free(call);
 }
@@ -188,6 +187,7 @@ void client_drained(struct client *client)
 	if (client->farewell)
 		client->farewell(client->controller);
 	client->page_in_flight = false;
+	client->unread_news = 0;
 	LIST_FOR_EACH(struct call, call, &client->calls, item) {
 		if (call->view.send_page) {
 			turn_page(call);

@@ -16,6 +16,7 @@ struct client {
 	bool page_in_flight;
 	/* Or NULL. It is called once all that has been sent has left, or the session has closed. */
 	void (*farewell)(struct controller *controller);
+	size_t unread_news; /* bytes for its followers, since it last had read everything */
 };
 
 struct call;
@@ -24,10 +25,8 @@ struct call;
 struct view {
 	/* Sends the next page, and returns whether there are more. NULL if the call is no view. */
 	bool (*send_page)(struct call *call);
-	uint32_t *ids;
-	uint64_t *step_keys; /* in place of `ids`, in a view of steps */
+	uint64_t *step_keys; /* in a view of steps */
 	size_t count, next;
-	bool with_ended;
 };
 
 struct call {

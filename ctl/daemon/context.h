@@ -35,6 +35,7 @@ struct controller {
 	struct rpc_server *server;
 	struct list hooks;    /* that are running */
 	bool is_timing;	      /* the fan-out */
+	struct list listings; /* of jobs, that are being sent or followed */
 	struct index waiters; /* by the id of the job or array that each waits for */
 
 	struct list held;    /* replies that wait for whatever has changed so far to be committed */

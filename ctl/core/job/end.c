@@ -117,6 +117,8 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 	end_steps(core, &job->waiting_steps);
 	end_steps(core, &job->started_steps);
 	job_vacate(core, job);
+	if (!job->concluded)
+		job_report(core, job, JOB_COMPLETING);
 }
 
 void job_leave_node(struct core *core, struct job *job, struct share *share)

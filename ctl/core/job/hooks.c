@@ -68,6 +68,7 @@ void core_hook_over(struct core *core, const struct order *order, const char *fa
 		job_fail_prolog(core, job, why);
 	} else if (is_prolog) {
 		grant(core, job);
+		job_report(core, job, JOB_PREPARED);
 	}
 }
 

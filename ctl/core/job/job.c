@@ -134,6 +134,7 @@ void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
 
 void job_purge(struct core *core, struct job *job)
 {
+	job_report(core, job, JOB_FORGOTTEN);
 	job_move(job, NULL);
 	list_remove(&core->jobs, &job->all_item);
 	index_remove(&core->job_index, &job->entry);

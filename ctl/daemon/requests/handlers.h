@@ -28,11 +28,11 @@ request_handler handle_update_nodes, handle_edit_partition, handle_set_log_level
 request_handler handle_reconfigure, handle_time_fanout;
 /* plan_tree.c */
 request_handler handle_plan_tree;
-/* list_jobs.c */
+/* ../views/list_jobs.c */
 request_handler handle_list_jobs;
 /* ../views/waiters.c */
 request_handler handle_await_jobs;
-/* list_steps.c */
+/* ../views/list_steps.c */
 request_handler handle_list_steps;
 /* list_nodes.c */
 request_handler handle_list_nodes;

@@ -1,9 +1,11 @@
 /* The view of steps. It notes their ids when asked, and describes each as its page is sent. */
 #include "base/set/rangeset.h"
 #include "base/text/duration.h"
+#include "ctl/core/batch/array.h"
 #include "ctl/core/demand.h"
-#include "ctl/core/limits.h"
 #include "ctl/daemon/requests/handlers.h"
+#include "ctl/daemon/views/sieve.h"
+#include "wire/message.h"
 
 enum { STEPS_PER_PAGE = 128 };
 
@@ -30,7 +32,11 @@ static void describe(const struct step *step, Yh__StepList__Step *row)
 	}
 	row->time_limit = demand_time_limit(step->demand, DURATION_UNLIMITED);
 	row->started = step->started;
-	row->has_hidden = row->hidden = job->queue && job->queue->partition->hidden;
+	row->suspended = job->state == YH__JOB_STATE__JOB_SUSPENDED;
+	if (job->part) {
+		MESSAGE_SET(row, array, job->part->array->id);
+		MESSAGE_SET(row, task, job->part->tasks.ranges[0].first);
+	}
 }
 
 static bool send_page(struct call *call)
@@ -65,41 +71,33 @@ static int ascending(const void *left, const void *right)
 	return (a > b) - (a < b);
 }
 
-static void note_steps(struct view *view, const struct job *job)
+static void note_steps(struct view *view, const struct sieve *sieve, const struct job *job)
 {
+	if (!job->step_count || !sieve_admits_steps(sieve, job))
+		return;
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item)
-		view->step_keys[view->count++] = step_key(job->id, step->id);
-}
-
-static void note_named(struct view *view, const struct core *core, const Yh__ListSteps *request)
-{
-	AUTO_RANGESET struct rangeset noted = {0};
-
-	for (size_t i = 0; i < request->n_jobs; i++) {
-		const struct job *job = core_find_job(core, request->jobs[i]);
-
-		if (job && job->step_count && rangeset_add(&noted, job->id))
-			note_steps(view, job);
-	}
+		if (sieve_admits_name(sieve, step->demand->name))
+			view->step_keys[view->count++] = step_key(job->id, step->id);
 }
 
 int handle_list_steps(struct call *call, const Yh__Request *request, struct error *error)
 {
 	const struct core *core = call->client->controller->core;
-	const Yh__ListSteps *list = request->list_steps;
+	AUTO_SIEVE struct sieve sieve = {0};
+	AUTO_RANGESET struct rangeset named = {0};
 	struct view *view = &call->view;
+	int result = sieve_prepare(&sieve, core, request->list_steps->filter, error);
 
-	if (list->n_jobs > LIMIT_LISTED_IDS)
-		return FAIL(error, E2BIG, "%zu jobs were named, and the limit is %d", list->n_jobs,
-			    LIMIT_LISTED_IDS);
+	if (result < 0)
+		return result;
 	view->send_page = send_page;
 	view->step_keys = xcalloc(core->step_index.count, sizeof(*view->step_keys));
-	if (list->n_jobs) {
-		note_named(view, core, list);
-	} else {
+	sieve_find_named(&sieve, core, &named);
+	RANGESET_FOR_EACH(id, &named)
+		note_steps(view, &sieve, core_find_job(core, id));
+	if (!sieve.filter->n_jobs)
 		LIST_FOR_EACH(struct job, job, &core->running, item)
-			note_steps(view, job);
-	}
+			note_steps(view, &sieve, job);
 	qsort(view->step_keys, view->count, sizeof(*view->step_keys), ascending);
 	call_start_view(call);
 	return 0;

@@ -1,5 +1,5 @@
 /* The tables of a step's columns and of its record's keys, and their getters. */
-#include "cli/view/step_columns.h"
+#include "cli/queue/step_columns.h"
 
 #include "cli/table/record.h"
 #include "cli/view/steps.h"
@@ -11,7 +11,25 @@ static const Yh__StepList__Step *step_of(const void *row)
 
 static void get_id(const void *row, struct cell *cell)
 {
-	buffer_printf(&cell->text, "%u.%u", step_of(row)->job, step_of(row)->id);
+	const Yh__StepList__Step *step = step_of(row);
+
+	if (step->has_array)
+		buffer_printf(&cell->text, "%u_%u.%u", step->array, step->task, step->id);
+	else
+		buffer_printf(&cell->text, "%u.%u", step->job, step->id);
+}
+
+static void get_array(const void *row, struct cell *cell)
+{
+	cell_number(cell, step_of(row)->has_array ? step_of(row)->array : step_of(row)->job);
+}
+
+static void get_task(const void *row, struct cell *cell)
+{
+	if (step_of(row)->has_array)
+		cell_number(cell, step_of(row)->task);
+	else
+		cell_absent(cell, "N/A");
 }
 
 static void get_job_id(const void *row, struct cell *cell)
@@ -64,10 +82,14 @@ static void get_task_count(const void *row, struct cell *cell)
 	cell_number(cell, step_of(row)->task_count);
 }
 
-/* The controller lists no others. */
-static void get_state(const void *row UNUSED, struct cell *cell)
+static void get_state(const void *row, struct cell *cell)
 {
-	cell_text(cell, "RUNNING");
+	cell_text(cell, step_of(row)->suspended ? "SUSPENDED" : "RUNNING");
+}
+
+static void get_nothing(const void *row UNUSED, struct cell *cell)
+{
+	cell_or_null(cell, NULL);
 }
 
 static void get_time_limit(const void *row, struct cell *cell)
@@ -90,6 +112,10 @@ static void get_started(const void *row, struct cell *cell)
 static const struct column columns[] = {
 	{"StepID", 'i', "STEPID", "the step's id, as JOB.STEP", get_id, "id", 0},
 	{"JobID", 0, "JOBID", "its job's id", get_job_id, "job_id", 0},
+	{"ArrayJobID", 0, "ARRAY_JOB_ID", "its array's id, or else its job's", get_array,
+	 "array_job_id", 0},
+	{"ArrayTaskID", 0, "ARRAY_TASK_ID", "its job's place in the array", get_task,
+	 "array_task_id", 0},
 	{"StepNumber", 0, "STEP", "its number in its job", get_number, "step_id", 0},
 	{"StepName", 'j', "NAME", "its name", get_name, "name", 0},
 	{"Name", 0, "NAME", "its name", get_name, NULL, 0},
@@ -112,7 +138,7 @@ static const struct column columns[] = {
 const struct column_set step_columns = {
 	.noun = "steps",
 	.columns = columns,
-	.lacking = " ArrayJobID ArrayTaskID Cluster Container ContainerID cpus-per-tres "
+	.lacking = " Cluster Container ContainerID cpus-per-tres "
 		   "mem-per-tres Network ResvPorts tres-bind tres-freq tres-per-job "
 		   "tres-per-node tres-per-socket tres-per-step tres-per-task ",
 };
@@ -129,6 +155,8 @@ static const struct column keys[] = {
 	{"CPUs", .get = get_cpu_count},
 	{"Tasks", .get = get_task_count},
 	{"Name", .get = get_name},
+	{"Network", .get = get_nothing},
+	{"ResvPorts", .get = get_nothing, .traits = RECORD_NEW_LINE},
 	{0},
 };
 

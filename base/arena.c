@@ -1,0 +1,31 @@
+/* Hands out the bytes of one block after another, each as large as all before it, up to a limit. */
+#include "base/arena.h"
+
+enum { SMALLEST_BLOCK = 4 * KIB, LARGEST_BLOCK = 4 * MIB };
+
+struct arena_block {
+	struct arena_block *previous;
+	uint64_t bytes[];
+};
+
+void arena_release(struct arena *arena)
+{
+	for (struct arena_block *block; (block = arena->blocks); free(block))
+		arena->blocks = block->previous;
+	*arena = (struct arena){0};
+}
+
+void *arena_take(struct arena *arena, size_t size)
+{
+	size = roundup(size ?: 1, sizeof(uint64_t));
+	if (size > arena->room) {
+		size_t room = MAX(size, MIN(arena->total + SMALLEST_BLOCK, LARGEST_BLOCK));
+		struct arena_block *block = xmalloc(sizeof(*block) + room);
+
+		block->previous = arena->blocks;
+		*arena = (struct arena){block, (char *)block->bytes, room, arena->total + room};
+	}
+	arena->room -= size;
+	arena->next += size;
+	return arena->next - size;
+}

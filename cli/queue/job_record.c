@@ -1,0 +1,193 @@
+/* The table of a job's keys, and the getters of those that a column shows in another way. */
+#include "cli/queue/job_record.h"
+
+#include "cli/queue/job_values.h"
+#include "cli/table/record.h"
+
+/* Defines NAME as `getter`, but with another word for what is absent. */
+#define OR_ELSE(name, getter, word)                          \
+	static void name(const void *row, struct cell *cell) \
+	{                                                    \
+		getter(row, cell);                           \
+		if (cell->kind == CELL_ABSENT) {             \
+			buffer_clear(&cell->text);           \
+			cell_absent(cell, word);             \
+		}                                            \
+	}
+
+/* clang-format off */
+OR_ELSE(get_eligible, job_get_eligible, "Unknown")
+OR_ELSE(get_started, job_get_started, "Unknown")
+OR_ELSE(get_end, job_get_end, "Unknown")
+
+/* These leave their pairs out. */
+OR_ELSE(get_tasks, job_get_all_tasks, "")
+OR_ELSE(get_throttle, job_get_throttle, "")
+OR_ELSE(get_why, job_get_why, "")
+OR_ELSE(get_first_node, job_get_first_node, "")
+OR_ELSE(get_cpu_memory, job_get_cpu_memory, "")
+OR_ELSE(get_comment, job_get_comment, "")
+OR_ELSE(get_wckey, job_get_wckey, "")
+OR_ELSE(get_input, job_get_input, "")
+OR_ELSE(get_output, job_get_output, "")
+OR_ELSE(get_errors, job_get_errors, "")
+OR_ELSE(get_per_job, job_get_per_job, "")
+OR_ELSE(get_per_node, job_get_per_node, "")
+OR_ELSE(get_per_task, job_get_per_task, "")
+OR_ELSE(get_mail_user, job_get_mail_user, "")
+OR_ELSE(get_mail_types, job_get_mail_types, "")
+
+static GETTER(get_time_used, cell_full_duration, job_of(row)->seconds_used, "UNLIMITED")
+static GETTER(get_time_limit, cell_full_duration, FIGURES_OF(row)->time_limit, "UNLIMITED")
+static GETTER(get_time_min, cell_absent, "N/A")
+static GETTER(get_suspended, cell_moment, FIGURES_OF(row)->suspended, "None")
+static GETTER(get_before_suspension, cell_number, FIGURES_OF(row)->seconds_before_suspension)
+static GETTER(get_nodes, cell_or_null, job_of(row)->nodes)
+	/* clang-format on */
+
+	static void get_array(const void *row, struct cell *cell)
+{
+	if (job_of(row)->tasks)
+		job_get_array(row, cell);
+	else
+		cell_absent(cell, "");
+}
+
+static void get_user(const void *row, struct cell *cell)
+{
+	buffer_printf(&cell->text, "%s(%u)", job_of(row)->user, job_of(row)->uid);
+}
+
+static void get_group(const void *row, struct cell *cell)
+{
+	job_get_group(row, cell);
+	buffer_printf(&cell->text, "(%u)", ORIGIN_OF(row)->gid);
+}
+
+static void get_origin(const void *row, struct cell *cell)
+{
+	buffer_printf(&cell->text, "%s:%u", ORIGIN_OF(row)->host, ORIGIN_OF(row)->session);
+}
+
+static void get_node_count(const void *row, struct cell *cell)
+{
+	job_get_node_count(row, cell);
+	if (job_of(row)->state == YH__JOB_STATE__JOB_PENDING &&
+	    DEMAND_OF(row)->max_nodes > job_of(row)->node_count)
+		buffer_printf(&cell->text, "-%u", DEMAND_OF(row)->max_nodes);
+}
+
+/* Boards are not counted. */
+static void get_shape_with_boards(const void *row, struct cell *cell)
+{
+	cell_text(cell, "0:");
+	job_get_shape(row, cell);
+}
+
+static void get_task_spread(const void *row, struct cell *cell)
+{
+	buffer_printf(&cell->text, "%u:0:", DEMAND_OF(row)->tasks_per_node);
+	job_get_tasks_per_socket(row, cell);
+	cell_text(cell, ":");
+	job_get_tasks_per_core(row, cell);
+}
+
+static void get_node_memory(const void *row, struct cell *cell)
+{
+	if (DEMAND_OF(row)->has_memory_per_cpu)
+		cell_absent(cell, "");
+	else
+		job_get_node_memory(row, cell);
+}
+
+static void get_shared(const void *row, struct cell *cell)
+{
+	cell_number(cell, DEMAND_OF(row)->oversubscribe);
+}
+
+#define NEW_LINE .traits = RECORD_NEW_LINE
+
+static const struct column keys[] = {
+	{"JobId", .get = job_get_id},
+	{"ArrayJobId", .get = get_array},
+	{"ArrayTaskId", .get = get_tasks},
+	{"ArrayTaskThrottle", .get = get_throttle},
+	{"JobName", .get = job_get_name},
+	{"UserId", .get = get_user, NEW_LINE},
+	{"GroupId", .get = get_group},
+	{"Priority", .get = job_get_priority, NEW_LINE},
+	{"Nice", .get = job_get_nice},
+	{"Account", .get = job_get_account},
+	{"QOS", .get = job_get_qos},
+	{"WCKey", .get = get_wckey},
+	{"JobState", .get = job_get_state, NEW_LINE},
+	{"Reason", .get = job_get_reason},
+	{"Dependency", .get = job_get_dependency},
+	{"Requeue", .get = job_get_requeue, NEW_LINE},
+	{"Restarts", .get = job_get_restarts},
+	{"BatchFlag", .get = job_get_is_batch},
+	{"ExitCode", .get = job_get_exit_code},
+	{"RunTime", .get = get_time_used, NEW_LINE},
+	{"TimeLimit", .get = get_time_limit},
+	{"TimeMin", .get = get_time_min},
+	{"SubmitTime", .get = job_get_submitted, NEW_LINE},
+	{"EligibleTime", .get = get_eligible},
+	{"StartTime", .get = get_started, NEW_LINE},
+	{"EndTime", .get = get_end},
+	{"Deadline", .get = job_get_deadline},
+	{"SuspendTime", .get = get_suspended, NEW_LINE},
+	{"SecsPreSuspend", .get = get_before_suspension},
+	{"Partition", .get = job_get_partition, NEW_LINE},
+	{"AllocNode:Sid", .get = get_origin},
+	{"ReqNodeList", .get = job_get_included, NEW_LINE},
+	{"ExcNodeList", .get = job_get_excluded},
+	{"NodeList", .get = get_nodes, NEW_LINE},
+	{"BatchHost", .get = get_first_node, NEW_LINE},
+	{"NumNodes", .get = get_node_count, NEW_LINE},
+	{"NumCPUs", .get = job_get_cpu_count},
+	{"NumTasks", .get = job_get_task_count},
+	{"CPUs/Task", .get = job_get_cpus_per_task},
+	{"ReqB:S:C:T", .get = get_shape_with_boards},
+	{"ReqS:C:T", .get = job_get_shape},
+	{"TRES", .get = job_get_totals, NEW_LINE},
+	{"Socks/Node", .get = job_get_sockets, NEW_LINE},
+	{"NtasksPerN:B:S:C", .get = get_task_spread},
+	{"MinCPUsNode", .get = job_get_min_cpus, NEW_LINE},
+	{"MinMemoryNode", .get = get_node_memory},
+	{"MinMemoryCPU", .get = get_cpu_memory},
+	{"MinTmpDiskNode", .get = job_get_disk},
+	{"Features", .get = job_get_features, NEW_LINE},
+	{"Reservation", .get = job_get_reservation},
+	{"OverSubscribe", .get = job_get_sharing, NEW_LINE},
+	{"Shared", .get = get_shared},
+	{"Contiguous", .get = job_get_contiguous},
+	{"Licenses", .get = job_get_licenses},
+	{"Network", .get = job_get_nothing},
+	{"Command", .get = job_get_command, NEW_LINE},
+	{"WorkDir", .get = job_get_directory, NEW_LINE},
+	{"Comment", .get = get_comment, NEW_LINE},
+	{"StdErr", .get = get_errors, NEW_LINE},
+	{"StdIn", .get = get_input, NEW_LINE},
+	{"StdOut", .get = get_output, NEW_LINE},
+	{"TresPerJob", .get = get_per_job, NEW_LINE},
+	{"TresPerNode", .get = get_per_node, NEW_LINE},
+	{"TresPerTask", .get = get_per_task, NEW_LINE},
+	{"MailUser", .get = get_mail_user, NEW_LINE},
+	{"MailType", .get = get_mail_types},
+	{"Why", .get = get_why, NEW_LINE},
+	{0},
+};
+
+void job_record_append(const struct job_row *row, bool one_line, struct buffer *record)
+{
+	static const struct column_set set = {.noun = "jobs", .columns = keys, .lacking = ""};
+
+	record_append(&set, row, one_line, record);
+	for (size_t i = 0; i < row->job->n_holdings; i++) {
+		const Yh__JobList__Holding *holding = row->job->holdings[i];
+
+		buffer_printf(record, "%sNodes=%s CPU_IDs=%s Mem=%u GRES=%s",
+			      one_line ? " " : "\n     ", holding->nodes, holding->cpus,
+			      holding->memory, holding->generics);
+	}
+}

@@ -1,6 +1,0 @@
-/* The columns of yhqueue. Their rows are struct job_row. */
-#pragma once
-
-#include "cli/table/column.h"
-
-extern const struct column_set job_columns;

@@ -1,0 +1,236 @@
+/* Describes jobs, with no more than the caller has asked for. */
+#include "ctl/daemon/views/page.h"
+
+#include <string.h>
+
+#include "ctl/core/batch/array.h"
+#include "ctl/core/batch/dependency.h"
+#include "ctl/daemon/views/holdings.h"
+#include "wire/message.h"
+
+#define WANTS(page, part) ((page)->parts & YH__LIST_JOBS__PART__##part)
+
+unsigned job_shown_state(const struct core *core, const struct job *job)
+{
+	if (job->state == YH__JOB_STATE__JOB_RUNNING && job_is_preparing(job))
+		return YH__JOB_FLAG__JOB_CONFIGURING;
+	if (state_has_ended(job->state) && job->claim.unreleased)
+		for (uint32_t i = 0; i < job->claim.count; i++)
+			if (share_is_completing(core, &job->claim.shares[i]))
+				return YH__JOB_FLAG__JOB_COMPLETING;
+	return job->state;
+}
+
+/* The nodes that keep a job COMPLETING, for the caller to free. */
+static char *name_held_nodes(const struct core *core, const struct job *job, uint32_t *count)
+{
+	AUTO(hostlist) names = hostlist_create();
+
+	for (uint32_t i = 0; i < job->claim.count; i++)
+		if (share_is_completing(core, &job->claim.shares[i]))
+			hostlist_append(names, core->conf->nodes[job->claim.shares[i].node].name);
+	*count = hostlist_count(names);
+	return hostlist_format(names);
+}
+
+/* What a completing job waits for, on the node that is furthest behind. */
+static const char *name_hindrance(const struct core *core, const struct job *job)
+{
+	const char *name = "Epilog";
+
+	for (uint32_t i = 0; i < job->claim.count; i++) {
+		const struct share *share = &job->claim.shares[i];
+
+		if (!share_is_completing(core, share))
+			continue;
+		if (core->nodes[share->node].silent)
+			return "NodeNotResponding";
+		if (!share->in_hook)
+			name = "TasksExiting";
+	}
+	return name;
+}
+
+static const char *name_reason(const struct core *core, const struct job *job, unsigned shown)
+{
+	if (shown == YH__JOB_FLAG__JOB_COMPLETING)
+		return name_hindrance(core, job);
+	return shown == YH__JOB_FLAG__JOB_CONFIGURING ? "Prolog" : reason_name(job->reason);
+}
+
+static bool needs_cause(Yh__Store__Reason reason)
+{
+	return reason == YH__STORE__REASON__REQ_NODE_NOT_AVAIL ||
+	       reason == YH__STORE__REASON__BAD_CONSTRAINTS ||
+	       reason == YH__STORE__REASON__JOB_LAUNCH_FAILURE ||
+	       reason == YH__STORE__REASON__PROLOG_FAILURE ||
+	       reason == YH__STORE__REASON__SYSTEM_FAILURE;
+}
+
+static uint32_t seconds_used(const struct job *job, int64_t now)
+{
+	return job->started ? MAX((job->ended ?: now) - job->started, 0) / SECOND : 0;
+}
+
+/* A row, with the messages and the memory that it points to. */
+struct row {
+	Yh__JobList__Job job;
+	Yh__JobList__Tasks tasks;
+	Yh__JobList__Figures figures;
+	Yh__JobList__Origin origin;
+	struct rangeset named_tasks;
+	char *held_nodes;
+};
+
+static char *unless_repeated(const char **last, const char *text)
+{
+	if (*last && (*last == text || strcmp(*last, text) == 0))
+		return NULL;
+	*last = text;
+	return (char *)text;
+}
+
+static void describe_basics(struct page *page, const struct job *job, unsigned shown,
+			    struct row *whole)
+{
+	Yh__JobList__Job *row = &whole->job;
+
+	yh__job_list__job__init(row);
+	row->id = job->id;
+	row->has_flag = shown >= YH__JOB_FLAG__JOB_COMPLETING;
+	row->flag = (Yh__JobFlag)shown;
+	row->state = row->has_flag ? job->state : (Yh__JobState)shown;
+	row->uid = job->identity->uid;
+	row->priority = job_priority(job);
+	row->node_count = job->node_count;
+	row->seconds_used = seconds_used(job, page->now);
+	row->has_seconds_used = row->seconds_used;
+	row->name = unless_repeated(&page->name, job->request->demand->name);
+	row->partition = unless_repeated(&page->partition, job_partition(job));
+	row->user = unless_repeated(&page->user, job->identity->user);
+	row->reason = unless_repeated(&page->reason, name_reason(page->core, job, shown));
+	if (shown == YH__JOB_FLAG__JOB_COMPLETING)
+		row->nodes = whole->held_nodes = name_held_nodes(page->core, job, &row->node_count);
+	else if (job->claim.nodes)
+		row->nodes = job->claim.nodes;
+}
+
+static void describe_tasks(const struct page *page, const struct job *job, struct row *row)
+{
+	const struct rangeset named = sieve_tasks(page->sieve, job), *tasks = &job->part->tasks;
+
+	if (named.count) {
+		rangeset_add_common(&row->named_tasks, tasks, &named);
+		tasks = &row->named_tasks;
+	}
+	yh__job_list__tasks__init(&row->tasks);
+	row->tasks.has_are_named = row->tasks.are_named = named.count;
+	row->tasks.array = job->part->array->id;
+	row->tasks.tasks = rangeset_words(tasks, &row->tasks.n_tasks);
+	row->tasks.throttle = job->part->array->throttle;
+	row->tasks.has_throttle = row->tasks.throttle;
+	row->job.tasks = &row->tasks;
+}
+
+static void add_up_shares(const struct job *job, Yh__JobList__Figures *figures)
+{
+	for (uint32_t i = 0; job->claim.shares && i < job->claim.count; i++) {
+		figures->task_count += job->claim.shares[i].tasks;
+		figures->memory += job->claim.shares[i].memory;
+	}
+	figures->has_memory = figures->memory;
+	if (!figures->task_count)
+		figures->task_count =
+			job->request->demand->tasks
+				?: job->node_count * (job->request->demand->tasks_per_node ?: 1);
+}
+
+static void describe_figures(const struct job *job, Yh__JobList__Figures *figures)
+{
+	yh__job_list__figures__init(figures);
+	figures->cpu_count = job->cpu_count;
+	add_up_shares(job, figures);
+	figures->time_limit = job->time_limit;
+	figures->wait_status = job->wait_status;
+	figures->restarts = job->run;
+	figures->submitted = job->submitted;
+	figures->eligible = job->eligible;
+	figures->started = job->started;
+	figures->ended = job->ended;
+	figures->begin = job_terms(job)->begin;
+	figures->has_begin = figures->begin;
+}
+
+static void describe_origin(const struct conf *conf, const struct job *job,
+			    Yh__JobList__Origin *origin)
+{
+	const Yh__Terms *terms = job_terms(job);
+
+	yh__job_list__origin__init(origin);
+	origin->gid = job->identity->gid;
+	origin->cluster = conf->cluster_name ?: "";
+	origin->host = job->request->submit_host;
+	origin->session = job->request->submit_session;
+	origin->work_directory = job->request->work_directory;
+	origin->is_batch = job->request->batch != NULL;
+	origin->may_requeue = origin->is_batch && (!terms->has_requeue || terms->requeue);
+}
+
+static void describe_parts(const struct page *page, const struct job *job, struct row *whole)
+{
+	Yh__JobList__Job *row = &whole->job;
+
+	row->has_why_is_cause = row->why_is_cause = job->why && needs_cause(job->reason);
+	if (WANTS(page, WHY) || (WANTS(page, CAUSE) && row->why_is_cause))
+		row->why = job->why;
+	if (WANTS(page, FIGURES))
+		describe_figures(job, row->figures = &whole->figures);
+	if (WANTS(page, ORIGIN))
+		describe_origin(page->core->conf, job, row->origin = &whole->origin);
+	if (WANTS(page, DEMAND))
+		row->demand = job->request->demand;
+	if (WANTS(page, TERMS))
+		row->terms = job->request->terms;
+	if (WANTS(page, BATCH))
+		row->batch = job->request->batch;
+	if (WANTS(page, DEPENDENCY))
+		row->dependency = dependency_format(job);
+	if (WANTS(page, HOLDINGS))
+		holdings_describe(page->core, job, row);
+}
+
+/* Packed messages that follow each other read as one, with their rows joined. */
+bool page_offer(struct page *page, const struct job *job, unsigned shown)
+{
+	if (!sieve_admits(page->sieve, job, shown))
+		return false;
+	Yh__JobList list = YH__JOB_LIST__INIT;
+	struct row row;
+
+	row.named_tasks = (struct rangeset){0};
+	row.held_nodes = NULL;
+	describe_basics(page, job, shown, &row);
+	if (job->part)
+		describe_tasks(page, job, &row);
+	describe_parts(page, job, &row);
+	list.jobs = &(Yh__JobList__Job *){&row.job};
+	list.n_jobs = 1;
+	message_pack(&list, &page->packed);
+
+	holdings_release(&row.job);
+	rangeset_release(&row.named_tasks);
+	free(row.held_nodes);
+	free(row.job.dependency);
+	return true;
+}
+
+Yh__Reply page_finish(struct page *page, Yh__JobList *head)
+{
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	MESSAGE_SET(head, now, page->now);
+	message_pack(head, &page->packed);
+	reply.body_case = YH__REPLY__BODY_JOBS;
+	reply.jobs = bytes_field(buffer_bytes(&page->packed));
+	return reply;
+}

@@ -1,0 +1,22 @@
+/* A JobList, packed a row at a time. */
+#pragma once
+
+#include "ctl/daemon/views/sieve.h"
+
+/* It must not outlast a turn of the loop, since it remembers its last row's strings. */
+struct page {
+	const struct core *core;
+	const struct sieve *sieve;
+	uint32_t parts; /* as in ListJobs */
+	int64_t now;
+	struct buffer packed;
+	const char *name, *partition, *user, *reason;
+};
+
+/* Its JobFlag if it has one, or else its JobState. */
+unsigned job_shown_state(const struct core *core, const struct job *job);
+
+/* Adds a row for the job in the state `shown`, if the sieve admits it. */
+bool page_offer(struct page *page, const struct job *job, unsigned shown);
+/* Adds `head`, which has no rows, and the time. The reply borrows from page.packed. */
+Yh__Reply page_finish(struct page *page, Yh__JobList *head);
