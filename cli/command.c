@@ -8,9 +8,6 @@
 #include "cli/clusters.h"
 #include "cli/options/help.h"
 
-/* MPI launchers read this from `srun --version`, and choose their options by it. */
-#define SLURM_VERSION "24.05.0"
-
 struct standard {
 	int verbosity;
 	bool help, usage, version;

@@ -5,6 +5,9 @@
 #include "cli/options/values.h"
 #include "cli/options/variables.h"
 
+/* MPI launchers read this from `srun --version`, and choose their options by it. */
+#define SLURM_VERSION "24.05.0"
+
 enum { COMMAND_MAX_GROUPS = 20 };
 
 struct command {

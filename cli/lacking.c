@@ -49,11 +49,10 @@ const struct option_group view_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("federation", 0), LACKS("hide", 0), LACKS("local", 0), LACKS("noconvert", 0));
 
 const struct option_group info_ignored = GROUP(OPTIONS_IGNORED,
-	LACKS("exact", 'e'));
+	LACKS("federation", 0), LACKS("future", 'F'));
 
 const struct option_group info_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("iterate", 'i'), LACKS("long", 'l'),
-	LACKS("reservation", 'T'), LACKS("sort", 'S'), LACKS("yaml", 0));
+	LACKS("yaml", 0));
 
 const struct option_group queue_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("sibling", 0));

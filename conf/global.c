@@ -75,15 +75,16 @@ int global_parse_controller_port(const struct setting *setting, struct error *er
 	return result;
 }
 
+const char *const global_log_levels[LOG_LEVEL_LAST + 1] = {
+	"quiet", "fatal",  "error",  "info",   "verbose",
+	"debug", "debug2", "debug3", "debug4", "debug5",
+};
+
 int global_parse_log_level(const struct setting *setting, struct error *error)
 {
-	static const char *const names[LOG_LEVEL_LAST + 1] = {
-		"quiet", "fatal",  "error",  "info",   "verbose",
-		"debug", "debug2", "debug3", "debug4", "debug5",
-	};
 	uint64_t level = 0;
 
-	while (level <= LOG_LEVEL_LAST && strcasecmp(setting->value, names[level]) != 0)
+	while (level <= LOG_LEVEL_LAST && strcasecmp(setting->value, global_log_levels[level]) != 0)
 		level++;
 	if (level > LOG_LEVEL_LAST &&
 	    number_parse(setting->value, 0, LOG_LEVEL_LAST, &level, NULL) < 0)

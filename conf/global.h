@@ -5,6 +5,8 @@
 #include "conf/syntax/keys.h"
 
 extern const struct key_table global_keys;
+/* By enum log_level. */
+extern const char *const global_log_levels[];
 
 /* Parsers for the keys whose values have a syntax of their own. */
 int global_parse_controller(const struct setting *setting, struct error *error);

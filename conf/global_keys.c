@@ -9,6 +9,7 @@
 
 #define RECORD struct conf_private
 #define SHORT(member, from) NUMBER(member, from, UINT16_MAX)
+#define SECONDS(member, from) SHORT(member, from), .unit = "sec"
 #define LOG_LEVEL(member) .parse = global_parse_log_level, FIELD(member, uint32_t)
 #define PROGRAM(member) .parse = life_parse_program, FIELD(member, char *)
 #define LIMITS(member) .parse = global_parse_limits, FIELD(member, uint32_t)
@@ -94,13 +95,13 @@ static const struct key keys[] = {
 	{"TmpFS", TEXT(conf.temporary_directory), .initial = "/tmp"},
 	{"SlurmdDebug", LOG_LEVEL(conf.node_log_level), .initial = "info"},
 
-	{"MessageTimeout", SHORT(conf.message_timeout, 1), .initial = "10", .for_commands = true},
-	{"SlurmctldTimeout", SHORT(conf.controller_timeout, 0), .initial = "120"},
-	{"SlurmdTimeout", SHORT(conf.node_timeout, 0), .initial = "300"},
+	{"MessageTimeout", SECONDS(conf.message_timeout, 1), .initial = "10", .for_commands = true},
+	{"SlurmctldTimeout", SECONDS(conf.controller_timeout, 0), .initial = "120"},
+	{"SlurmdTimeout", SECONDS(conf.node_timeout, 0), .initial = "300"},
 	{"JobAcctGatherFrequency", .parse = global_parse_sampling,
 	 FIELD(conf.sampling_period, uint32_t), .most = UINT16_MAX},
-	{"KillWait", SHORT(conf.kill_wait, 0), .initial = "30", .for_commands = true},
-	{"MinJobAge", NUMBER(conf.min_job_age, 0, INT32_MAX), .initial = "300"},
+	{"KillWait", SECONDS(conf.kill_wait, 0), .initial = "30", .for_commands = true},
+	{"MinJobAge", NUMBER(conf.min_job_age, 0, INT32_MAX), .initial = "300", .unit = "sec"},
 	{"TreeWidth", SHORT(conf.tree_width, 1), .initial = "16", .for_commands = true},
 	{"TopologyPlugin", .parse = topology_parse_plugin, FIELD(topology_plugin, enum plugin_use)},
 	{"RoutePlugin", .parse = topology_parse_route, FIELD(route_plugin, enum plugin_use)},
@@ -134,7 +135,7 @@ static const struct key keys[] = {
 	{"BcastExclude", TEXT(conf.broadcast.excluded_directories),
 	 .initial = "/lib,/usr/lib,/lib64,/usr/lib64", .for_commands = true},
 
-	{"WaitTime", SHORT(conf.wait_time, 0), .for_commands = true},
+	{"WaitTime", SECONDS(conf.wait_time, 0), .for_commands = true},
 	{"KillOnBadExit", NUMBER(conf.kill_on_bad_exit, 0, 1), .for_commands = true},
 	{"PropagatePrioProcess", NUMBER(conf.propagates_priority, 0, 2), .for_commands = true},
 	{"PropagateResourceLimits", LIMITS(conf.propagated_limits), .initial = "ALL",
@@ -156,11 +157,11 @@ static const struct key keys[] = {
 	{"EpilogSlurmctld", PROGRAM(conf.life.controller_epilog)},
 	{"PrologEpilogTimeout", SHORT(conf.life.hook_timeout, 0), .initial = "600"},
 	{"HealthCheckProgram", PROGRAM(conf.life.health_program)},
-	{"HealthCheckInterval", SHORT(conf.life.health_interval, 0)},
+	{"HealthCheckInterval", SECONDS(conf.life.health_interval, 0)},
 	{"HealthCheckNodeState", .parse = life_parse_health_states,
 	 FIELD(conf.life.health_states, uint32_t), .initial = "ANY"},
 	{"UnkillableStepProgram", PROGRAM(conf.life.unkillable_program)},
-	{"UnkillableStepTimeout", SHORT(conf.life.unkillable_timeout, 1), .initial = "60"},
+	{"UnkillableStepTimeout", SECONDS(conf.life.unkillable_timeout, 1), .initial = "60"},
 	{"ReturnToService", NUMBER(conf.life.return_to_service, 0, RETURN_ALWAYS), .initial = "1"},
 	{"SlurmdParameters", .parse = life_parse_node_parameters, FIELD(conf.life.trust, uint32_t)},
 

@@ -70,6 +70,7 @@ static void take_line(void *owner, struct line *line)
 			line_kinds[i].take(loader, line);
 		return;
 	}
+	line->given = loader->private->given;
 	keys_apply(&global_keys, line, loader->private, loader->global_uses);
 }
 
@@ -159,6 +160,9 @@ int conf_load(const char *path, enum conf_scope scope, const struct conf_listene
 		.global_uses = xcalloc(global_keys.count, sizeof(enum key_use)),
 		.nodes = node_lines_create(&private->strings),
 	};
+
+	if (scope != CONF_COMMAND)
+	private->given = xcalloc(global_keys.count, sizeof(char *));
 	int result = load(&loader);
 
 	node_lines_destroy(loader.nodes);

@@ -11,6 +11,7 @@ enum plugin_use { PLUGIN_UNSET, PLUGIN_ON, PLUGIN_OFF };
 struct conf_private {
 	struct conf conf;
 	struct pool strings;
+	char **given;		     /* beside global_keys: see struct line. Commands do without */
 	struct hostlist *node_names; /* sorted; in step with conf.nodes */
 
 	/* Keys that stand in for SlurmctldHost or override part of it. */

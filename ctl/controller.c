@@ -14,6 +14,7 @@
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/events.h"
 #include "ctl/daemon/hooks.h"
+#include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/postman.h"
 #include "ctl/daemon/privilege.h"
 #include "ctl/daemon/reload.h"
@@ -137,6 +138,7 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
 
 	events_start(controller);
+	loop_observe_turns(controller->loop, meters_note_turn, controller->meters);
 	log_start(controller);
 	daemon_ready(daemon);
 	controller_core(controller);
@@ -190,9 +192,12 @@ static int start(struct controller *controller, struct daemon *daemon, bool forg
 
 int controller_run(const struct daemon_options *options, bool forget, struct error *error)
 {
-	struct controller controller = {.options = options};
+	AUTO_FREE struct meters *meters = NEW(struct meters);
+	struct controller controller = {
+		.options = options, .meters = meters, .started = clock_wall()};
 	struct daemon daemon = DAEMON_INIT;
 
+	meters_reset(meters, controller.started);
 	seal_init();
 	signal(SIGCHLD, SIG_DFL); /* ignored, it would lose how the site's programs end */
 	signals_block(SIGPIPE);

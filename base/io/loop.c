@@ -18,6 +18,8 @@ struct loop {
 	size_t garbage_count, garbage_capacity;
 	int64_t simulated_now;
 	bool stopping;
+	loop_turn_observer *observer; /* or NULL */
+	void *observer_owner;
 };
 
 static int choose_backend(struct loop *loop, struct error *error)
@@ -85,6 +87,12 @@ const char *loop_fallback_reason(const struct loop *loop)
 int64_t loop_now(const struct loop *loop)
 {
 	return loop->backend ? clock_monotonic() : loop->simulated_now;
+}
+
+void loop_observe_turns(struct loop *loop, loop_turn_observer *observer, void *owner)
+{
+	loop->observer = observer;
+	loop->observer_owner = owner;
 }
 
 void loop_free_later(struct loop *loop, void *memory)
@@ -250,14 +258,17 @@ static void fire_timers(struct loop *loop, uint64_t started_before)
 
 void loop_run(struct loop *loop)
 {
-	for (;;) {
+	for (int64_t woke = 0;;) {
 		run_chores(loop);
 		collect_garbage(loop);
 		if (loop->stopping || (!loop->active_ops && !loop->timers.count))
 			break;
 		uint64_t started = loop->timers_started;
 
+		if (loop->observer && woke)
+			loop->observer(loop->observer_owner, loop_now(loop) - woke);
 		await_events(loop);
+		woke = loop->observer ? loop_now(loop) : 0;
 		if (loop->backend)
 			call_back(loop);
 		fire_timers(loop, started);

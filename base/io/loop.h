@@ -32,6 +32,10 @@ void loop_stop(struct loop *loop);
 /* Monotonic microseconds. */
 int64_t loop_now(const struct loop *loop);
 
+/* Hears how long each turn has taken, from the loop's waking to its waiting again. */
+typedef void loop_turn_observer(void *owner, int64_t duration);
+void loop_observe_turns(struct loop *loop, loop_turn_observer *observer, void *owner);
+
 /* Frees memory after the current callbacks, so that an object can close itself from within one. */
 void loop_free_later(struct loop *loop, void *memory);
 

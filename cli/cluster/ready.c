@@ -8,7 +8,7 @@
 
 #include "cli/cluster/member.h"
 #include "cli/cluster/process.h"
-#include "cli/view/nodes.h"
+#include "cli/info/nodes.h"
 
 #define PATIENCE (10 * SECOND) /* since the last node that did come */
 #define FIRST_PAUSE MILLISECOND
@@ -65,7 +65,7 @@ static int list_missing(struct contact *contact, const struct hostlist *names,
 {
 	AUTO_NODE_VIEW struct node_view view = {0};
 	char name[HOST_NAME_SIZE];
-	int result = node_view_fetch(&view, contact, error);
+	int result = node_view_fetch(&view, contact, NULL, error);
 
 	for (uint32_t i = 0; result == 0 && i < hostlist_count(names); i++) {
 		int index = node_view_find(&view, hostlist_name(names, i, name));

@@ -24,7 +24,8 @@ control_words_action control_requeue, control_requeue_and_hold, control_suspend,
 control_words_action control_notify;
 
 /* Nodes and partitions */
-control_action control_show_nodes;
+control_action control_show_nodes, control_show_partitions, control_show_reservations;
+control_action control_show_config;
 
 /* Changing those */
 control_words_action control_update_nodes;

@@ -1,8 +1,10 @@
-/* yhcontrol show nodes. */
+/* yhcontrol show nodes, partitions and reservations. */
+#include <string.h>
+
 #include "cli/control/control.h"
+#include "cli/info/columns.h"
 #include "cli/job/hosts.h"
 #include "cli/table/record.h"
-#include "cli/view/node_record.h"
 
 static bool is_hidden(const struct node_view *view, uint32_t index)
 {
@@ -18,55 +20,96 @@ static bool is_hidden(const struct node_view *view, uint32_t index)
 	return hidden;
 }
 
-static int choose_nodes(const struct node_view *view, const char *argument, bool all,
-			struct rangeset *chosen, struct error *error)
+static int fetch(struct node_view *view, const char *wanted, struct error *error)
 {
-	AUTO(hostlist) names = NULL;
+	AUTO_CONTACT struct contact contact = {0};
+	int result = contact_open(&contact, error);
+
+	if (result == 0 && (result = node_view_fetch(view, &contact, wanted, error)) < 0)
+		error_prefix(error, view->is_detailed ? "slurm_load_node error"
+						      : "slurm_load_partitions error");
+	return result;
+}
+
+static void print(const struct control_settings *settings, const struct column_set *set,
+		  const struct node_rows *rows)
+{
+	if (settings->json)
+		print_all_as_json(set, ROWS(rows->items, rows->count), stdout);
+	else if (rows->count)
+		print_records(set, ROWS(rows->items, rows->count), settings->one_line, stdout);
+	else
+		printf("No %s in the system\n", set->noun);
+}
+
+static int find_nodes(const struct node_view *view, const struct hostlist *names,
+		      struct rangeset *found, struct error *error)
+{
 	char name[HOST_NAME_SIZE];
 
-	if (!argument) {
-		for (uint32_t i = 0; i < view->node_count; i++)
-			if (all || !is_hidden(view, i))
-				rangeset_add(chosen, i);
-		return 0;
-	}
-
-	int result = hosts_read(argument, &names, error);
-
-	for (uint32_t i = 0; result == 0 && i < hostlist_count(names); i++) {
+	for (uint32_t i = 0; i < hostlist_count(names); i++) {
 		int index = node_view_find(view, hostlist_name(names, i, name));
 
 		if (index < 0)
 			return FAIL(error, ENOENT, "Node %s not found", name);
-		rangeset_add(chosen, index);
+		rangeset_add(found, index);
 	}
-	return result;
+	return 0;
 }
 
 int control_show_nodes(const struct control_settings *settings, const char *argument,
 		       struct error *error)
 {
-	AUTO_CONTACT struct contact contact = {0};
-	AUTO_NODE_VIEW struct node_view view = {0};
-	AUTO_RANGESET struct rangeset chosen = {0};
-	int result = contact_open(&contact, error);
+	AUTO_NODE_VIEW struct node_view view = {.is_detailed = true};
+	AUTO_NODE_ROWS struct node_rows rows = {0};
+	AUTO_RANGESET struct rangeset named = {0};
+	AUTO(hostlist) names = NULL;
+	int result = argument ? hosts_read(argument, &names, error) : 0;
+	AUTO_FREE char *wanted = names ? hostlist_format(names) : NULL;
 
-	if (result == 0 && (result = node_view_fetch(&view, &contact, error)) < 0)
-		error_prefix(error, "slurm_load_node error");
 	if (result == 0)
-		result = choose_nodes(&view, argument, settings->all, &chosen, error);
+		result = fetch(&view, wanted, error);
+	if (result == 0 && names)
+		result = find_nodes(&view, names, &named, error);
 	if (result < 0)
 		return result;
+	for (uint32_t i = 0; i < view.node_count; i++)
+		if (names ? rangeset_contains(&named, i) : settings->all || !is_hidden(&view, i))
+			node_rows_add_node(&rows, &view, i);
+	print(settings, &node_record_columns, &rows);
+	return 0;
+}
 
-	AUTO_FREE struct node_record *records = xcalloc(rangeset_size(&chosen), sizeof(*records));
-	size_t count = 0;
+int control_show_partitions(const struct control_settings *settings, const char *argument,
+			    struct error *error)
+{
+	AUTO_NODE_VIEW struct node_view view = {0};
+	AUTO_NODE_ROWS struct node_rows rows = {0};
+	int result = fetch(&view, NULL, error);
 
-	RANGESET_FOR_EACH(index, &chosen)
-		records[count++] = (struct node_record){&view, index};
-	if (settings->json)
-		print_all_as_json(&node_record_columns, ROWS(records, count), stdout);
-	else
-		print_records(&node_record_columns, ROWS(records, count), settings->one_line,
-			      stdout);
+	if (result < 0)
+		return result;
+	for (uint32_t i = 0; i < view.partition_count; i++) {
+		const Yh__NodeList__Partition *partition = view.partitions[i].facts;
+
+		if (argument ? !strcmp(argument, partition->name)
+			     : settings->all || !partition->hidden)
+			node_rows_add_partition(&rows, &view, i);
+	}
+	if (argument && !rows.count)
+		return FAIL(error, ENOENT, "Partition %s not found", argument);
+	print(settings, &partition_record_columns, &rows);
+	return 0;
+}
+
+/* None can be made, so the controller need not be asked. */
+int control_show_reservations(const struct control_settings *settings, const char *argument,
+			      struct error *error)
+{
+	const struct column_set none = {"reservations", &(const struct column){0}, ""};
+
+	if (argument)
+		return FAIL(error, ENOENT, "Reservation %s not found", argument);
+	print(settings, &none, &(struct node_rows){0});
 	return 0;
 }

@@ -9,8 +9,9 @@ static const struct verb shown[] = {
 
 	/* The cluster */
 	{"nodes", "[NODES]", "print a record for each node", .run = control_show_nodes, .alias = "nodename"},
-	{"partitions", "[NAME]", "print a record for each partition", .alias = "partitionname"},
-	{"config", "", "print the controller's configuration", .alias = "configuration"},
+	{"partitions", "[NAME]", "print a record for each partition", .run = control_show_partitions, .alias = "partitionname"},
+	{"config", "", "print the controller's configuration", .run = control_show_config, .alias = "configuration"},
+	{"reservations", "[NAME]", "say that there are none", .run = control_show_reservations, .alias = "reservationname"},
 
 	/* Host lists */
 	{"hostnames", "[NODES]", "expand a host list, by default the job's", .run = control_show_hostnames},
@@ -21,7 +22,6 @@ static const struct verb shown[] = {
 	{.name = "assoc_mgr"},
 	{.name = "daemons"},
 	{.name = "licenses"},
-	{.name = "reservations"},
 	{.name = "slurmd"},
 	{.name = "topology"},
 	{0},

@@ -1,4 +1,4 @@
-/* yhdiag: looks into how the cluster performs. Its first word chooses what to look at. */
+/* yhdiag: looks into how the cluster performs. A first word chooses a special topic. */
 #include <stdio.h>
 #include <string.h>
 
@@ -6,6 +6,7 @@
 #include "base/text/nearest.h"
 #include "cli/command.h"
 #include "cli/diag/fanout.h"
+#include "cli/diag/statistics.h"
 
 static const struct topic {
 	const char *name, *summary;
@@ -18,7 +19,9 @@ static char *describe_topics(void)
 {
 	struct buffer text = {0};
 
-	buffer_append_text(&text, "Look into how the cluster performs.\n\nCommands:\n");
+	buffer_append_text(
+		&text, "Show what the controller has measured of its own work: jobs, requests,\n"
+		       "turns of its loop, scheduling passes and commits.\n\nCommands:\n");
 	for (size_t i = 0; i < ARRAY_SIZE(topics); i++)
 		buffer_printf(&text, "  %-8s %s\n", topics[i].name, topics[i].summary);
 	buffer_printf(&text, "\n'%s COMMAND --help' gives a command's options.\n",
@@ -46,15 +49,20 @@ static int run_topic(char **words)
 int main(int argc UNUSED, char **argv)
 {
 	AUTO_FREE char *description = describe_topics();
+	struct statistics_options options = {0};
 	const struct command command = {
-		.operands = "COMMAND [OPTION]...",
+		.operands = "[COMMAND [OPTION]...]",
 		.description = description,
 		.order = OPTIONS_FIRST,
+		.groups = {{&statistics_group, &options}},
 	};
 	char **words = command_start(&command, argv).operands;
+	struct error error;
 
-	if (words[0])
-		return run_topic(words);
-	fputs(description, stdout);
-	return command_finish(0, NULL);
+	if (!words[0])
+		return command_finish(diag_statistics(&options, &error), &error);
+	if (options.json || options.reset || options.order)
+		return command_finish(
+			FAIL(&error, EINVAL, "the options of '%s' go after it", words[0]), &error);
+	return run_topic(words);
 }

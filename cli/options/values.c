@@ -29,6 +29,12 @@ int option_set_flag(void *field, const char *value UNUSED, struct error *error U
 	return 0;
 }
 
+int option_clear_flag(void *field, const char *value UNUSED, struct error *error UNUSED)
+{
+	*(bool *)field = false;
+	return 0;
+}
+
 int option_set_text(void *field, const char *value, struct error *error)
 {
 	if (!*value)

@@ -9,6 +9,7 @@ void words_split(struct strings *words, const char *list);
 bool words_contain(const struct strings *words, const char *word);
 
 option_setter option_set_flag;	       /* bool */
+option_setter option_clear_flag;       /* bool */
 option_setter option_set_text;	       /* const char *, which is not empty */
 option_setter option_set_text_or_none; /* likewise, or NULL if it is: --account="$UNSET" */
 option_setter option_set_yes_or_no;    /* bool; true without a value */

@@ -27,12 +27,17 @@ void cell_absent(struct cell *cell, const char *word)
 	fill(cell, CELL_ABSENT, word, 0);
 }
 
-void cell_or_null(struct cell *cell, const char *text)
+void cell_text_or(struct cell *cell, const char *text, const char *word)
 {
 	if (text && *text)
 		cell_text(cell, text);
 	else
-		cell_absent(cell, "(null)");
+		cell_absent(cell, word);
+}
+
+void cell_or_null(struct cell *cell, const char *text)
+{
+	cell_text_or(cell, text, "(null)");
 }
 
 void cell_number(struct cell *cell, int64_t number)

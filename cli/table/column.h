@@ -23,7 +23,8 @@ void cell_release(struct cell *cell);
 /* A getter calls one of these, or writes to `text` itself. */
 void cell_text(struct cell *cell, const char *text);
 void cell_absent(struct cell *cell, const char *word);
-/* Absent, as "(null)", for NULL or "". */
+/* Absent, as that word or as "(null)", for NULL or "". */
+void cell_text_or(struct cell *cell, const char *text, const char *word);
 void cell_or_null(struct cell *cell, const char *text);
 void cell_number(struct cell *cell, int64_t number);
 /* Absent, as the word `unlimited`, for DURATION_UNLIMITED. */

@@ -94,8 +94,6 @@ static void report_unused(const struct setting *setting)
 {
 	const struct line *line = setting->line;
 
-	if (is_honoured(setting))
-		return;
 	if (setting->key->meaningless)
 		report_once(line->report, CONF_NOTE, line->place, "%s has no meaning here: %s",
 			    setting->name, setting->key->meaningless);
@@ -123,15 +121,30 @@ static bool admit(const struct setting *setting, enum key_use *earlier)
 	return *earlier == use;
 }
 
-static int apply(const struct setting *setting, enum key_use *use, struct error *error)
+static void remember(const struct setting *setting, size_t index)
+{
+	const struct line *line = setting->line;
+
+	if (line->given)
+		line->given[index] = *setting->value ? pool_copy(line->pool, setting->value) : NULL;
+}
+
+static int apply(const struct setting *setting, size_t index, enum key_use *uses,
+		 struct error *error)
 {
 	if (!setting->value)
 		return FAIL(error, EINVAL, "the closing quote is missing");
 	if (!setting->key->parse) {
-		report_unused(setting);
+		if (is_honoured(setting))
+			remember(setting, index);
+		else
+			report_unused(setting);
 		return 0;
 	}
-	return admit(setting, use) ? setting->key->parse(setting, error) : 0;
+	if (!admit(setting, &uses[index]))
+		return 0;
+	remember(setting, index);
+	return setting->key->parse(setting, error);
 }
 
 static bool apply_next_pair(const struct key_table *table, struct line *line, void *record,
@@ -155,7 +168,7 @@ static bool apply_next_pair(const struct key_table *table, struct line *line, vo
 	}
 	setting.key = key;
 	setting.field = (char *)record + key->offset;
-	if (apply(&setting, &uses[key - table->keys], &error) == 0 ||
+	if (apply(&setting, key - table->keys, uses, &error) == 0 ||
 	    (line->report->brief && !key->for_commands))
 		return true;
 	report_at(line->report, CONF_ERROR, line->place, "%s: %s", setting.name, error.text);

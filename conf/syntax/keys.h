@@ -23,6 +23,7 @@ struct key {
 	uint32_t least, most;
 	const struct choice *choices;
 	const char *initial; /* the default, as one would write it; NULL leaves the field zero */
+	const char *unit;    /* shown after its value, or NULL */
 	bool repeats;	     /* giving it again adds to it */
 	bool for_commands;   /* a bad value stops commands too, not only daemons */
 

@@ -10,6 +10,8 @@ struct line {
 	struct place place;
 	struct report *report;
 	struct pool *pool; /* for what must outlive the line */
+	/* Or NULL. For each key of its table, gets the value that has taken effect, as written. */
+	char **given;
 };
 
 /* Each of the functions below leaves `text` at the start of a word, and expects it there. */

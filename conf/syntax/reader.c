@@ -113,7 +113,7 @@ static void take_logical_line(struct source *source, char *text)
 {
 	struct reader *reader = source->reader;
 	struct line line = {
-		text, {source->place.file, source->first_line}, reader->report, reader->pool};
+		text, {source->place.file, source->first_line}, reader->report, reader->pool, NULL};
 	struct error error;
 
 	source->first_line = 0;

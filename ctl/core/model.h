@@ -11,6 +11,7 @@
 #include "conf/licenses.h"
 #include "conf/partition_edits.h"
 #include "ctl/core/node/marks.h"
+#include "ctl/core/node/vitals.h"
 #include "ctl/core/support/agenda.h"
 #include "ctl/core/support/index.h"
 #include "ctl/sched/crowd.h"
@@ -65,6 +66,7 @@ struct node {
 
 	bool has_aes;
 	char *paths; /* NULL if it has never registered */
+	struct vitals vitals;
 
 	enum ping_state ping;
 	bool missed_reload; /* and is yet to be sent a ping, which would tell it */

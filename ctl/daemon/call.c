@@ -1,6 +1,7 @@
 /* The lives of connections and requests, and the three ways to reply: now, later, or in pages. */
 #include "ctl/daemon/call.h"
 
+#include "ctl/daemon/meters/meters.h"
 #include "wire/message.h"
 
 struct held_reply {
@@ -182,6 +183,17 @@ void call_start_view(struct call *call)
 		turn_page(call);
 }
 
+static void turn_later_page(struct call *call)
+{
+	const struct client *client = call->client;
+	Yh__Request__BodyCase type = call->type;
+	int64_t began = clock_monotonic();
+
+	turn_page(call);
+	meters_note_request(client->controller->meters, type, client->uid, REQUEST_CONTINUED,
+			    clock_monotonic() - began);
+}
+
 void client_drained(struct client *client)
 {
 	if (client->farewell)
@@ -190,7 +202,7 @@ void client_drained(struct client *client)
 	client->unread_news = 0;
 	LIST_FOR_EACH(struct call, call, &client->calls, item) {
 		if (call->view.send_page) {
-			turn_page(call);
+			turn_later_page(call);
 			return;
 		}
 	}

@@ -32,6 +32,7 @@ struct view {
 struct call {
 	struct client *client;
 	uint32_t id;
+	Yh__Request__BodyCase type;
 	struct list_item item;
 	struct holder holder;
 	struct view view;

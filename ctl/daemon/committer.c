@@ -13,6 +13,7 @@
 #include "ctl/daemon/call.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/hooks.h"
+#include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/notice.h"
 #include "ctl/daemon/postman.h"
 #include "ctl/store/store.h"
@@ -38,6 +39,7 @@ struct committer {
 	size_t order_count, order_capacity;
 	struct worker_task task;
 	int result;
+	int64_t duration;
 	struct error error;
 };
 
@@ -62,9 +64,11 @@ static void let_out(struct committer *committer)
 static void commit(struct worker_task *task)
 {
 	struct committer *committer = CONTAINER_OF(task, struct committer, task);
+	int64_t began = clock_monotonic();
 
 	committer->result = store_commit(committer->controller->store,
 					 buffer_bytes(&committer->changes), &committer->error);
+	committer->duration = clock_monotonic() - began;
 }
 
 static void submit(void *owner)
@@ -140,6 +144,8 @@ static void on_committed(struct worker_task *task)
 	}
 	if (text_replace(&controller->store_trouble, NULL))
 		log_info("the state is being saved again");
+	histogram_add(&controller->meters->commit_times, committer->duration);
+	histogram_add(&controller->meters->commit_sizes, buffer_size(&committer->changes));
 	if (committer->changes.capacity > KEPT_CAPACITY)
 		buffer_release(&committer->changes);
 	buffer_clear(&committer->changes);
@@ -211,13 +217,24 @@ static void log_remark(const char *line)
 	log_info("%s", line);
 }
 
+/* Most turns have nothing to schedule, and would drown the figures of those that have. */
+static void advance(struct controller *controller)
+{
+	struct core *core = controller->core;
+	bool is_due = core_next_deadline(core) <= core->now.steady;
+
+	core_advance(core);
+	if (is_due)
+		histogram_add(&controller->meters->passes, clock_monotonic() - core->now.steady);
+}
+
 static void end_turn(void *owner)
 {
 	struct controller *controller = owner;
 	struct committer *committer = controller->committer;
 
 	core_set_time(controller->core, instant_now());
-	core_advance(controller->core);
+	advance(controller);
 	if (!committer->busy)
 		take_batch(committer);
 	core_take_remarks(controller->core, log_remark);

@@ -32,6 +32,8 @@ struct controller {
 	struct postman *postman;
 	struct committer *committer;
 	struct reloader *reloader;
+	struct meters *meters;
+	int64_t started; /* on the wall's clock */
 	struct rpc_server *server;
 	struct list hooks;    /* that are running */
 	bool is_timing;	      /* the fan-out */

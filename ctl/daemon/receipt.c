@@ -70,6 +70,11 @@ static void take_usage(struct receipt *receipt, struct core *core, Yh__Finding__
 	receipt->samples[receipt->sample_count++] = sample;
 }
 
+static struct vitals *vitals_at(const struct receipt *receipt, struct core *core, uint32_t place)
+{
+	return &core->nodes[receipt->order->nodes[place]].vitals;
+}
+
 void receipt_take_usage(struct receipt *receipt, struct core *core, const struct tree_gather *done)
 {
 	while (receipt->facts_seen < done->fact_count) {
@@ -79,6 +84,10 @@ void receipt_take_usage(struct receipt *receipt, struct core *core, const struct
 
 		if (finding && finding->body_case == YH__FINDING__BODY_USAGE)
 			take_usage(receipt, core, finding->usage);
+		else if (finding && finding->body_case == YH__FINDING__BODY_VITALS &&
+			 finding->vitals->place < receipt->order->count)
+			vitals_note_figures(vitals_at(receipt, core, finding->vitals->place),
+					    finding->vitals);
 	}
 }
 
@@ -93,6 +102,10 @@ static void take_fact(struct receipt *receipt, struct controller *controller,
 	if (finding->body_case == YH__FINDING__BODY_DELAY) {
 		RANGESET_FOR_EACH(place, places)
 			receipt_note_delay(receipt, controller, place, finding->delay);
+	} else if (finding->body_case == YH__FINDING__BODY_PLATFORM) {
+		RANGESET_FOR_EACH(place, places)
+			vitals_note_platform(vitals_at(receipt, controller->core, place),
+					     finding->platform);
 	} else if (finding->body_case == YH__FINDING__BODY_OUT_OF_MEMORY) {
 		core_order_ran_out(controller_core(controller), receipt->order);
 	} else if (finding->body_case == YH__FINDING__BODY_REFUSAL) {

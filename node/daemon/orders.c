@@ -12,6 +12,7 @@
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
+#include "node/daemon/life/vitals.h"
 #include "node/daemon/subtotal.h"
 #include "wire/proto/order.pb-c.h"
 
@@ -55,6 +56,26 @@ static bool awaits_book(const struct order *order)
 {
 	return order->message->addresses_version != order->node->book_version &&
 	       registration_is_under_way(order->node);
+}
+
+/* Facts with members are searched for, so one that only this node has goes without. */
+static void report_vitals(struct order *order)
+{
+	struct utsname names;
+	Yh__Platform platform = vitals_describe_platform(&names);
+	Yh__Vitals vitals = vitals_measure(order->node);
+	Yh__Finding finding = YH__FINDING__INIT;
+	AUTO_BUFFER struct buffer key = {0};
+
+	finding.body_case = YH__FINDING__BODY_PLATFORM;
+	finding.platform = &platform;
+	report(order, tree_own_node(order->tree), &finding);
+	MESSAGE_SET(&vitals, place, tree_own_node(order->tree));
+	finding.body_case = YH__FINDING__BODY_VITALS;
+	finding.vitals = &vitals;
+	message_pack(&finding, &key);
+	tree_contribute(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT, buffer_bytes(&key),
+			&(struct rangeset){0});
 }
 
 static void finish(struct order *order)
@@ -257,6 +278,8 @@ static void on_started(void *owner, struct bytes payload)
 	reload_if_due(order, message);
 	if (!message->reload)
 		register_if_outdated(order);
+	if (message->with_vitals)
+		report_vitals(order);
 	if (message->check_health)
 		health_check(node);
 	if (message->signal)

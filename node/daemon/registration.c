@@ -7,6 +7,7 @@
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
+#include "node/daemon/life/vitals.h"
 
 #define FIRST_PAUSE (500 * MILLISECOND)
 #define LONGEST_PAUSE (15 * SECOND)
@@ -118,6 +119,12 @@ static void ask(struct node *node, Yh__StepId **steps, size_t step_count)
 	body.paths = node->paths;
 	node->started = node->started ?: clock_wall();
 	MESSAGE_SET(&body, started, node->started);
+	struct utsname names;
+	Yh__Platform platform = vitals_describe_platform(&names);
+	Yh__Vitals vitals = vitals_measure(node);
+
+	body.platform = &platform;
+	body.vitals = &vitals;
 	body.steps = steps;
 	body.n_steps = step_count;
 	MESSAGE_SET(&body, is_first, !node->book);

@@ -201,8 +201,8 @@ def test_misuse_is_explained(cluster, arguments, complaint):
     assert complaint in cluster.attempt(f"yhdiag {arguments}").complaint
 
 
-def test_plain_yhdiag_says_what_it_offers(site):
-    assert "\n  fanout " in site.run("yhdiag").out
+def test_yhdiags_help_says_what_it_offers(site):
+    assert "\n  fanout " in site.run("yhdiag --help").out
     assert site.run("yhdiag fanout --help").out.startswith("Usage: yhdiag fanout [OPTION]")
 
 

@@ -39,6 +39,7 @@ void node_release(struct node *node)
 	free(node->barred);
 	free(node->boot_id);
 	marks_release(node->marks);
+	vitals_release(&node->vitals);
 	free(node->paths);
 	free(node->refusal);
 }

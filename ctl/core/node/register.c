@@ -26,6 +26,8 @@ int core_register(struct core *core, const Yh__Register *request, struct error *
 	if (text_replace(&node->paths, request->paths) || has_aes != node->has_aes)
 		journal_save_nodes(core, node->has_aes && !has_aes ? CHANGES_URGENT : CHANGES_LAZY);
 	node->has_aes = has_aes;
+	vitals_note_platform(&node->vitals, request->platform);
+	vitals_note_figures(&node->vitals, request->vitals);
 	node_examine(core, node, request);
 	scripts_check_node(core, node, request);
 	node_heard(core, node);

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "ctl/core/limits.h"
+#include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 
@@ -80,6 +81,9 @@ static const struct route {
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_AWAIT_JOBS] = {handle_await_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_NODES] = {handle_list_nodes, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_LIST_SETTINGS] = {handle_list_settings, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_DIAGNOSE] = {handle_diagnose, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_RESET_DIAGNOSIS] = {handle_reset_diagnosis, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_SIGNAL] = {handle_signal, ROLE_JOB_MANAGER, job_of_signal},
 	[YH__REQUEST__BODY_LIST_STEPS] = {handle_list_steps, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_RECONFIGURE] = {handle_reconfigure, ROLE_ADMINISTRATOR, NULL},
@@ -87,6 +91,8 @@ static const struct route {
 	[YH__REQUEST__BODY_PLAN_TREE] = {handle_plan_tree, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_STAT] = {handle_stat, ROLE_JOB_OWNER, job_of_stat},
 };
+
+_Static_assert(ARRAY_SIZE(routes) <= METERED_TYPES, "each request needs a meter");
 
 static int dispatch(struct call *call, const Yh__Request *request, struct error *error)
 {
@@ -120,10 +126,17 @@ static void on_request(void *owner, struct rpc_session *session, const Yh__Reque
 	if (!*client)
 		*client = client_create(owner, session);
 	struct call *call = call_create(*client, request->id);
+	uid_t uid = call->client->uid;
+	int64_t began = clock_monotonic();
+
+	call->type = request->body_case;
 	int result = dispatch(call, request, &error);
 
 	if (result < 0)
 		call_fail(call, result, error.text);
+	meters_note_request(((struct controller *)owner)->meters, request->body_case, uid,
+			    result < 0 ? REQUEST_REFUSED : REQUEST_TAKEN,
+			    clock_monotonic() - began);
 }
 
 static void on_drained(void *owner UNUSED, struct rpc_session *session)

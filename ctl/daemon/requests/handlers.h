@@ -36,3 +36,7 @@ request_handler handle_await_jobs;
 request_handler handle_list_steps;
 /* list_nodes.c */
 request_handler handle_list_nodes;
+/* list_settings.c */
+request_handler handle_list_settings;
+/* ../meters/diagnose.c */
+request_handler handle_diagnose, handle_reset_diagnosis;

@@ -1,6 +1,6 @@
 /* How yhinfo merges, counts, filters and orders nodes. */
+#include "cli/info/columns.h"
 #include "cli/table/print.h"
-#include "cli/view/node_columns.h"
 #include "tests/unit/unit.h"
 #include "wire/message.h"
 
@@ -63,7 +63,10 @@ static void expect(char **options, bool merge, const char *text, const char *exp
 	load(&view);
 	assert_int_equal(options_parse(bindings, OPTIONS_ANYWHERE, options, NULL), 0);
 	assert_int_equal(format_parse_letters(&format, &node_columns, text, NULL), 0);
-	assert_int_equal(node_rows_make(&rows, &view, &filter, merge ? &format : NULL, NULL), 0);
+	assert_int_equal(node_rows_make(&rows, &view, &filter,
+					(struct node_layout){.format = merge ? &format : NULL},
+					NULL),
+			 0);
 	print_table(&format, ROWS(rows.items, rows.count), false, out);
 	fclose(out);
 	node_filter_release(&filter);

@@ -1,19 +1,20 @@
 /* Which partitions and nodes yhinfo shows. */
 #pragma once
 
+#include "cli/info/nodes.h"
+#include "cli/info/states.h"
 #include "cli/options/values.h"
-#include "cli/view/nodes.h"
 
 /* Zeroed, it matches all but hidden partitions. */
 struct node_filter {
 	struct strings partitions;
 	const char *nodes; /* a host list expression, or NULL */
-	uint32_t states;
+	struct state_choice states;
 	bool all, only_dead, only_responding, only_with_reason;
 };
 
 void node_filter_release(struct node_filter *filter);
-/* -p, -n, -t, -a, -d and -r. */
+/* -p, -n, -t, -a, --hide, -d and -r. */
 extern const struct option_group node_filter_group;
 
 bool node_filter_takes_partition(const struct node_filter *filter,

@@ -16,6 +16,8 @@ struct viewed_partition {
 
 /* Zeroed, it is empty. */
 struct node_view {
+	bool is_detailed; /* set by the caller: each node is to have its host */
+	const char *cluster;
 	struct viewed_node *nodes; /* in the controller's order */
 	struct viewed_partition *partitions;
 	size_t node_count, node_capacity, partition_count, partition_capacity;
@@ -26,7 +28,9 @@ struct node_view {
 void node_view_release(struct node_view *view);
 #define AUTO_NODE_VIEW __attribute__((cleanup(node_view_release)))
 
-int node_view_fetch(struct node_view *view, struct contact *contact, struct error *error);
+/* A detailed view may then lack all but the `wanted` nodes, unless that is NULL. */
+int node_view_fetch(struct node_view *view, struct contact *contact, const char *wanted,
+		    struct error *error);
 /* The second half of that: makes the view from `view->replies`. */
 int node_view_build(struct node_view *view, struct error *error);
 
@@ -35,23 +39,3 @@ int node_view_find(const struct node_view *view, const char *name);
 /* Adds the nodes of a host list expression to a set, leaving out those that are unknown. */
 int node_view_select(const struct node_view *view, const char *expression, struct rangeset *nodes,
 		     struct error *error);
-
-/* As people see it, in the order in which yhinfo lists it. */
-enum node_state {
-	NODE_COMPLETING,
-	NODE_ALLOCATED_COMPLETING,
-	NODE_MIXED,
-	NODE_ALLOCATED,
-	NODE_IDLE,
-	NODE_DRAINING,
-	NODE_DRAINED,
-	NODE_DOWN,
-	NODE_UNKNOWN,
-};
-
-struct node_state_names {
-	const char *compact, *full, *record; /* "mix", "mixed" and "MIXED" */
-};
-
-enum node_state node_state(const Yh__NodeList__Group *group);
-const struct node_state_names *node_state_names(enum node_state state);

@@ -1,5 +1,5 @@
-/* Unfolds the controller's groups of nodes, and names their states. */
-#include "cli/view/nodes.h"
+/* Unfolds the controller's groups of nodes. */
+#include "cli/info/nodes.h"
 
 #include <string.h>
 
@@ -87,6 +87,7 @@ static int add_partitions(struct node_view *view, const Yh__NodeList *list, stru
 {
 	int result = 0;
 
+	view->cluster = view->cluster ?: list->cluster;
 	RESERVE(view->partitions, view->partition_capacity,
 		view->partition_count + list->n_partitions);
 	for (size_t i = 0; result == 0 && i < list->n_partitions; i++) {
@@ -110,45 +111,18 @@ int node_view_build(struct node_view *view, struct error *error)
 	return result;
 }
 
-int node_view_fetch(struct node_view *view, struct contact *contact, struct error *error)
+int node_view_fetch(struct node_view *view, struct contact *contact, const char *wanted,
+		    struct error *error)
 {
 	Yh__ListNodes list = YH__LIST_NODES__INIT;
 	Yh__Request request = YH__REQUEST__INIT;
 
+	list.has_detailed = list.detailed = view->is_detailed;
+	list.nodes = view->is_detailed ? (char *)wanted : NULL;
 	request.body_case = YH__REQUEST__BODY_LIST_NODES;
 	request.list_nodes = &list;
 
 	int result = contact_fetch(contact, &request, YH__REPLY__BODY_NODES, &view->replies, error);
 
 	return result < 0 ? result : node_view_build(view, error);
-}
-
-enum node_state node_state(const Yh__NodeList__Group *group)
-{
-	if (group->state == YH__NODE_LIST__STATE__DOWN)
-		return NODE_DOWN;
-	if (group->drain)
-		return group->allocated_cpus || group->completing ? NODE_DRAINING : NODE_DRAINED;
-	if (group->completing)
-		return group->allocated_cpus ? NODE_ALLOCATED_COMPLETING : NODE_COMPLETING;
-	if (group->state == YH__NODE_LIST__STATE__ALLOCATED)
-		return group->allocated_cpus < group->cpus ? NODE_MIXED : NODE_ALLOCATED;
-	return group->state == YH__NODE_LIST__STATE__IDLE ? NODE_IDLE : NODE_UNKNOWN;
-}
-
-const struct node_state_names *node_state_names(enum node_state state)
-{
-	static const struct node_state_names names[] = {
-		[NODE_COMPLETING] = {"comp", "completing", "IDLE"},
-		[NODE_ALLOCATED_COMPLETING] = {"alloc+", "allocated+", "ALLOCATED"},
-		[NODE_MIXED] = {"mix", "mixed", "MIXED"},
-		[NODE_ALLOCATED] = {"alloc", "allocated", "ALLOCATED"},
-		[NODE_IDLE] = {"idle", "idle", "IDLE"},
-		[NODE_DRAINING] = {"drng", "draining", "ALLOCATED"},
-		[NODE_DRAINED] = {"drain", "drained", "IDLE"},
-		[NODE_DOWN] = {"down", "down", "DOWN"},
-		[NODE_UNKNOWN] = {"unk", "unknown", "UNKNOWN"},
-	};
-
-	return &names[state];
 }

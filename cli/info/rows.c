@@ -1,5 +1,5 @@
 /* Sorts nodes into rows, counts them, and puts the rows in order. */
-#include "cli/view/node_rows.h"
+#include "cli/info/rows.h"
 
 #include <search.h>
 #include <string.h>
@@ -21,6 +21,7 @@ struct known_row {
 struct merger {
 	struct node_rows *rows;
 	const struct format *format; /* NULL if rows do not merge */
+	unsigned ignored;	     /* the traits of columns that part no rows */
 	void *known;
 };
 
@@ -50,7 +51,7 @@ static size_t find_row(struct merger *merger, const struct node_row *blank)
 
 	if (!merger->format)
 		return append_row(merger->rows, blank);
-	format_identify_row(merger->format, blank, COLUMN_SUMS_NODES, &identity);
+	format_identify_row(merger->format, blank, merger->ignored, &identity);
 
 	struct known_row *entry = NEW(struct known_row);
 
@@ -71,22 +72,19 @@ static void add_node(struct node_row *row, uint32_t index)
 {
 	const Yh__NodeList__Group *group = row->view->nodes[index].group;
 	enum node_state state = node_state(group);
+	bool takes_jobs = state < NODE_IN_MAINTENANCE;
 	uint32_t spare_cpus = group->cpus - MIN(group->cpus, group->allocated_cpus);
 
 	/* A node that is in two partitions may come twice. */
 	if (!rangeset_add(&row->nodes, index))
 		return;
 	row->cpu_tally.allocated += group->allocated_cpus;
-	if (state == NODE_DRAINING) {
+	row->cpu_tally.idle += takes_jobs ? spare_cpus : 0;
+	row->cpu_tally.other += takes_jobs ? 0 : spare_cpus;
+	if (state != NODE_DOWN && (group->allocated_cpus || group->completing))
 		row->node_tally.allocated++;
-		row->cpu_tally.other += spare_cpus;
-	} else if (state == NODE_DOWN || state == NODE_DRAINED || state == NODE_UNKNOWN) {
-		row->node_tally.other++;
-		row->cpu_tally.other += spare_cpus;
-	} else {
-		++*(state == NODE_IDLE ? &row->node_tally.idle : &row->node_tally.allocated);
-		row->cpu_tally.idle += spare_cpus;
-	}
+	else
+		++*(takes_jobs ? &row->node_tally.idle : &row->node_tally.other);
 }
 
 static void add_partition(struct merger *merger, const struct node_view *view, uint32_t partition,
@@ -144,10 +142,13 @@ static int compare_by_partition(const void *first, const void *second)
 }
 
 int node_rows_make(struct node_rows *rows, const struct node_view *view,
-		   const struct node_filter *filter, const struct format *format,
-		   struct error *error)
+		   const struct node_filter *filter, struct node_layout layout, struct error *error)
 {
-	struct merger merger = {.rows = rows, .format = format};
+	struct merger merger = {
+		.rows = rows,
+		.format = layout.format,
+		.ignored = COLUMN_SUMS_NODES | (layout.is_exact ? 0 : COLUMN_SPANS_NODES),
+	};
 	AUTO_RANGESET struct rangeset chosen = {0};
 	int result = node_filter_select(filter, view, &chosen, error);
 
@@ -159,6 +160,23 @@ int node_rows_make(struct node_rows *rows, const struct node_view *view,
 	tdestroy(merger.known, forget_row);
 	if (rows->count > 1)
 		qsort(rows->items, rows->count, sizeof(*rows->items),
-		      format ? compare_by_partition : compare_by_node);
+		      layout.format ? compare_by_partition : compare_by_node);
 	return 0;
+}
+
+void node_rows_add_node(struct node_rows *rows, const struct node_view *view, uint32_t index)
+{
+	struct node_row row = {.view = view, .group = view->nodes[index].group};
+
+	add_node(&row, index);
+	append_row(rows, &row);
+}
+
+void node_rows_add_partition(struct node_rows *rows, const struct node_view *view, uint32_t index)
+{
+	struct node_row row = {.view = view, .partition = view->partitions[index].facts};
+
+	RANGESET_FOR_EACH(node, &view->partitions[index].nodes)
+		add_node(&row, node);
+	append_row(rows, &row);
 }
