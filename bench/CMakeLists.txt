@@ -16,6 +16,11 @@ add_executable(bench_scale simulation/main.c)
 set_target_properties(bench_scale PROPERTIES OUTPUT_NAME scale)
 target_link_libraries(bench_scale simulation)
 
+# This fills a queue through yhbatch's own code.
+add_executable(bench_fill fill.c)
+set_target_properties(bench_fill PROPERTIES OUTPUT_NAME fill)
+target_link_libraries(bench_fill cli)
+
 # One more, by each MPI's own compiler.
 foreach(mpi mpich openmpi)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/world-${mpi})

@@ -17,6 +17,7 @@ import scratch
 from clusters import YHRM, Cluster, Failure, Shape
 from report import FLOOR, Row, Samples, Target, ratio_target
 from scratch import Scratch
+from setting import Setting
 
 MB = 1_000_000
 TMPFS = Path("/dev/shm")
@@ -28,16 +29,6 @@ LINK_MILLISECONDS = LINK_BYTES * 8 / LINK_MEGABITS / 1000
 FIRST_NODE_ADDRESS = "198.18.1.1"  # under yhcluster --netns
 LARGE_BYTES, LARGE_NODES, MEMORY_LIMIT_MB = 5_000 * MB, 3, 32
 WATCH_PAUSE_SECONDS = 0.02
-
-
-@dataclass(frozen=True)
-class Setting:
-    build: Path
-    tools: Path
-    state: Path
-    with_slurm: bool
-    repeat: int | None
-    note: Callable[[str], None]
 
 
 class Job:

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 YHRM, SLURM = "yhrm", "Slurm"
@@ -40,6 +40,7 @@ class Manager:
     broadcaster: tuple[str, ...]  # with its options
     own_folder: str  # in a broadcast's destination: each node's own among the scratch folders
     way_in: Callable[[Path], list[str]]  # goes before a command, to take it to the nodes' network
+    controller_pid: str  # a file in the cluster's folder
     node_daemon: str
     supervisor: str
     about: tuple[tuple[str, ...], ...]  # commands whose output describes a running cluster
@@ -54,7 +55,7 @@ def yhrm(build: Path, *options: str) -> Manager:
                                      "--nodes", str(shape.nodes), "--cpus", str(shape.cpus)],
         down=lambda directory: [tool, "down", "--dir", str(directory)],
         launcher="yhrun", pmi_options=(), node_daemon="yhd", supervisor="yhstepd",
-        broadcaster=("yhbcast",), own_folder="%N",
+        broadcaster=("yhbcast",), own_folder="%N", controller_pid="ctl/pid",
         way_in=lambda directory: [tool, "enter", f"--dir={directory}"] * ("--netns" in options),
         about=(("yhinfo", "--version"), ("yhinfo", "-h", "-O", "paths:200")),
     )
@@ -68,10 +69,15 @@ def slurm(tools: Path, scratch: Path | None = None) -> Manager:
         up=lambda directory, shape: [*up, str(directory), str(shape.nodes), str(shape.cpus)],
         down=lambda directory: [tool, "down", str(directory)],
         launcher="srun", pmi_options=("--mpi=pmi2",), node_daemon="slurmd",
-        supervisor="slurmstepd", about=(("sinfo", "--version"),),
+        supervisor="slurmstepd", about=(("sinfo", "--version"),), controller_pid="slurmctld.pid",
         # A narrow tree measured faster than the default one, and no other block size did.
         broadcaster=("sbcast", "--fanout=2"), own_folder="own", way_in=lambda directory: [],
     )
+
+
+def with_variable(manager: Manager, assignment: str) -> Manager:
+    return replace(
+        manager, up=lambda directory, shape: ["env", assignment, *manager.up(directory, shape)])
 
 
 def run(command: Sequence[str], environment: dict[str, str], directory: Path) -> str:

@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import dataclasses
 import json
 import os
 import platform
@@ -16,9 +15,9 @@ from collections.abc import Iterator
 import clusters
 import idle
 import machine
-from bcast import Setting
-from clusters import TIMEOUT_SECONDS, YHRM, Cluster, Failure, Manager, Shape
+from clusters import TIMEOUT_SECONDS, YHRM, Cluster, Failure, Shape, with_variable
 from report import FLOOR, Row, Samples, Target, ratio_target
+from setting import Setting
 
 NODES, PROCESSES, FORKS = 64, 1000, 3000
 QUERY_SPEEDUP, SAMPLE_SPEEDUP, MOST_SLOWDOWN = 5, 20, 0.01
@@ -27,11 +26,6 @@ ONE_NODE = Shape(nodes=1, cpus=2)
 
 def stopwatch(setting: Setting) -> str:
     return str(setting.build / "bench/bin/stopwatch")
-
-
-def with_variable(manager: Manager, assignment: str) -> Manager:
-    return dataclasses.replace(
-        manager, up=lambda directory, shape: ["env", assignment, *manager.up(directory, shape)])
 
 
 @contextlib.contextmanager
