@@ -33,7 +33,7 @@ int main(int argc, char **argv)
 		errx(EXIT_FAILURE, "usage: fill COUNT [OPTION OF YHBATCH]...");
 	long count = parse_count(argv[1]);
 	int result = source_read(&source, argv + 1, &error)
-			     ?: submission_read(&submission, &source, NULL, 0, argv + 1, &error);
+			     ?: submission_read(&submission, &source, &error);
 
 	if (result < 0)
 		return command_finish(result, &error);

@@ -24,16 +24,10 @@ static int set_user_environment(void *field, const char *value, struct error *er
 	return 0;
 }
 
-<<<<<<< HEAD
+/* With neither, a first run truncates and a requeued one appends. */
 static int set_open_mode(void *field, const char *value, struct error *error)
 {
 	struct submission *submission = field;
-=======
-/* With neither, a first run truncates and a requeued one appends. */
-static int set_open_mode(void *truncates, const char *value, struct error *error)
-{
-	struct submission *submission = CONTAINER_OF(truncates, struct submission, batch.truncates);
->>>>>>> 0969738 (Keep batch jobs whole through pauses, restarts and a full disk)
 	int result = step_set_open_mode(&submission->job.launch.step.append, value, error);
 
 	submission->batch.truncates = !submission->job.launch.step.append;
@@ -53,12 +47,7 @@ static const struct option_spec options[] = {
 	{"error", 'e', "PATTERN", "the file for stderr; by default the same",
 	 SETS_SCRIPT(option_set_text, error)},
 	{"input", 'i', "PATTERN", "the file for stdin", SETS_SCRIPT(option_set_text, input)},
-<<<<<<< HEAD
 	{"open-mode", 0, "MODE", "append to output files, or truncate them", .set = set_open_mode},
-=======
-	{"open-mode", 0, "MODE", "append to output files, or truncate them",
-	 SETS_OWN(set_open_mode, batch.truncates)},
->>>>>>> 0969738 (Keep batch jobs whole through pauses, restarts and a full disk)
 	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
 	 SETS_SCRIPT(option_set_text, export)},
 	{"export-file", 0, "FILE|FD", "take the variables from there, each ending with NUL",

@@ -46,7 +46,7 @@ static char *value_of(char *word, const char *key)
 static int act_on(Yh__ManageJobs__Action action, char **words, struct error *error)
 {
 	AUTO_PETITION struct petition petition = petition_begin(action);
-	Yh__JobCriteria criteria = YH__JOB_CRITERIA__INIT;
+	Yh__JobFilter filter = YH__JOB_FILTER__INIT;
 	char *name = NULL;
 	int result = 0;
 
@@ -59,9 +59,9 @@ static int act_on(Yh__ManageJobs__Action action, char **words, struct error *err
 			result = FAIL(error, EINVAL, "only one JobName may be given");
 		name = named ?: name;
 	}
-	criteria.names = &name;
-	criteria.n_names = 1;
-	petition.body.criteria = name ? &criteria : NULL;
+	filter.names = &name;
+	filter.n_names = 1;
+	petition.body.filter = name ? &filter : NULL;
 	if (result == 0 && !name && !petition.body.n_targets)
 		return FAIL(error, EINVAL, "No job identification provided");
 	if (result == 0)

@@ -8,15 +8,13 @@
 #include "cli/command.h"
 #include "cli/job/manage.h"
 #include "cli/lacking.h"
-#include "cli/view/jobs.h"
+#include "cli/view/job_filter.h"
 #include "wire/message.h"
 
 struct round {
 	int signal; /* SIGKILL cancels */
 	bool only_script, with_script, asks, is_central;
 	struct job_filter filter;
-	struct strings accounts, qos, reservations, wckeys;
-	const char *nodes;
 
 	bool is_verbose, names_several, has_failed;
 	struct strings confirmed;
@@ -28,17 +26,6 @@ static int set_signal(void *field, const char *value, struct error *error)
 }
 
 #define FLAG(member) SETS(option_set_flag, struct round, member)
-#define LIST(member) SETS(option_add_list, struct round, member)
-
-static const struct option_spec filter_options[] = {
-	{"account", 'A', "NAMES", "only jobs of these accounts", LIST(accounts)},
-	{"qos", 'q', "NAMES", "only jobs with one of these QOS", LIST(qos)},
-	{"reservation", 'R', "NAMES", "only jobs in these reservations", LIST(reservations)},
-	{"wckey", 0, "KEYS", "only jobs with these wckeys", LIST(wckeys)},
-	{"nodelist", 'w', "NODES", "only jobs on any of these nodes",
-	 SETS(option_set_text, struct round, nodes)},
-	{0},
-};
 
 static const struct option_spec options[] = {
 	{"signal", 's', "SIGNAL", "send the tasks this signal instead; KILL cancels",
@@ -51,38 +38,12 @@ static const struct option_spec options[] = {
 	{0},
 };
 
-static const struct option_group filter_group = {"Narrowing further", filter_options,
-						 OPTIONS_OBEYED};
 static const struct option_group group = {"Acting", options, OPTIONS_OBEYED};
 
 static void round_release(struct round *round)
 {
 	job_filter_release(&round->filter);
-	strings_release(&round->accounts);
-	strings_release(&round->qos);
-	strings_release(&round->reservations);
-	strings_release(&round->wckeys);
 	strings_release(&round->confirmed);
-}
-
-#define BORROW(message, field, list) \
-	((message).field = (list).items, (message).n_##field = (list).count)
-
-static Yh__JobCriteria describe_filter(const struct round *round)
-{
-	Yh__JobCriteria criteria = YH__JOB_CRITERIA__INIT;
-
-	BORROW(criteria, users, round->filter.users);
-	BORROW(criteria, partitions, round->filter.partitions);
-	BORROW(criteria, names, round->filter.names);
-	BORROW(criteria, accounts, round->accounts);
-	BORROW(criteria, qos, round->qos);
-	BORROW(criteria, reservations, round->reservations);
-	BORROW(criteria, wckeys, round->wckeys);
-	criteria.nodes = (char *)round->nodes;
-	criteria.has_states = round->filter.states != 0;
-	criteria.states = round->filter.states;
-	return criteria;
 }
 
 static void report(void *owner, const Yh__Managed__Outcome *outcome)
@@ -124,27 +85,19 @@ static void ask_user(void *owner, const Yh__Managed__Outcome *outcome)
 		strings_add(&round->confirmed, xstrdup(outcome->job));
 }
 
-static int check_users(const struct strings *users, struct error *error)
-{
-	for (size_t i = 0; i < users->count; i++)
-		if (!job_filter_knows_user(users->items[i]))
-			return FAIL(error, EINVAL, "Invalid user name: %s", users->items[i]);
-	return 0;
-}
-
 static int present(struct round *round, char **jobs, bool is_rehearsal, struct error *error)
 {
 	AUTO_PETITION struct petition petition =
 		petition_begin(round->signal == SIGKILL ? YH__MANAGE_JOBS__ACTION__CANCEL
 							: YH__MANAGE_JOBS__ACTION__SIGNAL);
-	Yh__JobCriteria criteria = describe_filter(round);
+	Yh__JobFilter filter = job_filter_message(&round->filter);
 	Yh__ManageJobs *body = &petition.body;
 	int result = 0;
 
 	for (; result == 0 && *jobs; jobs++)
 		result = petition_add_jobs(&petition, *jobs, error);
-	body->criteria = protobuf_c_message_get_packed_size(&criteria.base) ? &criteria : NULL;
-	if (result == 0 && !body->n_targets && !body->criteria)
+	body->filter = job_filter_is_empty(&round->filter) ? NULL : &filter;
+	if (result == 0 && !body->n_targets && !body->filter)
 		return FAIL(error, EINVAL, "No job identification provided");
 	MESSAGE_SET(body, signal, round->signal);
 	MESSAGE_SET(body, with_script, round->with_script);
@@ -154,7 +107,8 @@ static int present(struct round *round, char **jobs, bool is_rehearsal, struct e
 	round->names_several = petition.named > 1;
 	if (result == 0)
 		result = petition_send(&petition, is_rehearsal ? ask_user : report, round, error);
-	return result < 0 || petition.matched ? result : check_users(&round->filter.users, error);
+	return result < 0 || petition.matched ? result
+					      : job_filter_check_users(&round->filter, NULL, error);
 }
 
 static int cancel(struct round *round, char **operands, struct error *error)
@@ -174,7 +128,6 @@ int main(int argc UNUSED, char **argv)
 		.description = "Cancel or signal jobs or steps. Filters narrow the ids, or else "
 			       "choose among all jobs.\n",
 		.groups = {{&job_filter_group, &round.filter},
-			   {&filter_group, &round},
 			   {&group, &round},
 			   {&cancel_ignored, NULL},
 			   {&cancel_refused, NULL}},

@@ -41,7 +41,7 @@ void configure_core(struct core *core, struct conf *conf)
 void configure_release(struct core *core)
 {
 	for (uint32_t i = 0; i < core->conf->partition_count; i++)
-		queue_release(&core->queues[i]);
+		queue_dismantle(&core->queues[i]);
 	free(TAKE(core->queues));
 }
 

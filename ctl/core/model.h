@@ -331,7 +331,7 @@ struct core {
 	struct rangeset skipped_ids; /* below that, and never used: see batch/chosen_id.h */
 	bool freed;		     /* a waiting job may fit now */
 	bool nodes_changed;	     /* a node has come or gone, so every job's reason may differ */
-	uint32_t node_era;  /* counts the times that the scheduler has heard so */
+	uint32_t node_era;	     /* counts the times that the scheduler has heard so */
 
 	struct journal journal;
 	struct list news; /* holders who are due a notice */

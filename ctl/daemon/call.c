@@ -61,7 +61,7 @@ static void call_destroy(struct call *call)
 		*call->watcher = NULL;
 	if (call->state)
 		call->destroy_state(call->state);
-	free(call->view.step_keys);
+	free(call->view.keys);
 	free(call);
 }
 

@@ -25,7 +25,7 @@ struct call;
 struct view {
 	/* Sends the next page, and returns whether there are more. NULL if the call is no view. */
 	bool (*send_page)(struct call *call);
-	uint64_t *step_keys; /* in a view of steps */
+	uint64_t *keys; /* of the steps or nodes that it is about, or NULL */
 	size_t count, next;
 };
 

@@ -75,8 +75,9 @@ int het_admit(const struct core *core, struct job *job, job_admitter *admit, str
 	}
 	if (!het_fit(core, job, OUTLOOK_IN_THEORY, &parting))
 		return FAIL(error, EINVAL,
-			    UNAVAILABLE ": components cannot share a node, and the others leave too "
-					"few of partition %s for component %u",
+			    UNAVAILABLE
+			    ": components cannot share a node, and the others leave too "
+			    "few of partition %s for component %u",
 			    job_partition(job->components->each[parting.misfit]), parting.misfit);
 	sum_up(job);
 	for (uint32_t i = 0; i < job->ticket_count; i++)

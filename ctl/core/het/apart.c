@@ -109,7 +109,8 @@ bool parting_find(const struct core *core, const struct seeker *seekers, uint32_
 		put_first(order, placed);
 	}
 	for (uint32_t i = 0; i < count; i++)
-		if (seekers[i].need->wide && search.selections[i].chosen < seekers[i].need->max_nodes)
+		if (seekers[i].need->wide &&
+		    search.selections[i].chosen < seekers[i].need->max_nodes)
 			choose(&search, i, false);
 	return true;
 }

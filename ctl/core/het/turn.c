@@ -22,7 +22,8 @@ bool het_try_to_start(struct core *core, struct job *job)
 {
 	AUTO_PARTING struct parting parting = {0};
 
-	if (!het_is_foremost(job) || het_find_halted(job) || !het_fit(core, job, OUTLOOK_NOW, &parting))
+	if (!het_is_foremost(job) || het_find_halted(job) ||
+	    !het_fit(core, job, OUTLOOK_NOW, &parting))
 		return false;
 	het_take_nodes(core, job, &parting);
 	job_start(core, job, NULL);

@@ -55,10 +55,3 @@ void hold_set(struct core *core, struct job *job, Yh__Store__Hold hold);
 /* update.c */
 
 int update_job(const struct deed *deed, struct error *error);
-
-/* criteria.c */
-
-int criteria_check(const struct core *core, const Yh__JobCriteria *criteria, struct error *error);
-/* `nodes` are those that it names, or NULL. */
-bool criteria_match(const Yh__JobCriteria *criteria, const struct bitmap *nodes,
-		    const struct job *job);

@@ -3,6 +3,7 @@
  * its pending tasks may start, and so get records of their own.
  */
 #include "ctl/core/batch/split.h"
+#include "ctl/core/choice/sieve.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/manage/actions.h"
 #include "wire/message.h"
@@ -12,7 +13,8 @@ enum { JOBS_PER_SLICE = 512, LOOKS_PER_JOB = 32 };
 
 struct sweep {
 	const Yh__ManageJobs *request;
-	uint32_t *ids; /* of jobs and arrays, if the request has no targets */
+	struct sieve sieve; /* if that has a filter */
+	uint32_t *ids;	    /* of jobs and arrays, if the request has no targets */
 	size_t count, capacity, next;
 	Yh__Managed *outcomes;
 	size_t outcome_capacity;
@@ -59,17 +61,18 @@ static void gather(const struct core *core, struct sweep *sweep)
 int sweep_create(const struct core *core, const Yh__ManageJobs *request, struct sweep **sweep,
 		 struct error *error)
 {
-	if (!request->n_targets && !request->criteria)
+	if (!request->n_targets && !request->filter)
 		return FAIL(error, EINVAL, "No job identification provided");
 	if (request->n_targets > LIMIT_LISTED_IDS)
 		return FAIL(error, E2BIG, "A request may name %d jobs", LIMIT_LISTED_IDS);
+	AUTO(sweep) made = NEW(struct sweep);
 	int result = action_check_request(request, error);
 
-	if (result == 0 && request->criteria)
-		result = criteria_check(core, request->criteria, error);
+	if (result == 0 && request->filter)
+		result = sieve_prepare(&made->sieve, core, request->filter, error);
 	if (result < 0)
 		return result;
-	*sweep = NEW(struct sweep);
+	*sweep = TAKE(made);
 	(*sweep)->request = request;
 	(*sweep)->count = request->n_targets;
 	(*sweep)->outcomes = message_copy(&(Yh__Managed)YH__MANAGED__INIT);
@@ -83,6 +86,7 @@ void sweep_destroy(struct sweep *sweep)
 	if (!sweep)
 		return;
 	message_free(sweep->outcomes);
+	sieve_release(&sweep->sieve);
 	free(sweep->ids);
 	free(sweep);
 }
@@ -189,19 +193,20 @@ static bool is_worth_telling(const Yh__ManageJobs *request, const struct verdict
 	return verdict->result < 0;
 }
 
-static bool is_chosen(const struct deed *deed, const struct bitmap *nodes)
+static bool is_chosen(const struct sweep *sweep, const struct deed *deed)
 {
-	const Yh__JobCriteria *criteria = deed->request->criteria;
+	const Yh__JobFilter *filter = deed->request->filter;
 
 	if (!deed->request->n_targets &&
 	    (job_phase(deed->job) == WHEN_ENDED ||
-	     (!criteria->n_users && action_check_rights(deed, NULL) == -EACCES)))
+	     (!filter->n_users && action_check_rights(deed, NULL) == -EACCES)))
 		return false;
-	return !criteria || criteria_match(criteria, nodes, deed->job);
+	return !filter ||
+	       sieve_admits(&sweep->sieve, deed->job, job_shown_state(deed->core, deed->job));
 }
 
 /* Returns the cost. */
-static uint32_t visit(struct sweep *sweep, struct deed *deed, const struct bitmap *nodes)
+static uint32_t visit(struct sweep *sweep, struct deed *deed)
 {
 	const Yh__JobName *name = deed->target->name;
 	const struct array *array = core_find_array(deed->core, name->id);
@@ -216,7 +221,7 @@ static uint32_t visit(struct sweep *sweep, struct deed *deed, const struct bitma
 		named = (struct rangeset){0};
 	RANGESET_FOR_EACH(id, &ids) {
 		deed->job = core_find_job(deed->core, id);
-		if (!is_chosen(deed, nodes))
+		if (!is_chosen(sweep, deed))
 			continue;
 		sweep->outcomes->matched++;
 		weigh(&verdict, act(sweep, deed, &named, &error), &error);
@@ -235,19 +240,14 @@ bool sweep_advance(struct core *core, struct sweep *sweep, const struct manager 
 	Yh__ManageJobs__Target found = YH__MANAGE_JOBS__TARGET__INIT;
 	Yh__JobName name = YH__JOB_NAME__INIT;
 	struct deed deed = {.core = core, .manager = manager, .request = request};
-	AUTO(bitmap) nodes = NULL;
 
-	/* Afresh, since the nodes may have been renumbered, or removed, since the last slice. */
-	if (request->criteria && request->criteria->nodes &&
-	    conf_parse_nodes(core->conf, request->criteria->nodes, &nodes, NULL) < 0)
-		return false;
 	found.name = &name;
 	for (uint32_t spent = 0; spent < JOBS_PER_SLICE && sweep->next < sweep->count;) {
 		size_t place = sweep->next++;
 
 		name.id = sweep->ids ? sweep->ids[place] : 0;
 		deed.target = sweep->ids ? &found : request->targets[place];
-		spent += visit(sweep, &deed, nodes);
+		spent += visit(sweep, &deed);
 	}
 	return sweep->next < sweep->count;
 }

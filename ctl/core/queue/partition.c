@@ -34,7 +34,7 @@ void queue_survey(const struct core *core, struct queue *queue)
 }
 
 void queue_configure(const struct core *core, struct queue *queue,
-		const struct conf_partition *partition)
+		     const struct conf_partition *partition)
 {
 	free(queue->nodes);
 	queue->partition = partition;
@@ -45,7 +45,7 @@ void queue_configure(const struct core *core, struct queue *queue,
 	queue_survey(core, queue);
 }
 
-void queue_release(struct queue *queue)
+void queue_dismantle(struct queue *queue)
 {
 	bitmap_destroy(queue->lien);
 	free(queue->sidings);

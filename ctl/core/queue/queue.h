@@ -34,8 +34,8 @@ void ticket_recall(struct ticket *ticket);
 
 /* Its tickets stay. */
 void queue_configure(const struct core *core, struct queue *queue,
-		const struct conf_partition *partition);
-void queue_release(struct queue *queue);
+		     const struct conf_partition *partition);
+void queue_dismantle(struct queue *queue);
 /* Takes in its nodes' states, weights and features. */
 void queue_survey(const struct core *core, struct queue *queue);
 /* Whether its partition's state lets jobs start. */

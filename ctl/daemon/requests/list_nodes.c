@@ -134,18 +134,17 @@ static void add_single_node(struct page *page, const struct controller *controll
 	group->host = host;
 }
 
-/* With `ids` the view is of those nodes, in detail. A reload between pages may have removed some.
- */
+/* With keys it is of those nodes, in detail. A reload between pages may have removed some. */
 static void fill_page(struct page *page, const struct controller *controller, struct view *view)
 {
 	const struct core *core = controller->core;
 
 	while (page->count < GROUPS_PER_PAGE && view->next < view->count) {
-		size_t index = view->ids ? view->ids[view->next] : view->next;
+		size_t index = view->keys ? view->keys[view->next] : view->next;
 
 		if (index >= core->conf->node_count) {
 			view->next = view->count;
-		} else if (view->ids) {
+		} else if (view->keys) {
 			add_single_node(page, controller, &core->nodes[index]);
 			view->next++;
 		} else {
@@ -193,11 +192,11 @@ static void choose_nodes(const struct conf *conf, const char *expression, struct
 			  text_check_length(expression, LIMIT_NODE_LIST, "It", NULL) == 0 &&
 			  conf_parse_nodes(conf, expression, &wanted, NULL) == 0;
 
-	view->ids = xcalloc(conf->node_count + 1, sizeof(*view->ids));
+	view->keys = xcalloc(conf->node_count + 1, sizeof(*view->keys));
 	view->count = 0;
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		if (!is_limited || bitmap_test(wanted, i))
-			view->ids[view->count++] = i;
+			view->keys[view->count++] = i;
 }
 
 int handle_list_nodes(struct call *call, const Yh__Request *request, struct error *error UNUSED)

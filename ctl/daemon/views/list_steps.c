@@ -2,9 +2,9 @@
 #include "base/set/rangeset.h"
 #include "base/text/duration.h"
 #include "ctl/core/batch/array.h"
+#include "ctl/core/choice/sieve.h"
 #include "ctl/core/demand.h"
 #include "ctl/daemon/requests/handlers.h"
-#include "ctl/daemon/views/sieve.h"
 #include "wire/message.h"
 
 enum { STEPS_PER_PAGE = 128 };
@@ -48,7 +48,7 @@ static bool send_page(struct call *call)
 	Yh__Reply reply = YH__REPLY__INIT;
 
 	while (list.n_steps < STEPS_PER_PAGE && view->next < view->count) {
-		uint64_t key = view->step_keys[view->next++];
+		uint64_t key = view->keys[view->next++];
 		const struct step *step = core_find_step(core, key >> 32, (uint32_t)key);
 
 		if (!step || step->state != YH__JOB_STATE__JOB_RUNNING)
@@ -77,7 +77,7 @@ static void note_steps(struct view *view, const struct sieve *sieve, const struc
 		return;
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item)
 		if (sieve_admits_name(sieve, step->demand->name))
-			view->step_keys[view->count++] = step_key(job->id, step->id);
+			view->keys[view->count++] = step_key(job->id, step->id);
 }
 
 int handle_list_steps(struct call *call, const Yh__Request *request, struct error *error)
@@ -91,14 +91,14 @@ int handle_list_steps(struct call *call, const Yh__Request *request, struct erro
 	if (result < 0)
 		return result;
 	view->send_page = send_page;
-	view->step_keys = xcalloc(core->step_index.count, sizeof(*view->step_keys));
+	view->keys = xcalloc(core->step_index.count, sizeof(*view->keys));
 	sieve_find_named(&sieve, core, &named);
 	RANGESET_FOR_EACH(id, &named)
 		note_steps(view, &sieve, core_find_job(core, id));
 	if (!sieve.filter->n_jobs)
 		LIST_FOR_EACH(struct job, job, &core->running, item)
 			note_steps(view, &sieve, job);
-	qsort(view->step_keys, view->count, sizeof(*view->step_keys), ascending);
+	qsort(view->keys, view->count, sizeof(*view->keys), ascending);
 	call_start_view(call);
 	return 0;
 }

@@ -10,17 +10,6 @@
 
 #define WANTS(page, part) ((page)->parts & YH__LIST_JOBS__PART__##part)
 
-unsigned job_shown_state(const struct core *core, const struct job *job)
-{
-	if (job->state == YH__JOB_STATE__JOB_RUNNING && job_is_preparing(job))
-		return YH__JOB_FLAG__JOB_CONFIGURING;
-	if (state_has_ended(job->state) && job->claim.unreleased)
-		for (uint32_t i = 0; i < job->claim.count; i++)
-			if (share_is_completing(core, &job->claim.shares[i]))
-				return YH__JOB_FLAG__JOB_COMPLETING;
-	return job->state;
-}
-
 /* The nodes that keep a job COMPLETING, for the caller to free. */
 static char *name_held_nodes(const struct core *core, const struct job *job, uint32_t *count)
 {

@@ -1,7 +1,7 @@
 /* A JobList, packed a row at a time. */
 #pragma once
 
-#include "ctl/daemon/views/sieve.h"
+#include "ctl/core/choice/sieve.h"
 
 /* It must not outlast a turn of the loop, since it remembers its last row's strings. */
 struct page {
@@ -12,9 +12,6 @@ struct page {
 	struct buffer packed;
 	const char *name, *partition, *user, *reason;
 };
-
-/* Its JobFlag if it has one, or else its JobState. */
-unsigned job_shown_state(const struct core *core, const struct job *job);
 
 /* Adds a row for the job in the state `shown`, if the sieve admits it. */
 bool page_offer(struct page *page, const struct job *job, unsigned shown);

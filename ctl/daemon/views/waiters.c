@@ -3,9 +3,9 @@
 
 #include <sys/wait.h>
 
+#include "ctl/core/choice/named.h"
 #include "ctl/core/support/text.h"
 #include "ctl/daemon/requests/handlers.h"
-#include "ctl/daemon/views/named.h"
 #include "wire/message.h"
 
 struct waiter {

@@ -17,7 +17,7 @@
 /* The job's nodes on the idle cluster, or its refusal. */
 static const char *nodes_for(const char *options)
 {
-	static char text[TEXT_SIZE];
+	static char text[sizeof(struct error)];
 	AUTO(cluster) cluster = cluster_create(MIXED);
 	struct asker *asker = ask_job(cluster, options);
 

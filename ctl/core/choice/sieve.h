@@ -20,7 +20,8 @@ uint32_t sieve_find_named(const struct sieve *sieve, const struct core *core, st
 /* The tasks to which it narrows a job of an array; or none, if it does not. */
 struct rangeset sieve_tasks(const struct sieve *sieve, const struct job *job);
 
-/* `shown` is the job's JobState or JobFlag. */
+/* Its JobFlag if it has one, or else its JobState. */
+unsigned job_shown_state(const struct core *core, const struct job *job);
 bool sieve_admits(const struct sieve *sieve, const struct job *job, unsigned shown);
 /* The same in two halves, for a job that runs and then for each of its steps. */
 bool sieve_admits_steps(const struct sieve *sieve, const struct job *job);

@@ -1,13 +1,13 @@
 /* Holds jobs against a filter. Its lists are searched by halves, so a long one costs little. */
-#include "ctl/daemon/views/sieve.h"
+#include "ctl/core/choice/sieve.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "ctl/core/batch/split.h"
+#include "ctl/core/choice/named.h"
 #include "ctl/core/limits.h"
 #include "ctl/core/support/text.h"
-#include "ctl/daemon/views/named.h"
 #include "wire/message.h"
 
 struct words {
@@ -175,6 +175,17 @@ static bool admits_nodes(const struct hostlist *wanted, const struct job *job)
 
 	hostlist_mark(wanted, nodes, common);
 	return bitmap_next(common, 0) >= 0;
+}
+
+unsigned job_shown_state(const struct core *core, const struct job *job)
+{
+	if (job->state == YH__JOB_STATE__JOB_RUNNING && job_is_preparing(job))
+		return YH__JOB_FLAG__JOB_CONFIGURING;
+	if (state_has_ended(job->state) && job->claim.unreleased)
+		for (uint32_t i = 0; i < job->claim.count; i++)
+			if (share_is_completing(core, &job->claim.shares[i]))
+				return YH__JOB_FLAG__JOB_COMPLETING;
+	return job->state;
 }
 
 static bool admits_all_but_name(const struct sieve *sieve, const struct job *job, unsigned shown)

@@ -1,5 +1,5 @@
 /* Vets the names of jobs in a request. */
-#include "ctl/daemon/views/named.h"
+#include "ctl/core/choice/named.h"
 
 #include "ctl/core/limits.h"
 
