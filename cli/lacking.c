@@ -36,8 +36,7 @@ const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 
 const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0),
-	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'), LACKS("restart-dir", 0),
-	LACKS("test-only", 0));
+	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'), LACKS("restart-dir", 0));
 
 const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0));

@@ -90,6 +90,9 @@ int launch_allocation(const struct launch_options *options);
 int launch_attach(const struct attach_options *options);
 int launch_broadcast(const struct broadcast_options *options);
 
+/* Submits nothing. The forecast is for message_free. */
+int launch_rehearse(const struct launch_options *options, struct rpc_client *controller,
+		    Yh__Forecast **forecast, struct error *error);
 /* arguments[0] names the script. It returns once the job is on the controller's disk. */
 int launch_batch(const struct launch_options *options, const struct batch_options *batch,
 		 struct rpc_client *controller, uint32_t *id, struct error *error);

@@ -5,6 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/job/binding.h"
+#include "cli/job/rehearsal.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
 #include "cli/job/terms.h"
@@ -95,6 +96,7 @@ static struct command describe_command(struct submission *submission)
 		.order = OPTIONS_FIRST,
 		.groups = {{&batch_group, submission},
 			   {&job_group, launch},
+			   {&rehearsal_group, &submission->job},
 			   {&terms_group, &launch->terms},
 			   {&chosen_id_group, &launch->terms},
 			   {&batch_terms_group, &launch->terms},

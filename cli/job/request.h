@@ -7,7 +7,8 @@
 
 struct job_request {
 	struct launch_options launch;
-	struct contact contact; /* configured, but never connected: the launch has its own loop */
+	struct contact contact; /* a launch does not connect it, since it has its own loop */
+	bool is_rehearsal;
 };
 #define JOB_REQUEST_INIT                                                           \
 	{                                                                          \

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/job/await.h"
 #include "cli/job/binding.h"
+#include "cli/job/rehearsal.h"
 
 static void announce(const struct submission *submission, uint32_t id)
 {
@@ -47,6 +48,8 @@ int main(int argc UNUSED, char **argv)
 	if (result < 0)
 		return command_finish(result, &error);
 	directives_warn(directives, source.script.label, !submission.ignores_pbs);
+	if (submission.job.is_rehearsal)
+		return command_finish(job_request_rehearse(&submission.job, &error), &error);
 	int code = command_finish(submit(&submission, &id, &error), &error);
 
 	if (code || !submission.waits)

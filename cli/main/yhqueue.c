@@ -3,6 +3,7 @@
 #include "cli/lacking.h"
 #include "cli/queue/follow.h"
 #include "cli/queue/options.h"
+#include "cli/queue/why.h"
 #include "cli/table/repeat.h"
 
 #define JOBS_FAILURE "slurm_load_jobs error"
@@ -104,6 +105,10 @@ static int show(struct queue_options *options)
 		result = contact_open(&showing.contact, &error);
 	if (result < 0)
 		return command_finish(result, &error);
+	if (options->explained.count)
+		return command_finish(queue_explain(&showing.contact, &options->explained,
+						    options->output.json, &error),
+				      &error);
 	if (!options->filter.states && options->show_start)
 		options->filter.states = 1u << YH__JOB_STATE__JOB_PENDING;
 	if (options->follow)

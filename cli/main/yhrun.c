@@ -4,6 +4,7 @@
 
 #include "cli/het/parts.h"
 #include "cli/job/binding.h"
+#include "cli/job/rehearsal.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
 #include "cli/job/terms.h"
@@ -53,6 +54,7 @@ static struct command describe_command(struct job_request *request, struct step_
 			       "After each ':' comes a further component of the same MPI world.\n",
 		.order = OPTIONS_FIRST,
 		.groups = {{&job_group, &request->launch},
+			   {&rehearsal_group, request},
 			   {&terms_group, &request->launch.terms},
 			   {&resource_group, &request->launch.demand},
 			   {&step_group, step},
@@ -106,6 +108,8 @@ int main(int argc UNUSED, char **argv)
 		parts_blame(&parts, i, result, &error);
 	}
 	result = result ?: step_check_components(&request.launch, &error);
+	if (result == 0 && request.is_rehearsal)
+		return command_finish(job_request_rehearse(&request, &error), &error);
 	request.launch.began = began;
 	return result < 0 ? command_finish(result, &error) : launch_step(&request.launch);
 }

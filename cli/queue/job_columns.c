@@ -14,15 +14,17 @@ enum {
 	DEPENDENCY = JOB_PART(DEPENDENCY),
 };
 
-static GETTER(get_inapplicable, cell_absent, "N/A")
+LOCAL_GETTER(get_inapplicable, cell_absent, "N/A")
 
-	/* clang-format off */
+/* clang-format off */
 static const struct column columns[] = {
 	{"JobID", 'A', "JOBID", "the job's own id", job_get_id, "job_id", 0},
 	{"JobArrayID", 'i', "JOBID", "its id, or ARRAY_TASK, or ARRAY_[TASKS]", job_get_label, NULL, 0},
 	{"ArrayJobID", 'F', "ARRAY_JOB_ID", "its array's id, or else its own", job_get_array, "array_job_id", 0},
 	{"ArrayTaskID", 'K', "ARRAY_TASK_ID", "its tasks in the array", job_get_tasks, NULL, 0},
 	{"ArrayTasks", 0, "ARRAY_TASKS", "the same, however long", job_get_all_tasks, "array_tasks", 0},
+	{"HetJobID", 0, "HET_JOB_ID", "its id, if it has components", job_get_whole, "het_job_id", 0},
+	{"HetJobOffset", 0, "HET_JOB_OFFSET", "which of those the row is for", job_get_offset, "het_job_offset", 0},
 	{"Name", 'j', "NAME", "its name", job_get_name, "name", 0},
 	{"Cluster", 0, "CLUSTER", "its cluster", job_get_cluster, "cluster", ORIGIN},
 	{"Partition", 'P', "PARTITION", "its partition, or all that it waits in", job_get_partition, "partition", 0},
@@ -46,6 +48,7 @@ static const struct column columns[] = {
 	{"RestartCnt", 0, "RESTART_COUNT", "how often it has been requeued", job_get_restarts, "restart_count", FIGURES},
 
 	{"TimeLimit", 'l', "TIME_LIMIT", "how long it may run", job_get_time_limit, "time_limit_seconds", FIGURES},
+	{"MinTime", 0, "MIN_TIME", "its --time-min", job_get_least_time, "time_minimum_seconds", DEMAND},
 	{"TimeUsed", 'M', "TIME", "how long it has run", job_get_time_used, "time_used_seconds", 0},
 	{"TimeLeft", 'L', "TIME_LEFT", "how much longer it may run", job_get_time_left, NULL, FIGURES},
 	{"PendingTime", 0, "PENDING_TIME", "how many seconds it has waited", job_get_time_pending, NULL, FIGURES},
@@ -112,8 +115,8 @@ const struct column_set job_columns = {
 	.columns = columns,
 	.lacking =
 		" admin_comment AssocID BoardsPerNode BurstBuffer BurstBufferState ClusterFeature "
-		"Container cpus-per-tres DelayBoot DerivedEC HetJobID HetJobIDSet HetJobOffset "
-		"LastSchedEval MaxCPUs MCSLabel mem-per-tres MinTime Network Nodes NTPerBoard "
+		"Container cpus-per-tres DelayBoot DerivedEC HetJobIDSet "
+		"LastSchedEval MaxCPUs MCSLabel mem-per-tres Network Nodes NTPerBoard "
 		"Origin PreemptTime Prefer Profile Reboot ReqSwitch ResizeTime SPerBoard StepID "
 		"StepName StepState system_comment tres-bind tres-freq tres-per-socket "
 		"Wait4Switch ",

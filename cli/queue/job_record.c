@@ -15,7 +15,6 @@
 		}                                            \
 	}
 
-/* clang-format off */
 OR_ELSE(get_eligible, job_get_eligible, "Unknown")
 OR_ELSE(get_started, job_get_started, "Unknown")
 OR_ELSE(get_end, job_get_end, "Unknown")
@@ -23,6 +22,8 @@ OR_ELSE(get_end, job_get_end, "Unknown")
 /* These leave their pairs out. */
 OR_ELSE(get_tasks, job_get_all_tasks, "")
 OR_ELSE(get_throttle, job_get_throttle, "")
+OR_ELSE(get_whole, job_get_whole, "")
+OR_ELSE(get_offset, job_get_offset, "")
 OR_ELSE(get_why, job_get_why, "")
 OR_ELSE(get_first_node, job_get_first_node, "")
 OR_ELSE(get_cpu_memory, job_get_cpu_memory, "")
@@ -37,15 +38,13 @@ OR_ELSE(get_per_task, job_get_per_task, "")
 OR_ELSE(get_mail_user, job_get_mail_user, "")
 OR_ELSE(get_mail_types, job_get_mail_types, "")
 
-static GETTER(get_time_used, cell_full_duration, job_of(row)->seconds_used, "UNLIMITED")
-static GETTER(get_time_limit, cell_full_duration, FIGURES_OF(row)->time_limit, "UNLIMITED")
-static GETTER(get_time_min, cell_absent, "N/A")
-static GETTER(get_suspended, cell_moment, FIGURES_OF(row)->suspended, "None")
-static GETTER(get_before_suspension, cell_number, FIGURES_OF(row)->seconds_before_suspension)
-static GETTER(get_nodes, cell_or_null, job_of(row)->nodes)
-	/* clang-format on */
+LOCAL_GETTER(get_time_used, cell_full_duration, job_of(row)->seconds_used, "UNLIMITED")
+LOCAL_GETTER(get_time_limit, cell_full_duration, FIGURES_OF(row)->time_limit, "UNLIMITED")
+LOCAL_GETTER(get_suspended, cell_moment, FIGURES_OF(row)->suspended, "None")
+LOCAL_GETTER(get_before_suspension, cell_number, FIGURES_OF(row)->seconds_before_suspension)
+LOCAL_GETTER(get_nodes, cell_or_null, job_of(row)->nodes)
 
-	static void get_array(const void *row, struct cell *cell)
+static void get_array(const void *row, struct cell *cell)
 {
 	if (job_of(row)->tasks)
 		job_get_array(row, cell);
@@ -112,6 +111,8 @@ static const struct column keys[] = {
 	{"ArrayJobId", .get = get_array},
 	{"ArrayTaskId", .get = get_tasks},
 	{"ArrayTaskThrottle", .get = get_throttle},
+	{"HetJobId", .get = get_whole},
+	{"HetJobOffset", .get = get_offset},
 	{"JobName", .get = job_get_name},
 	{"UserId", .get = get_user, NEW_LINE},
 	{"GroupId", .get = get_group},
@@ -129,7 +130,7 @@ static const struct column keys[] = {
 	{"ExitCode", .get = job_get_exit_code},
 	{"RunTime", .get = get_time_used, NEW_LINE},
 	{"TimeLimit", .get = get_time_limit},
-	{"TimeMin", .get = get_time_min},
+	{"TimeMin", .get = job_get_least_time},
 	{"SubmitTime", .get = job_get_submitted, NEW_LINE},
 	{"EligibleTime", .get = get_eligible},
 	{"StartTime", .get = get_started, NEW_LINE},

@@ -74,6 +74,8 @@ void job_get_label(const void *row, struct cell *cell)
 {
 	job_get_array(row, cell);
 	cell->number = job_row_rank(row);
+	if (job_of(row)->component)
+		buffer_printf(&cell->text, "+%u", job_of(row)->component->offset);
 	if (!job_of(row)->tasks)
 		return;
 	buffer_append_text(&cell->text, is_one_task(row) ? "_" : "_[");
@@ -103,6 +105,30 @@ void job_get_throttle(const void *row, struct cell *cell)
 {
 	if (job_of(row)->tasks && job_of(row)->tasks->throttle)
 		cell_number(cell, job_of(row)->tasks->throttle);
+	else
+		cell_absent(cell, "N/A");
+}
+
+void job_get_whole(const void *row, struct cell *cell)
+{
+	if (job_of(row)->component)
+		job_get_id(row, cell);
+	else
+		cell_absent(cell, "N/A");
+}
+
+void job_get_offset(const void *row, struct cell *cell)
+{
+	if (job_of(row)->component)
+		cell_number(cell, job_of(row)->component->offset);
+	else
+		cell_absent(cell, "N/A");
+}
+
+void job_get_least_time(const void *row, struct cell *cell)
+{
+	if (DEMAND_OF(row)->least_time)
+		cell_full_duration(cell, DEMAND_OF(row)->least_time, "UNLIMITED");
 	else
 		cell_absent(cell, "N/A");
 }

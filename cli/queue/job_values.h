@@ -27,6 +27,7 @@ static inline const Yh__JobList__Job *job_of(const void *row)
 	{                                                    \
 		fill(cell, __VA_ARGS__);                     \
 	}
+#define LOCAL_GETTER(...) static GETTER(__VA_ARGS__)
 
 /* job_status.c: who it is, and how it fares. */
 cell_getter job_get_id, job_get_label, job_get_array, job_get_tasks, job_get_all_tasks;
@@ -37,7 +38,7 @@ cell_getter job_get_nodes, job_get_nodes_or_reason, job_get_first_node;
 cell_getter job_get_priority, job_get_fractional_priority, job_get_exit_code, job_get_restarts;
 cell_getter job_get_time_limit, job_get_time_used, job_get_time_left, job_get_time_pending;
 cell_getter job_get_submitted, job_get_eligible, job_get_started, job_get_end, job_get_deadline;
-cell_getter job_get_nothing;
+cell_getter job_get_whole, job_get_offset, job_get_least_time, job_get_nothing;
 
 /* job_request.c: what it has asked for. */
 cell_getter job_get_account, job_get_qos, job_get_wckey, job_get_comment, job_get_reservation;

@@ -41,6 +41,8 @@ static const struct option_spec choice_options[] = {
 	 SETS(job_names_parse, struct queue_options, filter.jobs), .aliases = {"job"}},
 	{"steps", 's', "[IDS]", "show running steps, or only these: JOB[.STEP],...",
 	 .set = choose_steps, .accepts = is_no_option, .topic = "format"},
+	{"why", 0, "IDS", "say what these jobs wait for, and what would start them sooner",
+	 SETS(job_names_parse, struct queue_options, explained)},
 	{"all", 'a', NULL, "jobs in hidden partitions too",
 	 SETS(clear_flag, struct queue_options, filter.hide)},
 	{"hide", 0, NULL, "undo --all", FLAG(filter.hide)},
@@ -89,6 +91,7 @@ const struct option_variable queue_variables[] = {
 void queue_options_release(struct queue_options *options)
 {
 	job_filter_release(&options->filter);
+	job_names_release(&options->explained);
 	step_choice_release(&options->steps);
 }
 
@@ -124,6 +127,9 @@ int queue_layout_choose(struct queue_layout *layout, const struct queue_options 
 
 	if (options->follow && (options->show_steps || options->interval))
 		return FAIL(error, EINVAL, "--follow goes with neither --steps nor --iterate");
+	if (options->explained.count &&
+	    (options->show_steps || options->interval || options->follow || options->show_start))
+		return FAIL(error, EINVAL, "--why is a view of its own, and takes only --json");
 	if (options->show_start && options->show_steps)
 		return FAIL(error, EINVAL, "give only one of --start and --steps");
 	return output_choose_format(&options->output, set, usual_format(options), &layout->format,

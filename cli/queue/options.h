@@ -11,6 +11,7 @@ struct queue_options {
 	struct job_filter filter;
 	struct output_options output;
 	struct step_choice steps;
+	struct job_names explained;
 	const char *order;
 	uint32_t interval;
 	bool show_steps, long_format, show_start, follow;

@@ -69,7 +69,8 @@ int64_t job_row_rank(const struct job_row *row)
 	const Yh__JobList__Tasks *tasks = row->job->tasks;
 
 	if (!tasks)
-		return (int64_t)row->job->id * TASKLIST_BOUND;
+		return (int64_t)row->job->id * TASKLIST_BOUND +
+		       (row->job->component ? row->job->component->offset : 0);
 	return (int64_t)tasks->array * TASKLIST_BOUND +
 	       (row->has_task ? row->task : tasks->tasks[0]);
 }

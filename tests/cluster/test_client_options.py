@@ -8,7 +8,7 @@ from submitting import output_of, write_script
 
 NODES = "NodeName=cn[0-1] Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=8192 TmpDisk=10"
 SETTINGS = (
-    f"{NODES} Gres=gpu:a100:2 Features=a,b",
+    f"{NODES} Gres=gpu:a100:2 Features=a,b,c",
     "GresTypes=gpu",
     "Licenses=lic:4",
     "SlurmdParameters=config_overrides",

@@ -44,7 +44,7 @@ def test_each_filter_cancels_its_own_jobs(cluster):
 
     cluster.await_job(near, "CANCELLED")
     assert sorted(cluster.queue("%i")) == sorted([kept, far])
-    assert "Invalid user name" in cluster.attempt("yhcancel -u no-such-user").complaint
+    assert "Invalid user: no-such-user" in cluster.attempt("yhcancel -u no-such-user").complaint
     assert "Invalid node name" in cluster.attempt("yhcancel -w cn99").complaint
 
 

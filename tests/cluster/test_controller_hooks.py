@@ -22,7 +22,7 @@ def test_no_task_starts_before_the_prolog_has_ended_and_both_are_told_of_the_job
     cluster = new_cluster(nodes=2, PrologSlurmctld=prolog, EpilogSlurmctld=epilog)
     step = cluster.start("yhrun -N2 -J story", f"test -e {prolog}.env && exit 3")
     prolog.await_runs(1)
-    assert cluster.job(1, "%T %r") == "RUNNING Prolog"
+    assert cluster.job(1, "%T %r") == "CONFIGURING Prolog"
     assert epilog.runs() == []
     prolog.open_gate()
     result = step.wait()

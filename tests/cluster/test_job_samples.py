@@ -12,7 +12,8 @@ pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason=f"there are no scri
 
 NODES = (
     "NodeName=cn[0-31] Sockets=4 CoresPerSocket=48 ThreadsPerCore=2 RealMemory=1000000 "
-    "Gres=gpu:V100:8,gpu:volta:1,gpu:RTX_6000:1 Features=gpu,v100,v100-32g,a100,xeon-g6"
+    "Gres=gpu:V100:8,gpu:volta:1,gpu:RTX_6000:1 "
+    "Features=gpu,v100,v100-32g,a100,h100,h200,xeon-g6"
 )
 REFUSALS = {
     "th-exclude-no-shebang": ":1: this does not look like a batch script",

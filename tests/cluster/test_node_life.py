@@ -54,7 +54,6 @@ def test_reasons_users_and_times_outlast_both_daemons(new_cluster):
         ("NodeName=cn[0-9] State=DOWN Reason=x", "cn4"),
         ("NodeName=cn0 State=ASLEEP", "is not RESUME"),
         ("NodeName=cn0", "needs NodeName=NODES, and State"),
-        ("JobId=1 TimeLimit=5", "'JobId' is not supported"),
     ],
 )
 def test_a_bad_update_changes_nothing(cluster, words, complaint):

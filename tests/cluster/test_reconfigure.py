@@ -142,9 +142,9 @@ def test_errors_are_given_with_their_places_and_the_old_configuration_stays(new_
 
 def test_only_new_warnings_are_spelt_out(new_cluster):
     cluster = new_cluster(nodes=1)
-    append(cluster, "MailProg=/bin/true")
-    assert "MailProg is not implemented" in cluster.attempt("yhcontrol reconfigure").err
-    edit(cluster, "MailProg", "KilWait=3\nMailProg")
+    append(cluster, "AcctGatherInfinibandType=x")
+    assert "AcctGatherInfinibandType is not implemented" in cluster.attempt("yhcontrol reconfigure").err
+    edit(cluster, "AcctGather", "KilWait=3\nAcctGather")
     first, second = (cluster.attempt("yhcontrol reconfigure") for _ in range(2))
 
     assert (first.code, second.code) == (0, 0)

@@ -31,9 +31,9 @@ static void lift_lien(struct core *core, struct queue *lienor)
 	if (!lienor->lien)
 		return;
 	FOR_EACH_QUEUE(queue, core)
-	if (queue != lienor && queue->head &&
-	    bitmap_intersects(lienor->lien, queue->partition->nodes))
-		queue->is_worth_retrying = true;
+		if (queue != lienor && queue->head &&
+		    bitmap_intersects(lienor->lien, queue->partition->nodes))
+			queue->is_worth_retrying = true;
 	bitmap_destroy(TAKE(lienor->lien));
 }
 
@@ -92,8 +92,7 @@ static void try_head(struct core *core, struct queue *queue)
 
 static void take_in_changes(struct core *core)
 {
-	FOR_EACH_QUEUE(queue, core)
-	{
+	FOR_EACH_QUEUE(queue, core) {
 		queue->is_worth_retrying = true;
 		if (!core->nodes_changed)
 			continue;
@@ -117,8 +116,7 @@ static struct job *first_outdated(const struct core *core, const struct list *li
 /* Sees to it that each queue's head is its foremost job, and that no lien outlasts its job. */
 static void tidy_queues(struct core *core)
 {
-	FOR_EACH_QUEUE(queue, core)
-	{
+	FOR_EACH_QUEUE(queue, core) {
 		struct ticket *recalled = queue_find_recalled(core, queue);
 
 		if (recalled) {
@@ -136,9 +134,9 @@ static struct queue *next_queue(const struct core *core)
 	struct queue *foremost = NULL;
 
 	FOR_EACH_QUEUE(queue, core)
-	if (queue->head && (queue->head != queue->blocker || queue->is_worth_retrying) &&
-	    (!foremost || ticket_precedes(queue->head, foremost->head)))
-		foremost = queue;
+		if (queue->head && (queue->head != queue->blocker || queue->is_worth_retrying) &&
+		    (!foremost || ticket_precedes(queue->head, foremost->head)))
+			foremost = queue;
 	return foremost;
 }
 
@@ -177,8 +175,8 @@ void schedule_run(struct core *core)
 bool schedule_has_work(const struct core *core)
 {
 	FOR_EACH_QUEUE(queue, core)
-	if ((queue->lien && !queue->blocker) || queue_find_recalled(core, queue))
-		return true;
+		if ((queue->lien && !queue->blocker) || queue_find_recalled(core, queue))
+			return true;
 	return core->freed || core->nodes_changed || !list_is_empty(&core->unsettled) ||
 	       !list_is_empty(&core->unexamined) || first_outdated(core, &core->stranded) ||
 	       first_outdated(core, &core->queued) || next_queue(core);

@@ -69,6 +69,8 @@ static const struct route {
 	[YH__REQUEST__BODY_SET_LOG_LEVELS] = {handle_set_log_levels, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_STOP] = {handle_stop, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_REHEARSE] = {handle_allocate, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_EXPLAIN] = {handle_explain, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_CREATE_STEP] = {handle_create_step, ROLE_JOB_OWNER, job_of_create_step},
 	[YH__REQUEST__BODY_ATTACH] = {handle_attach, ROLE_JOB_OWNER, job_of_attach},
 	[YH__REQUEST__BODY_BROADCAST] = {handle_broadcast, ROLE_JOB_OWNER, job_of_broadcast},

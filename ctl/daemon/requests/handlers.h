@@ -30,6 +30,8 @@ request_handler handle_reconfigure, handle_time_fanout;
 request_handler handle_plan_tree;
 /* ../views/list_jobs.c */
 request_handler handle_list_jobs;
+/* ../views/explain.c */
+request_handler handle_explain;
 /* ../views/waiters.c */
 request_handler handle_await_jobs;
 /* ../views/list_steps.c */

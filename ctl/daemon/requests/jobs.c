@@ -1,4 +1,5 @@
 /* The requests that make and end jobs and steps. */
+#include "ctl/core/advice/advice.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
@@ -15,17 +16,36 @@ static bool reattach(struct call *call, const Yh__Request *request)
 	return core_reattach(controller_core(call->client->controller), &applicant, request);
 }
 
+static int rehearse(struct call *call, const Yh__Allocate *request, const struct user *user,
+		    struct error *error)
+{
+	AUTO_MESSAGE Yh__Forecast *forecast = NULL;
+	Yh__Reply reply = YH__REPLY__INIT;
+	int result = job_rehearse(controller_core(call->client->controller), user, request,
+				  &forecast, error);
+
+	if (result < 0)
+		return result;
+	reply.body_case = YH__REPLY__BODY_FORECAST;
+	reply.forecast = forecast;
+	call_reply(call, &reply);
+	return 0;
+}
+
 static int allocate(struct call *call, const Yh__Request *request, const struct user *user,
 		    struct error *error)
 {
 	struct controller *controller = call->client->controller;
 	struct applicant applicant = applicant_of(call, request);
 	struct user owner = *user;
+
+	owner.is_sent_by_root = call->client->uid == 0;
+	if (request->body_case == YH__REQUEST__BODY_REHEARSE)
+		return rehearse(call, request->rehearse, &owner, error);
 	int result = controller_check_store(controller, error);
 
 	if (result < 0)
 		return result;
-	owner.is_sent_by_root = call->client->uid == 0;
 	/* A controller that was stopped wakes to submissions whose makers have reported failure. */
 	if (request->allocate->batch && rpc_session_has_hung_up(call->client->session))
 		return FAIL(error, EPIPE, "The submitter has given up");
@@ -73,6 +93,7 @@ static int check_rights(const struct client *client, const Yh__Terms *terms, str
 	return 0;
 }
 
+/* A rehearsal too, whose body is of the same type. */
 int handle_allocate(struct call *call, const Yh__Request *request, struct error *error)
 {
 	const struct client *client = call->client;

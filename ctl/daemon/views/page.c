@@ -5,6 +5,7 @@
 
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
+#include "ctl/core/het/view.h"
 #include "ctl/daemon/views/holdings.h"
 #include "wire/message.h"
 
@@ -56,11 +57,6 @@ static bool needs_cause(Yh__Store__Reason reason)
 	       reason == YH__STORE__REASON__SYSTEM_FAILURE;
 }
 
-static uint32_t seconds_used(const struct job *job, int64_t now)
-{
-	return job->started ? MAX((job->ended ?: now) - job->started, 0) / SECOND : 0;
-}
-
 /* A row, with the messages and the memory that it points to. */
 struct row {
 	Yh__JobList__Job job;
@@ -92,7 +88,7 @@ static void describe_basics(struct page *page, const struct job *job, unsigned s
 	row->uid = job->identity->uid;
 	row->priority = job_priority(job);
 	row->node_count = job->node_count;
-	row->seconds_used = seconds_used(job, page->now);
+	row->seconds_used = job_run_time(job, page->now) / SECOND;
 	row->has_seconds_used = row->seconds_used;
 	row->name = unless_repeated(&page->name, job->request->demand->name);
 	row->partition = unless_repeated(&page->partition, job_partition(job));
@@ -148,21 +144,27 @@ static void describe_figures(const struct job *job, Yh__JobList__Figures *figure
 	figures->ended = job->ended;
 	figures->begin = job_terms(job)->begin;
 	figures->has_begin = figures->begin;
+	if (job_course(job)->switches) {
+		MESSAGE_SET(figures, suspended, job->course->switched);
+		MESSAGE_SET(figures, seconds_before_suspension,
+			    (job->course->switches % 2
+				     ? job_run_time(job, job->course->switched)
+				     : job->course->switched - job->started - job->course->paused) /
+				    SECOND);
+	}
 }
 
-static void describe_origin(const struct conf *conf, const struct job *job,
+static void describe_origin(const struct core *core, const struct job *job,
 			    Yh__JobList__Origin *origin)
 {
-	const Yh__Terms *terms = job_terms(job);
-
 	yh__job_list__origin__init(origin);
 	origin->gid = job->identity->gid;
-	origin->cluster = conf->cluster_name ?: "";
+	origin->cluster = core->conf->cluster_name ?: "";
 	origin->host = job->request->submit_host;
 	origin->session = job->request->submit_session;
 	origin->work_directory = job->request->work_directory;
 	origin->is_batch = job->request->batch != NULL;
-	origin->may_requeue = origin->is_batch && (!terms->has_requeue || terms->requeue);
+	origin->may_requeue = job_may_be_requeued(core, job);
 }
 
 static void describe_parts(const struct page *page, const struct job *job, struct row *whole)
@@ -175,7 +177,7 @@ static void describe_parts(const struct page *page, const struct job *job, struc
 	if (WANTS(page, FIGURES))
 		describe_figures(job, row->figures = &whole->figures);
 	if (WANTS(page, ORIGIN))
-		describe_origin(page->core->conf, job, row->origin = &whole->origin);
+		describe_origin(page->core, job, row->origin = &whole->origin);
 	if (WANTS(page, DEMAND))
 		row->demand = job->request->demand;
 	if (WANTS(page, TERMS))
@@ -189,7 +191,8 @@ static void describe_parts(const struct page *page, const struct job *job, struc
 }
 
 /* Packed messages that follow each other read as one, with their rows joined. */
-bool page_offer(struct page *page, const struct job *job, unsigned shown)
+static bool offer_row(struct page *page, const struct job *job, unsigned shown,
+		      const Yh__JobList__Component *component)
 {
 	if (!sieve_admits(page->sieve, job, shown))
 		return false;
@@ -202,6 +205,7 @@ bool page_offer(struct page *page, const struct job *job, unsigned shown)
 	if (job->part)
 		describe_tasks(page, job, &row);
 	describe_parts(page, job, &row);
+	row.job.component = (Yh__JobList__Component *)component;
 	list.jobs = &(Yh__JobList__Job *){&row.job};
 	list.n_jobs = 1;
 	message_pack(&list, &page->packed);
@@ -211,6 +215,23 @@ bool page_offer(struct page *page, const struct job *job, unsigned shown)
 	free(row.held_nodes);
 	free(row.job.dependency);
 	return true;
+}
+
+bool page_offer(struct page *page, const struct job *job, unsigned shown)
+{
+	Yh__JobList__Component component = YH__JOB_LIST__COMPONENT__INIT;
+	bool is_shown = false;
+
+	if (!job->components)
+		return offer_row(page, job, shown, NULL);
+	for (component.count = job->components->count; component.offset < component.count;
+	     component.offset++) {
+		AUTO_HET_VIEW struct het_view view = {0};
+
+		is_shown |=
+			offer_row(page, het_view(&view, job, component.offset), shown, &component);
+	}
+	return is_shown;
 }
 
 Yh__Reply page_finish(struct page *page, Yh__JobList *head)

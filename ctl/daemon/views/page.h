@@ -13,7 +13,8 @@ struct page {
 	const char *name, *partition, *user, *reason;
 };
 
-/* Adds a row for the job in the state `shown`, if the sieve admits it. */
+/* Adds a row for the job, or each of its components, in the state `shown`, if the sieve admits it.
+ */
 bool page_offer(struct page *page, const struct job *job, unsigned shown);
 /* Adds `head`, which has no rows, and the time. The reply borrows from page.packed. */
 Yh__Reply page_finish(struct page *page, Yh__JobList *head);
