@@ -12,7 +12,8 @@ from clusters import Cluster, Failure, Shape, wait_until
 from report import Row, Samples, ratio_target
 from setting import Setting
 
-SHAPE = Shape(nodes=16, cpus=2)
+# Slurm starts about one round of jobs in a second, so fewer CPUs would hold it back.
+SHAPE = Shape(nodes=16, cpus=4)
 SUBMISSIONS, JOBS = 500, 1000
 
 # The least that leaves a trace of each job. It is built into the shell.

@@ -33,7 +33,7 @@ int contact_configure(struct contact *contact, const char *path, struct error *e
 
 int contact_connect(struct contact *contact, struct error *error)
 {
-	int result = loop_create(&contact->loop, error);
+	int result = loop_create_brief(&contact->loop, error);
 
 	if (result == 0)
 		contact->client = rpc_client_create(contact->loop, &contact->target);

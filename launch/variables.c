@@ -159,6 +159,7 @@ void variables_for_job(struct strings *variables, const struct launch_options *o
 {
 	begin_job(variables, options, place);
 	variables_describe_job(variables, &options->demand, job);
+	het_variables_describe(variables, job);
 	variables_describe_allocation(variables, &options->demand, job);
 }
 
@@ -207,6 +208,7 @@ void variables_for_step(struct strings *variables, const struct launch_options *
 	begin(variables, options, place);
 	/* Every step sets these again, since --jobid may name another job than the shell's. */
 	variables_describe_job(variables, &options->demand, granted->job);
+	het_variables_describe(variables, granted->job);
 	if (!options->step.job || !getenv("SLURM_SUBMIT_DIR"))
 		describe_origin(variables, place);
 	variables_describe_tasks(variables, &options->demand, &tasks, !options->step.job);

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "wire/het_variables.h"
 #include "wire/step_shape.h"
 
 void variables_unset(struct strings *variables, const char *name)
@@ -114,7 +113,6 @@ void variables_describe_job(struct strings *variables, const Yh__Demand *own,
 	describe_array(variables, job->array_task);
 	describe_memory(variables, own, job);
 	describe_shape(variables, own, job);
-	het_variables_describe(variables, job);
 }
 
 /* What was not asked for stays as the enclosing job has it. A new job clears it. */

@@ -1,5 +1,4 @@
-/* The SLURM_ variables that follow from a grant, which yhalloc, yhrun and a script's node all set.
- */
+/* The SLURM_ variables that follow from a grant, as yhalloc, yhrun and a script's node set them. */
 #pragma once
 
 #include "base/set/runs.h"

@@ -22,12 +22,14 @@ struct loop {
 	void *observer_owner;
 };
 
-static int choose_backend(struct loop *loop, struct error *error)
+static int choose_backend(struct loop *loop, bool is_brief, struct error *error)
 {
 	const char *wanted = getenv("YH_IO");
 	struct error cause;
 
 	if (!wanted || !*wanted) {
+		if (is_brief)
+			return epoll_backend_create(&loop->backend, error);
 		if (uring_create(&loop->backend, &cause) == 0)
 			return 0;
 		loop->fallback_reason = xstrdup(cause.text);
@@ -40,14 +42,24 @@ static int choose_backend(struct loop *loop, struct error *error)
 	return FAIL(error, EINVAL, "YH_IO is \"%s\": it must be io_uring or epoll", wanted);
 }
 
-int loop_create(struct loop **created, struct error *error)
+static int create(struct loop **created, bool is_brief, struct error *error)
 {
 	AUTO(loop) loop = NEW(struct loop);
-	int result = choose_backend(loop, error);
+	int result = choose_backend(loop, is_brief, error);
 
 	if (result == 0)
 		*created = TAKE(loop);
 	return result;
+}
+
+int loop_create(struct loop **created, struct error *error)
+{
+	return create(created, false, error);
+}
+
+int loop_create_brief(struct loop **created, struct error *error)
+{
+	return create(created, true, error);
 }
 
 struct loop *loop_create_simulated(void)

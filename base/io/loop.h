@@ -16,6 +16,8 @@ struct loop;
 
 /* Takes io_uring if it can, unless YH_IO is "epoll". With YH_IO=io_uring it has no fallback. */
 int loop_create(struct loop **created, struct error *error);
+/* For a few operations, which would not repay the making of a ring: epoll, unless YH_IO is set. */
+int loop_create_brief(struct loop **created, struct error *error);
 /* For simulations: it has timers only, and its clock jumps to the next. */
 struct loop *loop_create_simulated(void);
 void loop_destroy(struct loop *loop);

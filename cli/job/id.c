@@ -46,10 +46,20 @@ int job_id_parse_with_step(const char *text, struct job_id *id, struct error *er
 	return FAIL(error, EINVAL, "Invalid job id: %s", text);
 }
 
+/* A component, "7+1", has no life of its own, so to name it is to name its job. */
+static size_t measure_without_component(const char *word)
+{
+	size_t length = strcspn(word, "+");
+	const char *offset = word + length + (word[length] == '+');
+
+	return *offset && !offset[strspn(offset, "0123456789")] ? length : strlen(word);
+}
+
 int job_name_parse(const char *text, Yh__JobName **name, struct error *error)
 {
 	const char *mark = strchrnul(text, '_');
-	AUTO_FREE char *id = xstrndup(text, mark - text);
+	AUTO_FREE char *id =
+		xstrndup(text, *mark ? (size_t)(mark - text) : measure_without_component(text));
 	AUTO_TASKLIST struct tasklist list = {0};
 	Yh__JobName parsed = YH__JOB_NAME__INIT;
 	bool is_whole = !*mark || strcmp(mark, "_*") == 0;

@@ -16,7 +16,7 @@ int job_id_parse_with_step(const char *text, struct job_id *id, struct error *er
 enum { STEP_NAME_SIZE = 11 };
 /* What follows the dot. */
 const char *step_name(uint32_t step, char name[STEP_NAME_SIZE]);
-/* "7", "7_3" or "7_[1-3,9]", as a message. Free it with message_free. */
+/* "7", "7+1", "7_3" or "7_[1-3,9]", as a message. Free it with message_free. */
 int job_name_parse(const char *text, Yh__JobName **name, struct error *error);
 /* Unless *job is set: that of the job which this command runs in, if any. */
 int job_id_find_enclosing(uint32_t *job, struct error *error);

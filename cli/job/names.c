@@ -39,24 +39,14 @@ size_t job_names_measure(const char *list)
 	return length + strcspn(list + length, ",");
 }
 
-/* A component, "7+1", has no life of its own, so to look at it is to look at its job. */
-static size_t measure_without_component(const char *word)
-{
-	size_t length = strcspn(word, "+");
-	const char *offset = word + length + (word[length] == '+');
-
-	return *offset && !offset[strspn(offset, "0123456789")] ? length : strlen(word);
-}
-
 int job_names_parse(void *names, const char *list, struct error *error)
 {
 	if (!list[strspn(list, ",")])
 		return FAIL(error, EINVAL, "the list is empty");
 	while (*(list += strspn(list, ","))) {
 		AUTO_FREE char *word = xstrndup(list, job_names_measure(list));
-		AUTO_FREE char *whole = xstrndup(word, measure_without_component(word));
 		Yh__JobName *name = NULL;
-		int result = job_name_parse(whole, &name, error);
+		int result = job_name_parse(word, &name, error);
 
 		if (result < 0)
 			return result;

@@ -52,7 +52,8 @@ static bool is_one_task(const struct job_row *row)
 
 	return row->has_task ||
 	       (tasks->n_tasks == 2 && tasks->tasks[1] == tasks->tasks[0] + 1 &&
-		(row->job->state != YH__JOB_STATE__JOB_PENDING || row->job->id != tasks->array));
+		(tasks->are_named || row->job->state != YH__JOB_STATE__JOB_PENDING ||
+		 row->job->id != tasks->array));
 }
 
 static void append_tasks(const struct job_row *row, size_t limit, struct buffer *out)

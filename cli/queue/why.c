@@ -23,7 +23,7 @@ static void print_advice(const Yh__Advice *advice)
 	printf("Job %s (%s)\n", advice->job, advice->reason);
 	for (size_t i = 0; i < advice->n_facts; i++)
 		print_sentence("  ", advice->facts[i], ".");
-	if (advice->forecast && advice->forecast->has_start)
+	if (advice->forecast && advice->forecast->start > clock_wall())
 		printf("  If running jobs take all their time, it can start no sooner than %s.\n",
 		       date_format(advice->forecast->start / SECOND, date));
 	for (size_t i = 0; i < advice->n_remedies; i++) {

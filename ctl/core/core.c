@@ -17,6 +17,7 @@ struct core *core_create(struct conf *conf, struct instant now)
 	core->now = now;
 	core->journal.next_key = YH__STORE__KEY__KEY_FIRST_JOB;
 	core->lease_salt = index_mix(now.steady) ^ now.wall;
+	core->pool.salt[0] = core->lease_salt;
 	core->nodes = xcalloc(conf->node_count, sizeof(*core->nodes));
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		core->nodes[i] = node_newcomer(core);
@@ -72,6 +73,7 @@ void core_destroy(struct core *core)
 	index_release(&core->lease_index);
 	index_release(&core->array_index);
 	index_release(&core->document_index);
+	pool_release(&core->pool);
 	agenda_release(&core->agenda);
 	buffer_release(&core->remarks);
 	buffer_release(&core->decisions);

@@ -30,13 +30,6 @@ const Yh__Terms *job_terms(const struct job *job)
 	return job->request->terms ?: &none;
 }
 
-Yh__Terms *job_edit_terms(struct job *job)
-{
-	if (!job->request->terms)
-		job->request->terms = xmemdup(job_terms(job), sizeof(Yh__Terms));
-	return job->request->terms;
-}
-
 char *job_partition(const struct job *job)
 {
 	return job->partition ?: job->request->partition;

@@ -14,6 +14,7 @@
 #include "ctl/core/node/vitals.h"
 #include "ctl/core/support/agenda.h"
 #include "ctl/core/support/index.h"
+#include "ctl/core/support/pool.h"
 #include "ctl/sched/crowd.h"
 #include "ctl/sched/holding.h"
 #include "ctl/sched/need.h"
@@ -230,6 +231,7 @@ struct job {
 	bool hook_is_due;
 	bool launched;	   /* its first node has acknowledged its script */
 	uint8_t duties;	   /* that its nodes are due: see manage/course.h */
+	bool is_pooled;	   /* its identity, terms and batch are the pool's */
 	bool has_licenses; /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
@@ -326,6 +328,7 @@ struct core {
 	job_observer *observer;	   /* or NULL */
 	void *observer_owner;
 	uint64_t lease_salt;
+	struct pool pool;
 	RB_HEAD(namesakes, namesake) namesakes;
 	uint32_t next_job;
 	struct rangeset skipped_ids; /* below that, and never used: see batch/chosen_id.h */
@@ -382,7 +385,6 @@ static inline void job_move(struct job *job, struct list *list)
 
 /* Never NULL. */
 const Yh__Terms *job_terms(const struct job *job);
-Yh__Terms *job_edit_terms(struct job *job);
 /* The one in which it has started, or else all that it has named. */
 char *job_partition(const struct job *job);
 /* 0 while it is held. */

@@ -63,7 +63,8 @@ def test_records_show_one_step_a_jobs_or_all(cluster, jobs):
     assert re.fullmatch(
         rf"StepId={jobs[0]}\.0 UserId={os.getuid()} StartTime=\S+ TimeLimit=\S*5:00\n"
         r"   State=RUNNING Partition=\w+ NodeList=cn\[0-1\]\n"
-        r"   Nodes=2 CPUs=4 Tasks=3 Name=xhpl\n\n",
+        r"   Nodes=2 CPUs=4 Tasks=3 Name=xhpl Network=\(null\)\n"
+        r"   ResvPorts=\(null\)\n\n",
         record,
     )
     assert len(cluster.run(f"yhcontrol -o show steps {jobs[0]}").lines) == 2

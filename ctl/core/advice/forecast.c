@@ -101,9 +101,8 @@ static int ascending(const void *a, const void *b)
 }
 
 /* NEVER is a moment too: the one by which all jobs have ended. */
-static int64_t find_start(const struct core *core, struct job *trial)
+static int64_t find_start(const struct core *core, struct job *trial, int64_t soonest)
 {
-	int64_t soonest = MAX(core->now.wall, job_terms(trial)->begin);
 	AUTO_FREE int64_t *moments = NULL;
 	size_t low = 0, count = 0, capacity = 0;
 
@@ -126,10 +125,21 @@ static int64_t find_start(const struct core *core, struct job *trial)
 	return low < count ? moments[low] : NEVER;
 }
 
+/* It starts no sooner than the job at the head of its queue. */
+static int64_t find_soonest(const struct core *core, const struct job *trial)
+{
+	int64_t soonest = MAX(core->now.wall, job_terms(trial)->begin);
+	const struct ticket *rival =
+		trial->ticket_count == 1 ? trial_find_rival(trial->tickets) : NULL;
+	AUTO(job) ahead = rival ? trial_create(core, rival->job, rival->job->request) : NULL;
+
+	return ahead ? find_start(core, ahead, soonest) : soonest;
+}
+
 Yh__Forecast *trial_forecast(const struct core *core, struct job *trial)
 {
 	Yh__Forecast forecast = YH__FORECAST__INIT;
-	int64_t start = find_start(core, trial);
+	int64_t start = find_start(core, trial, find_soonest(core, trial));
 	AUTO(bitmap) nodes = place_at(core, trial, start);
 	AUTO_FREE char *names = nodes ? conf_format_nodes(core->conf, nodes) : xstrdup("");
 

@@ -1,5 +1,4 @@
-/* The next run is a job of its own, so that it need not wait for a dead node to release the last.
- */
+/* The next run is a job of its own, so it need not wait for a dead node to release the last. */
 #include "ctl/core/batch/requeue.h"
 
 #include "ctl/core/batch/array.h"
@@ -14,13 +13,14 @@
 struct job *job_requeue(struct core *core, struct job *job, const char *why)
 {
 	struct job *next = job_copy(core, job);
-	Yh__Terms *terms = job_edit_terms(next);
+	Yh__Terms terms = *job_terms(job);
 
 	next->id = job->id;
 	next->run = job->run + 1;
 	next->hold = job->hold;
 	next->submitted = core->now.wall;
-	MESSAGE_SET(terms, begin, core->now.wall + REQUEUE_PAUSE);
+	MESSAGE_SET(&terms, begin, core->now.wall + REQUEUE_PAUSE);
+	job_set_terms(core, next, &terms);
 	if (job->part)
 		array_join(job->part->array, next, &job->part->tasks);
 	job->superseded = true;

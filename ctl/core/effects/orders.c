@@ -10,44 +10,6 @@
 #include "ctl/core/node/node.h"
 #include "ctl/core/step/step.h"
 
-struct order *order_create(enum order_kind kind, uint32_t most_nodes)
-{
-	struct order *order = NEW(struct order);
-
-	order->kind = kind;
-	order->nodes = xcalloc(most_nodes, sizeof(*order->nodes));
-	return order;
-}
-
-void order_destroy(struct order *order)
-{
-	if (!order)
-		return;
-	letter_destroy(order->letter);
-	free(order->message);
-	free(order->names);
-	free(order->nodes);
-	free(order);
-}
-
-struct order *order_issue(struct core *core, struct order *order)
-{
-	if (!order->count) {
-		order_destroy(order);
-		return NULL;
-	}
-	order->number = ++core->order_count;
-	order->numbering = core->numbering;
-	if (!order->names) {
-		AUTO(hostlist) names = hostlist_create();
-
-		for (uint32_t i = 0; i < order->count; i++)
-			hostlist_append(names, core->nodes[order->nodes[i]].conf->name);
-		order->names = hostlist_format(names);
-	}
-	return order;
-}
-
 static struct order *issue_ping(struct core *core)
 {
 	struct order *order = order_create(ORDER_PING, core->conf->node_count);

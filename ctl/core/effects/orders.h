@@ -3,7 +3,7 @@
 
 #include "ctl/core/core.h"
 
-/* orders.c */
+/* order.c */
 
 struct order *order_create(enum order_kind kind, uint32_t most_nodes);
 /* Numbers and names an order, or discards it if it is for nobody. */

@@ -62,6 +62,43 @@ struct job *job_copy(struct core *core, const struct job *original)
 	return job;
 }
 
+/* Jobs come in crowds that have these in common, and they are a quarter of a job's memory. */
+static void pool_parts(struct core *core, struct job *job)
+{
+	job->identity = pool_exchange(&core->pool, job->identity);
+	job->request->terms = pool_exchange(&core->pool, job->request->terms);
+	job->request->batch = pool_exchange(&core->pool, job->request->batch);
+	job->is_pooled = true;
+}
+
+static void drop_parts(struct job *job)
+{
+	if (!job->is_pooled)
+		return;
+	pool_drop(TAKE(job->identity));
+	pool_drop(TAKE(job->request->terms));
+	pool_drop(TAKE(job->request->batch));
+}
+
+void job_replace_request(struct core *core, struct job *job, Yh__Allocate *request)
+{
+	Yh__Identity *identity = message_copy(job->identity);
+
+	drop_parts(job);
+	message_free(job->request);
+	job->request = request;
+	job->identity = identity;
+	pool_parts(core, job);
+}
+
+void job_set_terms(struct core *core, struct job *job, const Yh__Terms *terms)
+{
+	Yh__Terms *old = job->request->terms, *copy = message_copy(terms);
+
+	job->request->terms = job->is_pooled ? pool_exchange(&core->pool, copy) : copy;
+	(job->is_pooled ? pool_drop : message_free)(old);
+}
+
 void job_drop_components(struct job *job)
 {
 	while (job->components && job->components->count)
@@ -80,6 +117,7 @@ void job_destroy(struct job *job)
 	dependency_destroy(job->dependency);
 	free(job->tickets);
 	free(job->partition);
+	drop_parts(job);
 	message_free(job->request);
 	message_free(job->identity);
 	message_free(job->course);
@@ -99,6 +137,7 @@ uint32_t job_take_id(struct core *core)
 
 void job_enrol(struct core *core, struct job *job)
 {
+	pool_parts(core, job);
 	index_add(&core->job_index, &job->entry, job->id);
 	list_append(&core->jobs, &job->all_item);
 	namesakes_file(core, job);

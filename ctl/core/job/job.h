@@ -11,6 +11,10 @@
 struct job *job_create(const Yh__Allocate *request, const Yh__Identity *identity);
 void job_destroy(struct job *job);
 DEFINE_AUTO(job)
+/* Takes a request that message_free can free, for a job that has been enrolled. */
+void job_replace_request(struct core *core, struct job *job, Yh__Allocate *request);
+/* Copies them. They may borrow from the old. */
+void job_set_terms(struct core *core, struct job *job, const Yh__Terms *terms);
 void job_drop_components(struct job *job);
 /* A pending batch job like this one, with a key but with no id, tasks or dependency. */
 struct job *job_copy(struct core *core, const struct job *original);

@@ -152,16 +152,41 @@ static void forget_size(struct draft *draft)
 	demand->max_nodes = asked->max_nodes;
 }
 
+/* A job that has started gets only what is free. */
+static int replace_licenses(struct core *core, struct job *job, char *text, struct error *error)
+{
+	Yh__Terms terms = *job_terms(job);
+	struct license_want want;
+	int result = licenses_check(core, text, error);
+
+	if (result < 0)
+		return result;
+	terms.licenses = text;
+	licenses_give_back(core, job);
+	if (licenses_lacking(core, text, NULL, NULL, &want))
+		result = FAIL(
+			error, EBUSY,
+			"Licenses currently unavailable: %u of %s %s asked for, and other jobs "
+			"leave %u",
+			want.count, core->licenses.items[want.license].name,
+			was_or_were(want.count), licenses_free(core, want.license));
+	else
+		job_set_terms(core, job, &terms);
+	licenses_take(core, job);
+	core->freed = true;
+	return result;
+}
+
 static int prepare_started(struct draft *draft, struct error *error)
 {
 	struct core *core = draft->deed->core;
 	struct job *job = draft->deed->job;
-	const char *licenses = draft->request->terms->licenses;
+	char *licenses = draft->request->terms->licenses;
 	AUTO(bitmap) spare = bitmap_create(core->conf->node_count);
 	int result = draft->is_resized ? find_spare_nodes(draft, spare, error) : 0;
 
 	if (result == 0 && !text_equals(licenses, job_terms(job)->licenses))
-		result = licenses_replace(core, job, licenses, error);
+		result = replace_licenses(core, job, licenses, error);
 	if (result < 0 || !draft->is_resized)
 		return result;
 	forget_size(draft);
@@ -187,8 +212,7 @@ static void adopt(struct draft *draft)
 	bool is_renamed = !text_equals(job->request->demand->name, draft->request->demand->name);
 
 	namesakes_drop(core, job);
-	message_free(job->request);
-	job->request = TAKE(draft->request);
+	job_replace_request(core, job, TAKE(draft->request));
 	namesakes_file(core, job);
 	if (is_renamed) /* a singleton may have waited for it */
 		dependents_review(core, job);

@@ -1,9 +1,7 @@
-/* Setting and lifting marks, and what that means for jobs. */
+/* Setting and lifting marks. */
 #include "ctl/core/node/marks.h"
 
 #include "ctl/core/effects/journal.h"
-#include "ctl/core/job/job.h"
-#include "ctl/core/manage/mishap.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
 
@@ -37,20 +35,6 @@ void mark_set(struct core *core, struct node *node, enum mark_kind kind, const c
 	text_replace(&mark->user, reason ? user : NULL);
 	mark->since = reason ? core->now.wall : 0;
 	node_note_change(core);
-}
-
-void node_fail_jobs(struct core *core, const struct node *node, const char *reason)
-{
-	if (!node->running.users)
-		return;
-	LIST_FOR_EACH(struct job, job, &core->running, item)
-		job_lose_node(core, job, node, reason);
-}
-
-void node_take_down(struct core *core, struct node *node, const char *reason, const char *user)
-{
-	mark_set(core, node, MARK_DOWN, reason, user);
-	node_fail_jobs(core, node, node->marks[MARK_DOWN].reason);
 }
 
 bool marks_are_alike(const struct mark *a, const struct mark *b)

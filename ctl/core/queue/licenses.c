@@ -111,26 +111,3 @@ void licenses_give_back(struct core *core, struct job *job)
 		count(core, job_terms(job)->licenses, -1);
 	job->has_licenses = false;
 }
-
-int licenses_replace(struct core *core, struct job *job, const char *text, struct error *error)
-{
-	bool has_started = job->has_licenses;
-	struct license_want want;
-	int result = licenses_check(core, text, error);
-
-	if (result < 0)
-		return result;
-	licenses_give_back(core, job);
-	if (has_started && licenses_lacking(core, text, NULL, NULL, &want))
-		result = FAIL(
-			error, EBUSY,
-			"Licenses currently unavailable: %u of %s %s asked for, and other jobs "
-			"leave %u",
-			want.count, core->licenses.items[want.license].name,
-			was_or_were(want.count), licenses_free(core, want.license));
-	else
-		text_replace(&job_edit_terms(job)->licenses, text && *text ? text : NULL);
-	if (has_started)
-		licenses_take(core, job);
-	return result;
-}

@@ -25,8 +25,3 @@ bool licenses_lacking(const struct core *core, const char *text, license_bar *ba
 /* Each does nothing if it is already so. */
 void licenses_take(struct core *core, struct job *job);
 void licenses_give_back(struct core *core, struct job *job);
-/*
- * Replaces a job's list with `text`, which may be NULL, or refuses and changes nothing: a job that
- * has started gets only what is free. The caller saves the job, and readmits it if it is pending.
- */
-int licenses_replace(struct core *core, struct job *job, const char *text, struct error *error);

@@ -13,6 +13,7 @@
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/grant.h"
 #include "ctl/daemon/het/grant.h"
+#include "ctl/daemon/job_account.h"
 #include "ctl/tuning/planner.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"

@@ -3,7 +3,7 @@
 
 #include "base/set/hostlist.h"
 #include "ctl/core/het/view.h"
-#include "ctl/daemon/grant.h"
+#include "ctl/daemon/job_account.h"
 #include "wire/message.h"
 
 static Yh__Granted__Job *describe(const struct job *job, uint32_t component)

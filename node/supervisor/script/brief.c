@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "node/supervisor/hooks.h"
+#include "wire/het_variables.h"
 #include "wire/message.h"
 #include "wire/variables.h"
 
@@ -18,6 +19,7 @@ static void add_variables(struct strings *variables, const Yh__ScriptLaunch *sen
 	for (size_t i = 0; i < prepared->n_environment; i++)
 		strings_add(variables, xstrdup(prepared->environment[i]));
 	variables_describe_job(variables, sent->request->demand, sent->job);
+	het_variables_describe(variables, sent->job);
 	variables_describe_allocation(variables, sent->request->demand, sent->job);
 	variables_set_number(variables, "SLURM_JOB_UID", user->uid);
 	variables_set_number(variables, "SLURM_JOB_GID", user->gid);
