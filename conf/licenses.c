@@ -43,7 +43,7 @@ static int add(struct license_list *list, char *item, struct error *error)
 	}
 	int place = license_list_find(list, name);
 
-	if (place >= 0) {
+	if (place >= 0 && list->items) {
 		count += list->items[place].count;
 		list->items[place].count = MIN(count, LICENSE_MOST_COUNT);
 		return 0;

@@ -78,7 +78,7 @@ static void unset(struct strings *settings, const char *like)
 {
 	size_t place = find_setting(settings, like);
 
-	if (place == settings->count)
+	if (place >= settings->count)
 		return;
 	free(settings->items[place]);
 	memmove(&settings->items[place], &settings->items[place + 1],

@@ -67,7 +67,7 @@ static int add_target(struct petition *petition, const char *text, struct error 
 		return FAIL(error, EINVAL, "Invalid job id: %s", text);
 	petition->named++;
 	target.name = name;
-	target.has_step = *dot;
+	target.has_step = *dot == '.';
 	target.step = step;
 	if (body->n_targets && merge_tasks(body->targets[body->n_targets - 1], &target))
 		return 0;

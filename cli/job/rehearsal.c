@@ -29,7 +29,7 @@ int job_request_rehearse(struct job_request *request, struct error *error)
 			     ?: launch_rehearse(&request->launch, request->contact.client,
 						&forecast, error);
 
-	if (result < 0) {
+	if (!forecast) {
 		error_prefix(error, "allocation failure");
 		return result;
 	}

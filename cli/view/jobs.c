@@ -182,7 +182,8 @@ static void split_by_partition(struct job_view *view, struct job_row row)
 		add_row(view, row);
 		return;
 	}
-	char *rest = strcpy(arena_take(&view->arena, strlen(row.partition) + 1), row.partition);
+	size_t size = strlen(row.partition) + 1;
+	char *rest = memcpy(arena_take(&view->arena, size), row.partition, size);
 
 	while ((row.partition = strsep(&rest, ",")))
 		add_row(view, row);

@@ -35,7 +35,11 @@ def test_each_task_is_a_job_with_steps_of_its_own(cluster):
 
 def test_a_throttled_array_is_one_record_but_for_the_tasks_that_have_started(cluster):
     array = submit(cluster, f"--array=0-9999%2 --wrap '{GATE}'")
-    expected = [f"{array}_0 R None", f"{array}_1 R None", f"{array}_[2-9999%2] PD JobArrayTaskLimit"]
+    expected = [
+        f"{array}_0 R None",
+        f"{array}_1 R None",
+        f"{array}_[2-9999%2] PD JobArrayTaskLimit",
+    ]
 
     wait_until(
         lambda: sorted(cluster.queue("%i %t %r")) == expected, lambda: cluster.queue("%i %t %r")

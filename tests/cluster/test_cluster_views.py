@@ -65,7 +65,9 @@ def test_the_other_layouts(cluster):
 
 
 def test_every_field_that_the_help_lists_has_a_value_for_each_row(cluster):
-    names = [line[4:].split()[0] for line in cluster.run("yhinfo --helpformat").out.splitlines()[1:]]
+    names = [
+        line[4:].split()[0] for line in cluster.run("yhinfo --helpformat").out.splitlines()[1:]
+    ]
     table = rows(cluster, "yhinfo -a -O " + ",".join(f"'{name.upper()}:|'" for name in names))
 
     assert table[-1].startswith("bare|bare|up|infinite||0|")

@@ -75,7 +75,7 @@ def test_interactive_cancelling_asks_about_each_job(cluster):
 
 
 def test_a_signal_is_for_the_steps_or_the_script_or_both(cluster):
-    listen = "for s in USR1 USR2 HUP; do trap \"echo $1 $s\" $s; done"
+    listen = 'for s in USR1 USR2 HUP; do trap "echo $1 $s" $s; done'
     write_script(cluster, listen, "echo $1 ready", "while :; do read x <>pipe; done", name="ear")
     cluster.run("mkfifo pipe")
     job, output = start_script(
@@ -184,7 +184,9 @@ def test_a_suspended_job_stands_still_and_lends_its_cpus_across_a_restart(new_cl
 def test_a_failed_node_requeues_or_fails_or_spares_its_jobs_as_they_asked(new_cluster):
     cluster = new_cluster(nodes=2, cpus=4)
     again, once, tough = (
-        start_script(cluster, f"-N2 {option}", "echo ready", GATE, "yhrun -N1 -n1 printenv SLURMD_NODENAME")[0]
+        start_script(
+            cluster, f"-N2 {option}", "echo ready", GATE, "yhrun -N1 -n1 printenv SLURMD_NODENAME"
+        )[0]
         for option in ("", "--no-requeue", "--no-kill")
     )
     update(cluster, "cn1", "DOWN", "smoke")
@@ -226,7 +228,9 @@ def test_mail_gets_a_users_text_as_text(new_cluster, program, site):
 def test_inactive_limit_ends_an_allocation_only_if_its_command_is_silent(new_cluster):
     cluster = new_cluster(nodes=1, InactiveLimit=3)
     lively, stopped = (cluster.start("yhalloc", FOREVER) for _ in range(2))
-    kept, lost = (each.await_error(r"Granted job allocation (\d+)")[1] for each in (lively, stopped))
+    kept, lost = (
+        each.await_error(r"Granted job allocation (\d+)")[1] for each in (lively, stopped)
+    )
     pause(stopped.pid)
 
     cluster.await_job(lost, "TIMEOUT")

@@ -64,7 +64,10 @@ def test_a_bad_directive_is_refused_with_its_line(cluster, line, message):
 @pytest.mark.parametrize(
     "lines, warning",
     [
-        (["set -e", "#SBATCH -J x"], "3: this line is ignored: directives end at the first command"),
+        (
+            ["set -e", "#SBATCH -J x"],
+            "3: this line is ignored: directives end at the first command",
+        ),
         (["# SBATCH -J x", " #SBATCH -N2"], "2: this line and 1 more like it are ignored"),
         (["#PBS -N x"], "2: this line is ignored: only #SBATCH lines are read"),
     ],

@@ -29,7 +29,9 @@ def runs(cluster):
 @pytest.mark.parametrize(
     "victims, each, seed", [(["ctl"], 500, 1), (["ctl", "cn0", "cn1"], 75, 2)], ids=["ctl", "all"]
 )
-def test_each_acknowledged_job_runs_once_though_daemons_are_killed(new_cluster, victims, each, seed):
+def test_each_acknowledged_job_runs_once_though_daemons_are_killed(
+    new_cluster, victims, each, seed
+):
     cluster = new_cluster(nodes=2, cpus=8, find_leaks=False, MinJobAge=3600)
     chance = random.Random(seed)
     lasting = Script(cluster, f"echo begun; {GATE}; echo ended").await_output("begun")
@@ -67,7 +69,9 @@ def test_a_script_that_ends_while_daemons_are_away_keeps_its_exit_code(new_clust
     assert script.wait().code == 7
     assert script.out == "begun\nended\n"
     cluster.await_idle()
-    wait_until(lambda: not list(cluster.directory.glob("cn0/spool/scripts/slurm*")), "a clear spool")
+    wait_until(
+        lambda: not list(cluster.directory.glob("cn0/spool/scripts/slurm*")), "a clear spool"
+    )
 
 
 def test_a_job_whose_supervisor_dies_fails_and_leaves_nothing(cluster):

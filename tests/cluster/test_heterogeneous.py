@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from harness import GATE
-from processes import wait_until
 from test_mpi import LOOPBACK
 from test_pmix import OPEN_MPI
 

@@ -47,7 +47,9 @@ def test_a_kill_for_memory_fails_the_job_even_if_its_task_succeeds(limited):
 
 
 def test_a_kill_for_memory_fails_a_batch_job_even_if_its_script_succeeds(limited):
-    result = limited.attempt(f"yhbatch -W --parsable -w cn1 --mem=50M -o out --wrap '{touch(200)}; true'")
+    result = limited.attempt(
+        f"yhbatch -W --parsable -w cn1 --mem=50M -o out --wrap '{touch(200)}; true'"
+    )
 
     assert result.code != 0
     assert limited.job(result.out.strip()) == "OUT_OF_MEMORY"

@@ -143,7 +143,10 @@ def test_errors_are_given_with_their_places_and_the_old_configuration_stays(new_
 def test_only_new_warnings_are_spelt_out(new_cluster):
     cluster = new_cluster(nodes=1)
     append(cluster, "AcctGatherInfinibandType=x")
-    assert "AcctGatherInfinibandType is not implemented" in cluster.attempt("yhcontrol reconfigure").err
+    assert (
+        "AcctGatherInfinibandType is not implemented"
+        in cluster.attempt("yhcontrol reconfigure").err
+    )
     edit(cluster, "AcctGather", "KilWait=3\nAcctGather")
     first, second = (cluster.attempt("yhcontrol reconfigure") for _ in range(2))
 

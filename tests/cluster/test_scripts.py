@@ -160,7 +160,9 @@ def test_a_job_ends_as_its_script_does(cluster):
 
 
 def test_a_scripts_end_takes_its_steps_along(cluster):
-    text = "yhrun sh -c 'touch on$SLURM_NODEID; exec sleep 600' & until [ -e on1 ]; do sleep .05; done"
+    text = (
+        "yhrun sh -c 'touch on$SLURM_NODEID; exec sleep 600' & until [ -e on1 ]; do sleep .05; done"
+    )
     Script(cluster, text, "-N2").succeed()
     cluster.await_idle()
     assert cluster.processes("sleep") == []

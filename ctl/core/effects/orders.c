@@ -113,12 +113,11 @@ int core_order_sample(struct core *core, const Yh__Stat *request, struct order *
 	const struct step *step = core_find_step(core, job->id, request->step);
 
 	/* An ended job has forgotten its steps, whose figures come with its own release. */
-	if (!request->has_step || state_has_ended(job->state))
+	if (!request->has_step || state_has_ended(job->state) ||
+	    request->step == YH__STEP_NUMBER__BATCH_STEP)
 		*order = issue_sample(core, &job->claim, request);
 	else if (step)
 		*order = issue_sample(core, &step->claim, request);
-	else if (request->step == YH__STEP_NUMBER__BATCH_STEP)
-		*order = issue_sample(core, &job->claim, request);
 	return 0;
 }
 

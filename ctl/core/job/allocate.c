@@ -98,7 +98,7 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 			     ?: make_room(core, MAX(rangeset_size(&array.tasks), 1), error)
 			     ?: dependency_parse(core, dependency, &job->dependency, error);
 
-	if (result < 0)
+	if (result)
 		return result;
 	job->id = chosen_id_take(core, job_terms(job));
 	job->submitted = core->now.wall;

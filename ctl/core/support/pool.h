@@ -14,4 +14,4 @@ void pool_release(struct pool *pool);
 /* Frees a message as message_free would, and returns its equal, to be read only. NULL for NULL. */
 void *pool_exchange(struct pool *pool, void *message);
 /* Accepts NULL. */
-void pool_drop(void *pooled);
+void pool_drop(void *message);

@@ -25,7 +25,7 @@ int handle_explain(struct call *call, const Yh__Request *request, struct error *
 		named_check(&request->explain->job, 1, error)
 			?: jobs_find_named(controller->core, request->explain->job, &ids, error);
 
-	if (result < 0)
+	if (!ids.count)
 		return result;
 	const struct job *job = choose(controller->core, &ids);
 	const struct user *owner =
