@@ -161,8 +161,7 @@ int conf_load(const char *path, enum conf_scope scope, const struct conf_listene
 		.nodes = node_lines_create(&private->strings),
 	};
 
-	if (scope != CONF_COMMAND)
-	private->given = xcalloc(global_keys.count, sizeof(char *));
+	private->given = scope == CONF_COMMAND ? NULL : xcalloc(global_keys.count, sizeof(char *));
 	int result = load(&loader);
 
 	node_lines_destroy(loader.nodes);

@@ -146,7 +146,9 @@ int source_read(struct source *source, char **argv, struct error *error)
 						    script->label, error);
 	source->arguments = options_copy_words(operands[0] ? operands : (char *[]){"", NULL});
 	source->arguments[0] = script->path;
-	return result ?: parts_add_lines(parts, source->directives.lines, source->directives.count, error)
+	return result
+		       ?: parts_add_lines(parts, source->directives.lines, source->directives.count,
+					  error)
 		      ?: parts_inherit(parts, &command, error);
 }
 

@@ -52,9 +52,10 @@ static int act_on(Yh__ManageJobs__Action action, char **words, struct error *err
 
 	for (; *words && result == 0; words++) {
 		char *named = value_of(*words, "JobName") ?: value_of(*words, "Name");
+		char *ids = value_of(*words, "JobId") ?: value_of(*words, "Job");
 
 		if (!named)
-			result = petition_add_jobs(&petition, value_of(*words, "JobId") ?: value_of(*words, "Job") ?: *words, error);
+			result = petition_add_jobs(&petition, ids ?: *words, error);
 		else if (name)
 			result = FAIL(error, EINVAL, "only one JobName may be given");
 		name = named ?: name;

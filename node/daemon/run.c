@@ -176,7 +176,9 @@ static int serve(struct run *run, struct error *error)
 	node->has_hook = has_hook;
 	node->condition_changed = registration_report;
 	health_start(node);
-	result = steps_recover(node, error) ?: scripts_recover(node, error) ?: jobs_recover(node, error);
+	result = steps_recover(node, error)
+			     ?: scripts_recover(node, error)
+			     ?: jobs_recover(node, error);
 	if (result < 0)
 		return result;
 	door_open(node, take_fd(&listener));

@@ -110,7 +110,8 @@ def test_a_submission_that_gives_up_makes_no_job(new_cluster):
 FULL_DISK = r"""
 mkdir small; mount -t tmpfs -o size=8m small small
 { echo '#!/bin/sh'; echo 'touch refused; exit'; seq 400000; } >long
-yhcluster run --dir "$YHCLUSTER_DIR" --nodes 1 --set "StateSaveLocation=$PWD/small/state" -- bash -c '
+yhcluster run --dir "$YHCLUSTER_DIR" --nodes 1 \
+    --set "StateSaveLocation=$PWD/small/state" -- bash -c '
     running=$(yhbatch --parsable --wrap "touch begun; flock -s lock true; exit 7")
     until [[ -e begun ]]; do sleep .02; done
     cat /dev/zero >small/filler 2>/dev/null

@@ -73,7 +73,10 @@ struct order *core_next_order(struct core *core)
 		if (order)
 			return order;
 	}
-	struct order *order = job_next_hook(core) ?: script_next_launch(core) ?: order_next_duty(core) ?: mail_next_order(core);
+	struct order *order = job_next_hook(core)
+			     ?: script_next_launch(core)
+			     ?: order_next_duty(core)
+			     ?: mail_next_order(core);
 
 	if (!order && core->health_check_wanted)
 		order = issue_health_check(core);

@@ -60,7 +60,7 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	int result = job_check_request(request, error)
 			     ?: job_choose_partitions(core, user, request, request->partition,
 						      &partitions, error)
- ?: het_choose_partitions(core, user, request, &further, error);
+			     ?: het_choose_partitions(core, user, request, &further, error);
 
 	if (result < 0)
 		return result;
@@ -70,7 +70,9 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	placed.further = further;
 	AUTO(job) job = job_create(&placed, user->identity);
 
-	result = job_admit(core, job, error) ?: job_check_deadline(core, job, error) ?: chosen_id_check(core, job_terms(job), error);
+	result = job_admit(core, job, error)
+			     ?: job_check_deadline(core, job, error)
+			     ?: chosen_id_check(core, job_terms(job), error);
 	if (result == 0)
 		*prepared = TAKE(job);
 	return result;

@@ -65,5 +65,6 @@ int job_check_request(const Yh__Allocate *request, struct error *error)
 	if (request->batch && (request->with_step || request->detached))
 		return FAIL(error, EINVAL, "A batch job comes with no step but its script");
 	return check_texts(request, error)
-		       ?: check_terms(request->terms, error) ?: demand_check(request->demand, error);
+		       ?: check_terms(request->terms, error)
+				  ?: demand_check(request->demand, error);
 }
