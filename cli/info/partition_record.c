@@ -16,6 +16,12 @@ DEFINE_FLAG(get_hidden, hidden)
 DEFINE_FLAG(get_root_only, root_only)
 DEFINE_FLAG(get_root_is_barred, disable_root_jobs)
 DEFINE_TEXT(get_groups, partition_of(row)->allow_groups, "ALL")
+/* Of each pair only one is shown. */
+DEFINE_TEXT(get_accounts, partition_of(row)->allow_accounts,
+	    partition_of(row)->deny_accounts ? "" : "ALL")
+DEFINE_TEXT(get_denied_accounts, partition_of(row)->deny_accounts, "")
+DEFINE_TEXT(get_qos, partition_of(row)->allow_qos, partition_of(row)->deny_qos ? "" : "ALL")
+DEFINE_TEXT(get_denied_qos, partition_of(row)->deny_qos, "")
 DEFINE_TEXT(get_submit_hosts, partition_of(row)->alloc_nodes, "ALL")
 DEFINE_TEXT(get_alternate, partition_of(row)->alternate, "")
 DEFINE_TEXT(get_nodes, *partition_of(row)->nodes ? partition_of(row)->nodes : NULL, "(null)")
@@ -25,7 +31,6 @@ DEFINE_GETTER(get_resources, resources_put_configured(row, true, cell))
 DEFINE_GETTER(get_max_time, cell_full_duration(cell, partition_of(row)->max_time, "UNLIMITED"))
 
 /* For what no partition can have otherwise. */
-DEFINE_TEXT(get_all, NULL, "ALL")
 DEFINE_TEXT(get_no, "NO", "")
 DEFINE_TEXT(get_none, NULL, "NONE")
 DEFINE_TEXT(get_not_applicable, NULL, "N/A")
@@ -62,10 +67,8 @@ DEFINE_GETTER(get_max_nodes, put_limit(cell, partition_of(row)->max_nodes))
 
 static void get_over_time(const void *row, struct cell *cell)
 {
-	uint32_t seconds = partition_of(row)->over_time_limit;
-
 	if (partition_of(row)->has_over_time_limit)
-		put_limit(cell, seconds == UINT32_MAX ? seconds : seconds / 60);
+		put_limit(cell, partition_of(row)->over_time_limit);
 	else
 		cell_absent(cell, "NONE");
 }
@@ -91,8 +94,10 @@ DEFINE_MEMORY(get_max_per_node, max_memory, false)
 static const struct column columns[] = {
 	{"PartitionName", .get = get_partition_name, .key = "name"},
 	{"AllowGroups", .get = get_groups, .key = "allow_groups", NEW_LINE},
-	{"AllowAccounts", .get = get_all},
-	{"AllowQos", .get = get_all},
+	{"AllowAccounts", .get = get_accounts, .key = "allow_accounts"},
+	{"DenyAccounts", .get = get_denied_accounts, .key = "deny_accounts"},
+	{"AllowQos", .get = get_qos, .key = "allow_qos"},
+	{"DenyQos", .get = get_denied_qos, .key = "deny_qos"},
 	{"AllocNodes", .get = get_submit_hosts, .key = "alloc_nodes", NEW_LINE},
 	{"Alternate", .get = get_alternate, .key = "alternate"},
 	{"Default", .get = get_default, .key = "default"},

@@ -70,9 +70,14 @@ static void take_usage(struct receipt *receipt, struct core *core, Yh__Finding__
 	receipt->samples[receipt->sample_count++] = sample;
 }
 
+/* NULL for a node that has left the configuration meanwhile. */
 static struct vitals *vitals_at(const struct receipt *receipt, struct core *core, uint32_t place)
 {
-	return &core->nodes[receipt->order->nodes[place]].vitals;
+	const struct order *order = receipt->order;
+
+	if (place >= order->count || order->nodes[place] == NODE_GONE)
+		return NULL;
+	return &core->nodes[order->nodes[place]].vitals;
 }
 
 void receipt_take_usage(struct receipt *receipt, struct core *core, const struct tree_gather *done)
@@ -84,8 +89,7 @@ void receipt_take_usage(struct receipt *receipt, struct core *core, const struct
 
 		if (finding && finding->body_case == YH__FINDING__BODY_USAGE)
 			take_usage(receipt, core, finding->usage);
-		else if (finding && finding->body_case == YH__FINDING__BODY_VITALS &&
-			 finding->vitals->place < receipt->order->count)
+		else if (finding && finding->body_case == YH__FINDING__BODY_VITALS)
 			vitals_note_figures(vitals_at(receipt, core, finding->vitals->place),
 					    finding->vitals);
 	}

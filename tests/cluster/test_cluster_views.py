@@ -250,3 +250,12 @@ def test_yhdiag_counts_jobs_requests_and_commits_since_its_reset(cluster):
 def test_anyone_reads_the_statistics_but_only_an_administrator_resets_them(cluster):
     assert "denied" in cluster.attempt("yhdiag -r", user="nobody").complaint
     assert re.search(r"^nobody\(\d+\) +1 +1 ", cluster.run("yhdiag", user="nobody").out, re.M)
+
+
+def test_a_partitions_record_has_its_lists_and_its_grace(new_cluster):
+    cluster = new_cluster("PartitionName=few Nodes=cn0 DenyAccounts=a AllowQos=b OverTimeLimit=3")
+
+    words = cluster.run("yhcontrol -o show partition few").out.split()
+
+    assert {"DenyAccounts=a", "AllowQos=b", "OverTimeLimit=3"} <= set(words)
+    assert "AllowAccounts=ALL" not in words

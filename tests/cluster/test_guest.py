@@ -37,8 +37,9 @@ echo 'Name=gpu Type=near File=/tmp/gpu0 Cores=0-1
 Name=gpu Type=far File=/tmp/gpu1 Cores=2-3' >c/gres.conf
 kill -QUIT "$(<c/cn0/pid)"; while [[ -e c/cn0/pid ]]; do sleep 0.1; done
 mkdir /sys/fs/cgroup/unit
+before=$(grep -c registered c/cn0/log)
 (echo 0 >/sys/fs/cgroup/unit/cgroup.procs; exec yhd -D -N cn0 2>/dev/null) &
-until yhinfo -h -O paths:80 | grep -q limits=v2 && [[ $(grep -c registered c/cn0/log) -gt 1 ]]
+until yhinfo -h -O paths:80 | grep -q limits=v2 && [[ $(grep -c registered c/cn0/log) -gt $before ]]
 do sleep 0.2; done
 nobody='setpriv --reuid=nobody --regid=nogroup --clear-groups'
 

@@ -11,7 +11,7 @@ static bool is_modest(const void *message)
 
 void vitals_note_platform(struct vitals *vitals, const Yh__Platform *platform)
 {
-	if (!is_modest(platform))
+	if (!vitals || !is_modest(platform))
 		return;
 	message_free(vitals->platform);
 	vitals->platform = message_copy(platform);
@@ -19,7 +19,7 @@ void vitals_note_platform(struct vitals *vitals, const Yh__Platform *platform)
 
 void vitals_note_figures(struct vitals *vitals, const Yh__Vitals *figures)
 {
-	if (!is_modest(figures))
+	if (!vitals || !is_modest(figures))
 		return;
 	message_free(vitals->figures);
 	vitals->figures = message_copy(figures);

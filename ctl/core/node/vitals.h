@@ -10,6 +10,7 @@ struct vitals {
 };
 
 /* These copy, and pass over NULL. */
+/* Either argument of these two may be NULL. */
 void vitals_note_platform(struct vitals *vitals, const Yh__Platform *platform);
 void vitals_note_figures(struct vitals *vitals, const Yh__Vitals *figures);
 void vitals_release(struct vitals *vitals);

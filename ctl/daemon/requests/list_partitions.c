@@ -15,6 +15,8 @@ static void describe_limits(const struct conf_partition *partition, Yh__NodeList
 {
 	row->max_time = partition->max_time;
 	MESSAGE_SET(row, default_time, partition->default_time);
+	row->has_over_time_limit = partition->over_time_limit != CONF_AS_THE_CLUSTER;
+	row->over_time_limit = partition->over_time_limit;
 	MESSAGE_SET(row, min_nodes, partition->min_nodes);
 	MESSAGE_SET(row, max_nodes, partition->max_nodes);
 	MESSAGE_SET(row, default_memory, partition->default_memory.amount);
@@ -45,6 +47,10 @@ static Yh__NodeList__Partition *describe(const struct conf *conf,
 	MESSAGE_SET(row, priority_tier, partition->priority_tier);
 	row->sharing = describe_sharing(partition);
 	row->allow_groups = partition->allow_groups;
+	row->allow_accounts = partition->accounts.allowed;
+	row->deny_accounts = row->allow_accounts ? NULL : partition->accounts.denied;
+	row->allow_qos = partition->qos.allowed;
+	row->deny_qos = row->allow_qos ? NULL : partition->qos.denied;
 	row->alloc_nodes = partition->alloc_nodes;
 	row->alternate = partition->alternate;
 	describe_limits(partition, row);
