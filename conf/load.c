@@ -114,6 +114,7 @@ void conf_destroy(struct conf *conf)
 	free(conf->nodes);
 	hostlist_destroy(conf->private->node_names);
 	gres_file_release(conf->private);
+	free(conf->private->given);
 	pool_release(&conf->private->strings);
 	free(conf->private);
 }
