@@ -33,8 +33,8 @@ echo '== iowait'; before=$(iowait); sleep 2; echo $(($(iowait) - before))
 LIMITS = r"""
 mknod -m 666 gpu0 c 1 8; mknod -m 666 gpu1 c 1 7
 printf 'Constrain%s=yes\n' Cores Devices RAMSpace SwapSpace >c/cgroup.conf
-echo 'Name=gpu Type=near File=/tmp/gpu0 Cores=0-1
-Name=gpu Type=far File=/tmp/gpu1 Cores=2-3' >c/gres.conf
+echo "Name=gpu Type=near File=$PWD/gpu0 Cores=0-1
+Name=gpu Type=far File=$PWD/gpu1 Cores=2-3" >c/gres.conf
 kill -QUIT "$(<c/cn0/pid)"; while [[ -e c/cn0/pid ]]; do sleep 0.1; done
 mkdir /sys/fs/cgroup/unit
 before=$(grep -c registered c/cn0/log)
@@ -49,7 +49,7 @@ echo '== files'; $nobody yhrun -n1 --mem=80 --gres=gpu:1 bash -c '
     echo max 2>/dev/null >../memory.max; echo max 2>/dev/null >../../memory.max
     cat ../../memory.max ../memory.max ../memory.swap.max
     taskset -c 0-1 nproc
-    for n in 0 1; do head -c1 /tmp/gpu$n &>/dev/null && echo gpu$n; done; true'
+    for n in 0 1; do head -c1 $OLDPWD/gpu$n &>/dev/null && echo gpu$n; done; true'
 echo '== kill'; $nobody yhrun --mem=40 sh -c '
     { dd if=/dev/zero of=/dev/null bs=100M count=1; } 2>/dev/null; true' 2>&1 || echo "exit $?"
 while [[ $(yhqueue -h) ]]; do sleep 0.2; done
@@ -98,6 +98,7 @@ echo '== hardware'; yhd -C
 NODE = "NodeName=cn0 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 RealMemory=512"
 NODE += " Gres=gpu:near:1,gpu:far:1"
 SCRIPT = f"""
+cd "$(mktemp -d)"; chmod 755 .
 yhcluster run --nodes 3 --set TreeWidth=1 --set MessageTimeout=60 -- bash -ec {shlex.quote(KERNEL)}
 yhcluster up --dir c --nodes 1 --set MessageTimeout=60 --set GresTypes=gpu --set '{NODE}' >/dev/null
 . c/env
