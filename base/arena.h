@@ -10,5 +10,6 @@ struct arena {
 };
 
 void arena_release(struct arena *arena);
+#define AUTO_ARENA __attribute__((cleanup(arena_release)))
 /* Aligned for pointers and 64-bit numbers, and not cleared. */
 void *arena_take(struct arena *arena, size_t size) __attribute__((returns_nonnull));

@@ -195,3 +195,12 @@ void file_raise_limit(void)
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
 }
+
+int file_write_whole(const char *path, struct bytes text, struct error *error)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+	int result = fd < 0 ? -errno : file_write_all(fd, text);
+
+	return result < 0 ? FAIL(error, -result, "cannot write %s: %s", path, strerror(-result))
+			  : 0;
+}

@@ -23,6 +23,17 @@ static inline void list_append(struct list *list, struct list_item *item)
 	list->last = item;
 }
 
+/* With NULL for `before`, it becomes the first. */
+static inline void list_insert_after(struct list *list, struct list_item *before,
+				     struct list_item *item)
+{
+	struct list_item **link = before ? &before->next : &list->first;
+
+	*item = (struct list_item){.next = *link, .previous = before};
+	*(item->next ? &item->next->previous : &list->last) = item;
+	*link = item;
+}
+
 static inline void list_remove(struct list *list, struct list_item *item)
 {
 	*(item->previous ? &item->previous->next : &list->first) = item->next;

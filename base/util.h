@@ -67,3 +67,9 @@ static inline int take_fd(int *fd)
 		noun##_destroy(*(guarded));                      \
 	}
 #define AUTO(noun) __attribute__((cleanup(noun##_auto_))) struct noun *
+
+/* The "s" of "2 nodes". */
+static inline const char *plural(uint64_t count)
+{
+	return count == 1 ? "" : "s";
+}

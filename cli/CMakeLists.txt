@@ -1,7 +1,7 @@
 yh_library(cli
-  SOURCES *.c batch/*.c cluster/*.c control/*.c control/*/*.c diag/*.c het/*.c info/*.c job/*.c
-    options/*.c queue/*.c stat/*.c table/*.c view/*.c
-  USES launch conf wire base ${JANSSON_LIBRARY})
+  SOURCES *.c acct/*.c acct/*/*.c batch/*.c cluster/*.c control/*.c control/*/*.c diag/*.c het/*.c info/*.c job/*.c
+    options/*.c page/*.c queue/*.c stat/*.c table/*.c view/*.c
+  USES acct launch conf wire base ${JANSSON_LIBRARY})
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])
 # Builds main/NAME.c. Slurm's names have a folder of their own, so that both can be installed.
@@ -28,10 +28,14 @@ yh_program(yhqueue SLURM squeue SHORT yhq)
 yh_program(yhwait)
 yh_program(yhcancel SLURM scancel)
 yh_program(yhstat SLURM sstat)
+yh_program(yhacct SLURM sacct)
+yh_program(yhacctmgr SLURM sacctmgr)
+yh_program(yhreport SLURM sreport)
 yh_program(yhcontrol SLURM scontrol)
 yh_program(yhdiag SLURM sdiag)
 yh_program(yhcluster)
 yh_program(yhctld SLURM slurmctld USES ctl)
+yh_program(yhdbd SLURM slurmdbd USES dbd)
 yh_program(yhd SLURM slurmd USES node)
 
 add_dependencies(yhd yhebpf)

@@ -71,6 +71,14 @@ const struct option_group control_ignored = GROUP(OPTIONS_IGNORED,
 const struct option_group control_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("uid", 'u'), LACKS("yaml", 0));
 
+const struct option_group acct_ignored = GROUP(OPTIONS_IGNORED,
+	LACKS("federation", 0), LACKS("local", 0), LACKS("use-local-uid", 0),
+	MAY_TAKE("whole-hetjob", 0));
+
+const struct option_group acct_refused = GROUP(OPTIONS_REFUSED,
+	LACKS("associations", 'x'), LACKS("batch-script", 'B'), LACKS("completion", 'c'),
+	LACKS("env-vars", 0), LACKS("file", 'f'), LACKS("flags", 'F'), LACKS("yaml", 0));
+
 const struct option_group controller_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("debug", 'd'), LACKS("ignore-state-errors", 'i'), LACKS("nice", 'n'),
 	LACKS("recover", 'r'), LACKS("recover-all", 'R'), LACKS("change-directory", 's'),

@@ -15,4 +15,5 @@ extern const struct option_group info_ignored, info_refused;
 extern const struct option_group queue_ignored, queue_refused;
 extern const struct option_group cancel_ignored, cancel_refused;
 extern const struct option_group control_ignored, control_refused;
+extern const struct option_group acct_ignored, acct_refused;
 extern const struct option_group controller_refused, node_refused;

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/set/bitmap.h"
 #include "base/set/rangeset.h"
+#include "conf/accounting.h"
 #include "conf/cgroup.h"
 #include "conf/generics.h"
 #include "conf/syntax/listener.h"
@@ -80,6 +81,7 @@ struct conf_partition {
 	struct conf_memory default_memory, max_memory; /* its own, or else the cluster's */
 	char *allow_groups;			       /* comma-separated, or NULL for all */
 	struct conf_admission accounts, qos;
+	char *own_qos;		/* whose limits hold for all its jobs; or NULL */
 	char *alloc_nodes;	/* a host list, or NULL for all */
 	char *alternate;	/* or NULL */
 	uint32_t priority_tier; /* jobs of a higher one go first */
@@ -169,6 +171,7 @@ struct conf {
 	struct conf_broadcast broadcast;
 	struct conf_life life;
 	struct conf_jobs jobs;
+	struct conf_accounting accounting;
 	struct conf_cgroup cgroup; /* not for commands */
 
 	/* Defaults for steps. The texts may be NULL. */
@@ -201,6 +204,8 @@ enum conf_scope {
  */
 int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
 	      struct conf **conf, struct error *error);
+/* The absolute path of the file that conf_load would read, for the caller to free. */
+char *conf_choose_path(const char *path);
 void conf_destroy(struct conf *conf);
 DEFINE_AUTO(conf)
 
@@ -230,5 +235,6 @@ char *conf_node_path(const struct conf_node *node, const char *pattern);
  * Whom the daemons run as. These may ask NSS. Without SlurmUser the controller's user is the
  * file's owner: callers must know beforehand whom to trust, and they trust that user already.
  */
+int conf_find_uid(const char *key, const char *user, uid_t *uid, struct error *error);
 int conf_controller_uid(const struct conf *conf, uid_t *uid, struct error *error);
 int conf_node_uid(const struct conf *conf, uid_t *uid, struct error *error);

@@ -1,6 +1,7 @@
 /* Every cluster-wide key of slurm.conf, from Slurm 2.2 on, and what becomes of it here. */
 #include "conf/global.h"
 
+#include "conf/accounting_keys.h"
 #include "conf/licenses.h"
 #include "conf/life.h"
 #include "conf/syntax/values.h"
@@ -128,6 +129,23 @@ static const struct key keys[] = {
 	{"MailProg", TEXT(conf.jobs.mail_program), .initial = "/bin/mail"},
 	{"MailDomain", TEXT(conf.jobs.mail_domain)},
 
+	{"AccountingStorageType",
+	 CHOICE(conf.accounting.uses_daemon, bool, accounting_storage_types)},
+	{"AccountingStorageHost", TEXT(conf.accounting.host), .initial = "localhost"},
+	{"AccountingStorageBackupHost", TEXT(conf.accounting.backup_host)},
+	{"AccountingStoragePort", PORT(conf.accounting.port), .initial = "6819"},
+	{"AccountingStorageUser", TEXT(conf.accounting.user)},
+	{"AccountingStorageEnforce", .parse = accounting_parse_enforcement,
+	 FIELD(conf.accounting.enforced, uint32_t), .initial = "none"},
+	{"AccountingStorageTRES", .parse = accounting_parse_resources,
+	 .initial = "cpu,mem,node,gres/gpu"},
+	{"PrivateData", PRIVACY(conf.accounting.privacy), .initial = "none"},
+	{"TrackWCKey", FLAG(conf.accounting.tracks_wckeys)},
+	{"PriorityDecayHalfLife", TIME_LIMIT(conf.accounting.half_life), .initial = "7-0"},
+	{"PriorityUsageResetPeriod",
+	 CHOICE(conf.accounting.reset, enum conf_reset, accounting_reset_periods)},
+	RETENTION_KEYS(conf.accounting.retention),
+
 	{"FanoutTransport", CHOICE(conf.transport, enum conf_transport, transports),
 	 .for_commands = true},
 	{"BcastParameters", "SbcastParameters", .parse = global_parse_broadcast,
@@ -194,19 +212,12 @@ static const struct key keys[] = {
 	{"SlurmctldPlugstack", .meaningless = no_plugins},
 	{"SrunPortRange", .meaningless = "yhrun listens on no port"},
 
-	{"AccountingStorageBackupHost", UNIMPLEMENTED},
-	{"AccountingStorageEnforce", UNIMPLEMENTED, .honoured = "0|none"},
 	{"AccountingStorageExternalHost", UNIMPLEMENTED},
-	{"AccountingStorageHost", UNIMPLEMENTED},
 	{"AccountingStorageLoc", UNIMPLEMENTED},
 	{"AccountingStorageParameters", UNIMPLEMENTED},
 	{"AccountingStoragePass", UNIMPLEMENTED},
-	{"AccountingStoragePort", UNIMPLEMENTED},
-	{"AccountingStorageTRES", UNIMPLEMENTED},
-	{"AccountingStorageType", UNIMPLEMENTED, .honoured = "accounting_storage/none"},
-	{"AccountingStorageUser", UNIMPLEMENTED},
-	{"AccountingStoreFlags", UNIMPLEMENTED},
-	{"AccountingStoreJobComment", UNIMPLEMENTED},
+	{"AccountingStoreFlags", UNIMPLEMENTED, .honoured = "job_comment"},
+	{"AccountingStoreJobComment", UNIMPLEMENTED, .honoured = "YES"},
 	{"AcctGatherEnergyType", UNIMPLEMENTED, .honoured = "acct_gather_energy/none"},
 	{"AcctGatherFilesystemType", UNIMPLEMENTED, .honoured = "acct_gather_filesystem/none"},
 	{"AcctGatherInfinibandType", UNIMPLEMENTED},
@@ -292,7 +303,6 @@ static const struct key keys[] = {
 	{"PrEpParameters", UNIMPLEMENTED},
 	{"PrEpPlugins", UNIMPLEMENTED},
 	{"PriorityCalcPeriod", UNIMPLEMENTED},
-	{"PriorityDecayHalfLife", UNIMPLEMENTED},
 	{"PriorityFavorSmall", UNIMPLEMENTED},
 	{"PriorityFlags", UNIMPLEMENTED},
 	{"PriorityMaxAge", UNIMPLEMENTED},
@@ -300,7 +310,6 @@ static const struct key keys[] = {
 	{"PrioritySiteFactorParameters", UNIMPLEMENTED},
 	{"PrioritySiteFactorPlugin", UNIMPLEMENTED},
 	{"PriorityType", UNIMPLEMENTED, .honoured = "priority/basic"},
-	{"PriorityUsageResetPeriod", UNIMPLEMENTED},
 	{"PriorityWeightAge", UNIMPLEMENTED},
 	{"PriorityWeightAssoc", UNIMPLEMENTED},
 	{"PriorityWeightFairshare", UNIMPLEMENTED},
@@ -308,7 +317,6 @@ static const struct key keys[] = {
 	{"PriorityWeightPartition", UNIMPLEMENTED},
 	{"PriorityWeightQOS", UNIMPLEMENTED},
 	{"PriorityWeightTRES", UNIMPLEMENTED},
-	{"PrivateData", UNIMPLEMENTED},
 	{"PrologFlags", UNIMPLEMENTED},
 	{"PrologTimeout", UNIMPLEMENTED},
 	{"RebootProgram", UNIMPLEMENTED},
@@ -344,7 +352,6 @@ static const struct key keys[] = {
 	{"TLSParameters", UNIMPLEMENTED},
 	{"TLSType", UNIMPLEMENTED},
 	{"TopologyParam", UNIMPLEMENTED, .honoured = "RouteTree"},
-	{"TrackWCKey", UNIMPLEMENTED, .honoured = "NO"},
 	{"UrlParserType", UNIMPLEMENTED},
 	{"UsePAM", UNIMPLEMENTED, .honoured = "0|NO"},
 	{"VSizeFactor", UNIMPLEMENTED, .honoured = "0"},

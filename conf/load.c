@@ -6,6 +6,7 @@
 
 #include <unistd.h>
 
+#include "conf/accounting_keys.h"
 #include "conf/global.h"
 #include "conf/gres_file.h"
 #include "conf/nodes.h"
@@ -75,7 +76,7 @@ static void take_line(void *owner, struct line *line)
 }
 
 /* Absolute, since daemons change directory; but links are kept, as Include is relative to it. */
-static char *choose_path(const char *path)
+char *conf_choose_path(const char *path)
 {
 	if (!path)
 		path = getenv("SLURM_CONF");
@@ -91,7 +92,7 @@ static struct conf_private *create_conf(const char *path)
 	struct conf_private *private = NEW(struct conf_private);
 
 	private->conf.private = private;
-	private->conf.path = pool_adopt(&private->strings, choose_path(path));
+	private->conf.path = pool_adopt(&private->strings, conf_choose_path(path));
 	private->node_names = hostlist_create();
 	private->node_sets = node_sets_create();
 	private->partition_lines = partition_lines_create(&private->strings);
@@ -143,6 +144,7 @@ static int load(struct loader *loader)
 		partition_lines_finish(loader->private->partition_lines, conf, report);
 		conf_cgroup_load(&conf->cgroup, conf->path, &loader->private->strings, report);
 		gres_file_load(loader->private, report);
+		accounting_check_retention(&conf->accounting.retention, conf->path, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)
 		topology_load(loader->private, report);

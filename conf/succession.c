@@ -17,6 +17,7 @@ static void refuse(const struct conf *next, const char *what, struct report *rep
 
 static void check_keys(const struct conf *old, const struct conf *next, struct report *report)
 {
+	const struct conf_accounting *was = &old->accounting, *is = &next->accounting;
 	const struct {
 		const char *name;
 		bool changed;
@@ -37,6 +38,11 @@ static void check_keys(const struct conf *old, const struct conf *next, struct r
 		{"StateSaveLocation", differ(old->state_directory, next->state_directory)},
 		{"SlurmctldPidFile", differ(old->controller_pid_file, next->controller_pid_file)},
 		{"SlurmdSpoolDir", differ(old->spool_directory, next->spool_directory)},
+		{"AccountingStorageType", was->uses_daemon != is->uses_daemon},
+		{"where yhdbd is",
+		 is->uses_daemon && (differ(was->host, is->host) ||
+				     differ(was->backup_host, is->backup_host) ||
+				     was->port != is->port || differ(was->user, is->user))},
 		{"SlurmdPidFile", differ(old->node_pid_file, next->node_pid_file)},
 	};
 

@@ -8,7 +8,7 @@
 
 enum { PASSWD_ENTRY_SIZE = 16 * KIB };
 
-static int find_uid(const char *key, const char *user, uid_t *uid, struct error *error)
+int conf_find_uid(const char *key, const char *user, uid_t *uid, struct error *error)
 {
 	uint64_t number = 0;
 
@@ -31,12 +31,12 @@ static int find_uid(const char *key, const char *user, uid_t *uid, struct error 
 int conf_controller_uid(const struct conf *conf, uid_t *uid, struct error *error)
 {
 	if (conf->controller_user)
-		return find_uid("SlurmUser", conf->controller_user, uid, error);
+		return conf_find_uid("SlurmUser", conf->controller_user, uid, error);
 	*uid = conf->owner;
 	return 0;
 }
 
 int conf_node_uid(const struct conf *conf, uid_t *uid, struct error *error)
 {
-	return find_uid("SlurmdUser", conf->node_user, uid, error);
+	return conf_find_uid("SlurmdUser", conf->node_user, uid, error);
 }

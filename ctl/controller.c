@@ -9,6 +9,9 @@
 #include "base/io/signals.h"
 #include "base/log.h"
 #include "ctl/daemon/accounts.h"
+#include "ctl/daemon/acct/archivist.h"
+#include "ctl/daemon/acct/ledger.h"
+#include "ctl/daemon/acct/upkeep.h"
 #include "ctl/daemon/committer.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/directory.h"
@@ -70,6 +73,7 @@ static void create_core(struct controller *controller)
 	controller->directory = directory_create(controller->conf, NULL, &warnings);
 	log_warnings(&warnings);
 	controller->core = core_create(controller->conf, instant_now());
+	controller->core->outbox.is_open = true;
 	settings_bar_unlocated(controller);
 	settings_set_sched_level(controller);
 }
@@ -82,7 +86,7 @@ static int load_state(struct controller *controller, bool forget, struct error *
 		return result;
 	issuer_init(&controller->issuer, store_secret(controller->store));
 	create_core(controller);
-	result = store_read(controller->store, forget ? discard_record : restore_record,
+	result = store_read(controller->store, INT64_MIN, forget ? discard_record : restore_record,
 			    controller->core, error);
 	if (result == 0)
 		core_finish_restoring(controller->core);
@@ -133,6 +137,7 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	controller->courier = courier_create(controller);
 	controller->postman = postman_create(controller);
 	controller->committer = committer_create(controller);
+	controller->upkeep = upkeep_create(controller);
 	controller->reloader = reloader_create(controller);
 	controller->server =
 		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
@@ -147,6 +152,10 @@ static int serve(struct controller *controller, struct daemon *daemon, int liste
 	rpc_server_destroy(controller->server);
 	reloader_destroy(controller->reloader);
 	accounts_destroy(controller->accounts);
+	upkeep_halt(controller->upkeep);
+	archivist_halt(controller->archivist);
+	ledger_destroy(controller->ledger);
+	upkeep_destroy(controller->upkeep);
 	int result = committer_finish(controller->committer, error);
 
 	hooks_abandon(controller);
@@ -182,11 +191,13 @@ static int start(struct controller *controller, struct daemon *daemon, bool forg
 	if (listener < 0)
 		return listener;
 	controller->user = privilege_name(controller->trust.controller);
-	result = privilege_drop(conf, controller->trust.controller, error);
+	result = privilege_drop(conf->state_directory, controller->trust.controller, error);
 	if (result >= 0)
 		result = load_state(controller, forget, error);
 	if (result >= 0)
 		result = loop_create(&controller->loop, error);
+	if (result >= 0)
+		result = ledger_open(controller, &controller->ledger, error);
 	return result < 0 ? result : serve(controller, daemon, take_fd(&listener), error);
 }
 

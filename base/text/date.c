@@ -14,7 +14,7 @@ struct word {
 	int value;
 };
 
-static const struct word named_days[] = {{"today", 0}, {"tomorrow", 1}};
+static const struct word named_days[] = {{"today", 0}, {"tomorrow", 1}, {"yesterday", -1}};
 static const struct word named_hours[] = {
 	{"midnight", 0}, {"elevenses", 11}, {"noon", 12}, {"fika", 15}, {"teatime", 16},
 };
@@ -191,7 +191,7 @@ static bool parse_offset(const char *text, time_t *seconds)
 	return false;
 }
 
-int date_parse(const char *text, time_t now, time_t *moment, struct error *error)
+static int parse(const char *text, time_t now, bool looks_back, time_t *moment, struct error *error)
 {
 	struct reading reading = {0};
 	time_t offset;
@@ -208,7 +208,7 @@ int date_parse(const char *text, time_t now, time_t *moment, struct error *error
 			    "MM/DD[/YY], HH:MM[:SS], now+COUNT[minutes|hours|days|weeks], today, "
 			    "tomorrow, midnight, noon or teatime",
 			    text);
-	if (moment_of(&reading) < now) {
+	if (!looks_back && moment_of(&reading) < now) {
 		reading.days_ahead += !reading.has_day;
 		reading.fields.tm_year += reading.lacks_year;
 	}
@@ -219,6 +219,16 @@ int date_parse(const char *text, time_t now, time_t *moment, struct error *error
 			    text);
 	*moment = moment_of(&reading);
 	return 0;
+}
+
+int date_parse(const char *text, time_t now, time_t *moment, struct error *error)
+{
+	return parse(text, now, false, moment, error);
+}
+
+int date_parse_past(const char *text, time_t now, time_t *moment, struct error *error)
+{
+	return parse(text, now, true, moment, error);
 }
 
 /* The format for SLURM_TIME_FORMAT=relative: the nearer the day, the less is said of it. */

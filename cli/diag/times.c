@@ -12,11 +12,6 @@ static double milliseconds(int64_t time)
 	return (double)time / MILLISECOND;
 }
 
-static const char *plural(size_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 /* Returns the columns that it takes. */
 static int draw_bar(int64_t time, int64_t longest)
 {

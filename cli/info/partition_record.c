@@ -33,7 +33,7 @@ DEFINE_GETTER(get_max_time, cell_full_duration(cell, partition_of(row)->max_time
 /* For what no partition can have otherwise. */
 DEFINE_TEXT(get_no, "NO", "")
 DEFINE_TEXT(get_none, NULL, "NONE")
-DEFINE_TEXT(get_not_applicable, NULL, "N/A")
+DEFINE_TEXT(get_own_qos, partition_of(row)->qos, "N/A")
 DEFINE_NUMBER(get_zero, 0)
 
 static void get_state(const void *row, struct cell *cell)
@@ -101,7 +101,7 @@ static const struct column columns[] = {
 	{"AllocNodes", .get = get_submit_hosts, .key = "alloc_nodes", NEW_LINE},
 	{"Alternate", .get = get_alternate, .key = "alternate"},
 	{"Default", .get = get_default, .key = "default"},
-	{"QoS", .get = get_not_applicable},
+	{"QoS", .get = get_own_qos, .key = "qos"},
 	{"DefaultTime", .get = get_default_time, .key = "default_time_seconds", NEW_LINE},
 	{"DisableRootJobs", .get = get_root_is_barred, .key = "disable_root_jobs"},
 	{"ExclusiveUser", .get = get_no},

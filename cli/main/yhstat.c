@@ -1,15 +1,29 @@
 /* yhstat: shows what steps have used, sampled now if they are running. */
+#include <stdio.h>
+
 #include "base/log.h"
 #include "cli/command.h"
 #include "cli/stat/query.h"
-#include "cli/stat/sheet.h"
 #include "cli/stat/watch.h"
+
+/* The manual's up to NTasks, then the rest of sstat's, so that each has the place that it has
+ * there. */
+static const char usual_fields[] =
+	"JobID,MaxVMSize,MaxVMSizeNode,MaxVMSizeTask,AveVMSize,MaxRSS,MaxRSSNode,MaxRSSTask,AveRSS,"
+	"MaxPages,MaxPagesNode,MaxPagesTask,AvePages,MinCPU,MinCPUNode,MinCPUTask,AveCPU,NTasks,"
+	"AveCPUFreq,ReqCPUFreqMin,ReqCPUFreqMax,ReqCPUFreqGov,ConsumedEnergy,"
+	"MaxDiskRead,MaxDiskReadNode,MaxDiskReadTask,AveDiskRead,"
+	"MaxDiskWrite,MaxDiskWriteNode,MaxDiskWriteTask,AveDiskWrite,"
+	"TRESUsageInAve,TRESUsageInMax,TRESUsageInMaxNode,TRESUsageInMaxTask,"
+	"TRESUsageInMin,TRESUsageInMinNode,TRESUsageInMinTask,TRESUsageInTot,"
+	"TRESUsageOutAve,TRESUsageOutMax,TRESUsageOutMaxNode,TRESUsageOutMaxTask,"
+	"TRESUsageOutMin,TRESUsageOutMinNode,TRESUsageOutMinTask,TRESUsageOutTot,Source";
 
 struct stat_options {
 	struct strings ids;
 	const char *format;
 	struct sheet_style style;
-	bool all_steps, json, pids, list_fields, in_kilobytes;
+	bool all_steps, pids, list_fields, in_kilobytes;
 	uint32_t watch; /* seconds, or 0 */
 };
 
@@ -27,16 +41,8 @@ static const struct option_spec stat_specs[] = {
 	 SETS(option_set_text, struct stat_options, format), .aliases = {"fields"}},
 	{"pidformat", 'i', NULL, "list the processes, in a row for each node",
 	 SETS(option_set_flag, struct stat_options, pids)},
-	{"noheader", 'n', NULL, "leave out the header",
-	 SETS(option_set_flag, struct stat_options, style.no_header)},
-	{"parsable", 'p', NULL, "put '|' after each field",
-	 SETS(option_set_flag, struct stat_options, style.parsable)},
-	{"parsable2", 'P', NULL, "put '|' between fields",
-	 SETS(option_set_flag, struct stat_options, style.parsable_bare)},
 	{"noconvert", 0, NULL, "keep memory in K and I/O in bytes, as they always are",
 	 SETS(option_set_flag, struct stat_options, in_kilobytes)},
-	{"json", 0, NULL, "print JSON, in bytes and microseconds",
-	 SETS(option_set_flag, struct stat_options, json)},
 	{"helpformat", 'e', NULL, "list the fields",
 	 SETS(option_set_flag, struct stat_options, list_fields)},
 	{"watch", 0, "[SECONDS]", "follow one step on a live screen, every second by default",
@@ -52,7 +58,7 @@ static int watch(const struct stat_options *options, struct error *error)
 	AUTO_CONTACT struct contact contact = {0};
 	struct job_id id = {0};
 
-	if (options->ids.count > 1 || options->all_steps || options->format || options->json ||
+	if (options->ids.count > 1 || options->all_steps || options->format || style->json ||
 	    options->pids || style->no_header || style->parsable || style->parsable_bare)
 		return FAIL(error, EINVAL, "--watch takes one step, and no option for tables");
 	int result = job_id_parse_with_step(options->ids.items[0], &id, error);
@@ -82,12 +88,27 @@ static int ask_about(const char *text, bool all_steps, bool by_node, struct cont
 	return result;
 }
 
+/* Whether a field has been chosen by name that needs a row for each node. */
+static bool is_by_node(const struct sheet *sheet)
+{
+	size_t all = 0;
+	bool is_chosen = false;
+
+	while (sheet->fields[all].name)
+		all++;
+	for (size_t i = 0; i < sheet->count; i++)
+		is_chosen |= stat_field_is_by_node(sheet->columns[i].field);
+	return is_chosen && sheet->count < all;
+}
+
 /* One job that cannot be shown does not hide the others. */
 static int show(const struct stat_options *options, struct error *error)
 {
-	const char *usual = options->pids ? "JobID,Nodelist,Pids" : options->json ? "all" : NULL;
+	const char *usual = options->pids	  ? "JobID,Nodelist,Pids"
+			    : options->style.json ? "all"
+						  : usual_fields;
 	AUTO_CONTACT struct contact contact = {0};
-	AUTO_SHEET struct sheet sheet = {0};
+	AUTO_SHEET struct sheet sheet = {.noun = "steps", .fields = stat_fields};
 	AUTO_QUERY struct query query = {0};
 	int result = sheet_choose(&sheet, options->format ?: usual, error);
 
@@ -97,7 +118,7 @@ static int show(const struct stat_options *options, struct error *error)
 		struct error failure;
 		int outcome =
 			ask_about(options->ids.items[i], options->all_steps,
-				  options->pids || sheet.is_by_node, &contact, &query, &failure);
+				  options->pids || is_by_node(&sheet), &contact, &query, &failure);
 
 		if (outcome == 0)
 			continue;
@@ -106,10 +127,8 @@ static int show(const struct stat_options *options, struct error *error)
 		result = outcome;
 		*error = failure;
 	}
-	if (options->json)
-		sheet_print_json(&sheet, query.rows, query.count);
-	else if (query.count)
-		sheet_print(&sheet, options->style, query.rows, query.count);
+	if (options->style.json || query.count)
+		sheet_print(&sheet, &options->style, query.rows, query.count, sizeof(*query.rows));
 	return result;
 }
 
@@ -118,7 +137,8 @@ static int run(struct stat_options *options, char **operands, struct error *erro
 	for (; *operands; operands++)
 		words_split(&options->ids, *operands);
 	if (options->list_fields) {
-		sheet_list_fields();
+		for (const struct sheet_field *field = stat_fields; field->name; field++)
+			printf("%-20s %s\n", field->name, field->help);
 		return 0;
 	}
 	if (!options->ids.count)
@@ -133,7 +153,7 @@ int main(int argc UNUSED, char **argv)
 		.operands = "[JOB[.STEP]]...",
 		.description = "Show what a step's tasks have used. Of a job, show the first step\n"
 			       "that is running, or else its script, or else the last that ran.\n",
-		.groups = {{&stat_group, &options}},
+		.groups = {{&stat_group, &options}, {&sheet_group, &options.style}},
 	};
 	struct error error;
 	int result = run(&options, command_start(&command, argv).operands, &error);

@@ -8,6 +8,14 @@
 
 #define MEASURE(name) YH__MEASURE__MEASURE_##name
 
+/* A figure's field has one of these for its `manner`, and a measure for its `subject`. */
+enum statistic { TOTAL, MEAN, LEAST, LEAST_NODE, LEAST_TASK, MOST, MOST_NODE, MOST_TASK };
+
+static const Yh__Usage *usage_of(const void *row)
+{
+	return ((const struct stat_row *)row)->usage;
+}
+
 /* [DAYS-]HH:MM:SS */
 static void write_clock(struct buffer *text, uint64_t seconds)
 {
@@ -47,25 +55,29 @@ static void cell_amount(struct cell *cell, Yh__Measure measure, uint64_t value)
 		buffer_printf(&cell->text, "%" PRIu64 "K", howmany(value, KIB));
 }
 
-static void get_figure(const struct stat_field *field, const struct stat_row *row,
-		       struct cell *cell)
+void cell_cpu_time(struct cell *cell, uint64_t microseconds)
 {
-	const Yh__Usage__Figure *figure = row->usage->figures[field->measure];
-	enum statistic statistic = field->statistic;
+	cell_amount(cell, MEASURE(CPU), microseconds);
+}
+
+static void get_figure(const struct sheet_field *field, const void *row, struct cell *cell)
+{
+	const Yh__Usage__Figure *figure = usage_of(row)->figures[field->subject];
+	enum statistic statistic = field->manner;
 	const Yh__Usage__Extreme *extreme = statistic >= MOST ? figure->most : figure->least;
 
 	if (statistic == TOTAL)
-		cell_amount(cell, field->measure, figure->total);
+		cell_amount(cell, field->subject, figure->total);
 	else if (statistic == MEAN)
-		cell_amount(cell, field->measure, figure->total / row->usage->tasks);
+		cell_amount(cell, field->subject, figure->total / usage_of(row)->tasks);
 	else if (statistic == LEAST || statistic == MOST)
-		cell_amount(cell, field->measure, extreme->value);
+		cell_amount(cell, field->subject, extreme->value);
 	else if (statistic == LEAST_NODE || statistic == MOST_NODE)
 		cell_text(cell, extreme->node ?: "");
 	else
 		cell_number(cell, extreme->task);
 	/* wait4 does not have it. A blank would shift the columns for whoever splits at spaces. */
-	if (field->measure == MEASURE(PEAK_VM) && !figure->total)
+	if (field->subject == MEASURE(PEAK_VM) && !figure->total)
 		cell->kind = CELL_ABSENT;
 }
 
@@ -91,9 +103,9 @@ static const struct resource {
 /* clang-format on */
 
 static void write_resource(struct buffer *text, const struct resource *resource,
-			   enum statistic statistic, const struct stat_row *row)
+			   enum statistic statistic, const void *row)
 {
-	const struct stat_field part = {.statistic = statistic, .measure = resource->measure};
+	const struct sheet_field part = {.manner = statistic, .subject = resource->measure};
 	bool is_amount =
 		statistic == TOTAL || statistic == MEAN || statistic == LEAST || statistic == MOST;
 	AUTO_CELL struct cell value = {0};
@@ -111,23 +123,22 @@ static void write_resource(struct buffer *text, const struct resource *resource,
 		buffer_append_text(text, buffer_text(&value.text));
 }
 
-static void get_resources(const struct stat_field *field, const struct stat_row *row,
-			  struct cell *cell)
+static void get_resources(const struct sheet_field *field, const void *row, struct cell *cell)
 {
 	const struct resource *resource =
-		field->measure == MEASURE(READ) ? resources_in : resources_out;
+		field->subject == MEASURE(READ) ? resources_in : resources_out;
 
 	for (; resource->name; resource++)
-		write_resource(&cell->text, resource, field->statistic, row);
+		write_resource(&cell->text, resource, field->manner, row);
 }
 
-static void get_zero(const struct stat_field *field UNUSED, const struct stat_row *row UNUSED,
+static void get_zero(const struct sheet_field *field UNUSED, const void *row UNUSED,
 		     struct cell *cell)
 {
 	cell_absent(cell, "0");
 }
 
-static void get_unknown(const struct stat_field *field UNUSED, const struct stat_row *row UNUSED,
+static void get_unknown(const struct sheet_field *field UNUSED, const void *row UNUSED,
 			struct cell *cell)
 {
 	cell_absent(cell, "Unknown");
@@ -141,65 +152,59 @@ static void cell_optional(struct cell *cell, Yh__Measure like, bool is_known, ui
 		cell_absent(cell, "");
 }
 
-static void get_user_cpu(const struct stat_field *field UNUSED, const struct stat_row *row,
-			 struct cell *cell)
+static void get_user_cpu(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	cell_optional(cell, MEASURE(CPU), row->usage->has_user_cpu, row->usage->user_cpu);
+	cell_optional(cell, MEASURE(CPU), usage_of(row)->has_user_cpu, usage_of(row)->user_cpu);
 }
 
-static void get_system_cpu(const struct stat_field *field UNUSED, const struct stat_row *row,
+static void get_system_cpu(const struct sheet_field *field UNUSED, const void *row,
 			   struct cell *cell)
 {
-	cell_optional(cell, MEASURE(CPU), row->usage->has_system_cpu, row->usage->system_cpu);
+	cell_optional(cell, MEASURE(CPU), usage_of(row)->has_system_cpu, usage_of(row)->system_cpu);
 }
 
-static void get_file_cache(const struct stat_field *field UNUSED, const struct stat_row *row,
+static void get_file_cache(const struct sheet_field *field UNUSED, const void *row,
 			   struct cell *cell)
 {
-	cell_optional(cell, MEASURE(RSS), row->usage->has_file_cache, row->usage->file_cache);
+	cell_optional(cell, MEASURE(RSS), usage_of(row)->has_file_cache, usage_of(row)->file_cache);
 }
 
-static void get_id(const struct stat_field *field UNUSED, const struct stat_row *row,
-		   struct cell *cell)
+static void get_id(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	buffer_printf(&cell->text, "%u.%s", row->job,
-		      step_name(row->usage->step, (char[STEP_NAME_SIZE]){0}));
+	buffer_printf(&cell->text, "%u.%s", ((const struct stat_row *)row)->job,
+		      step_name(usage_of(row)->step, (char[STEP_NAME_SIZE]){0}));
 }
 
-static void get_tasks(const struct stat_field *field UNUSED, const struct stat_row *row,
-		      struct cell *cell)
+static void get_tasks(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	cell_number(cell, row->usage->tasks);
+	cell_number(cell, usage_of(row)->tasks);
 }
 
-static void get_running(const struct stat_field *field UNUSED, const struct stat_row *row,
-			struct cell *cell)
+static void get_running(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	cell_number(cell, row->usage->running_tasks);
+	cell_number(cell, usage_of(row)->running_tasks);
 }
 
-static void get_nodes(const struct stat_field *field UNUSED, const struct stat_row *row,
-		      struct cell *cell)
+static void get_nodes(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	cell_number(cell, row->usage->nodes);
+	cell_number(cell, usage_of(row)->nodes);
 }
 
-static void get_node_names(const struct stat_field *field UNUSED, const struct stat_row *row,
+static void get_node_names(const struct sheet_field *field UNUSED, const void *row,
 			   struct cell *cell)
 {
-	cell_text(cell, row->usage->node_names ?: "");
+	cell_text(cell, usage_of(row)->node_names ?: "");
 }
 
-static void get_pids(const struct stat_field *field UNUSED, const struct stat_row *row,
-		     struct cell *cell)
+static void get_pids(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	if (!row->usage->n_pids)
+	if (!usage_of(row)->n_pids)
 		cell_absent(cell, "");
-	for (size_t i = 0; i < row->usage->n_pids; i++)
-		buffer_printf(&cell->text, "%s%u", i ? "," : "", row->usage->pids[i]);
+	for (size_t i = 0; i < usage_of(row)->n_pids; i++)
+		buffer_printf(&cell->text, "%s%u", i ? "," : "", usage_of(row)->pids[i]);
 }
 
-bool stat_field_is_by_node(const struct stat_field *field)
+bool stat_field_is_by_node(const struct sheet_field *field)
 {
 	return field->get == get_pids;
 }
@@ -211,15 +216,14 @@ const char *stat_source(const Yh__Usage *usage)
 	return usage->ebpf_nodes == usage->nodes ? "ebpf" : "mixed";
 }
 
-static void get_source(const struct stat_field *field UNUSED, const struct stat_row *row,
-		       struct cell *cell)
+static void get_source(const struct sheet_field *field UNUSED, const void *row, struct cell *cell)
 {
-	cell_text(cell, stat_source(row->usage));
+	cell_text(cell, stat_source(usage_of(row)));
 }
 
 /* clang-format off */
 #define FIGURE(name, width, help, statistic, measure) \
-	{name, width, help, get_figure, statistic, MEASURE(measure)}
+	{name, width, help, get_figure, .manner = statistic, MEASURE(measure)}
 #define WHOSE(name, node_width, task_width, statistic, measure) \
 	FIGURE(name "Node", node_width, "that task's node", statistic##_NODE, measure), \
 	FIGURE(name "Task", task_width, "its rank", statistic##_TASK, measure)
@@ -230,7 +234,7 @@ static void get_source(const struct stat_field *field UNUSED, const struct stat_
 	EXTREME("Max" stem, width, "the most of any task: " what, MOST, measure), \
 	FIGURE("Ave" stem, width, "the mean over the tasks", MEAN, measure)
 #define RESOURCE(name, help, statistic, measure) \
-	{name, sizeof(name) - 1, help, get_resources, statistic, MEASURE(measure)}
+	{name, sizeof(name) - 1, help, get_resources, .manner = statistic, MEASURE(measure)}
 #define RESOURCES(stem, what, measure) \
 	RESOURCE(stem "Ave", "the mean over the tasks, as a list: " what, MEAN, measure), \
 	RESOURCE(stem "Max", "of each, the most of any task", MOST, measure), \
@@ -242,8 +246,8 @@ static void get_source(const struct stat_field *field UNUSED, const struct stat_
 	RESOURCE(stem "Tot", "of each, the sum over the tasks", TOTAL, measure)
 
 /* The widths are sstat's, since scripts cut its table by position. */
-const struct stat_field stat_fields[] = {
-	{"JobID", 12, "JOB.STEP", .get = get_id},
+const struct sheet_field stat_fields[] = {
+	{"JobID", -12, "JOB.STEP", .get = get_id},
 	FIGURE("MaxVMSize", 10, "the most of any task: peak virtual memory", MOST, PEAK_VM),
 	WHOSE("MaxVMSize", 14, 14, MOST, PEAK_VM),
 	FIGURE("AveVMSize", 10, "the mean over the tasks", MEAN, PEAK_VM),
@@ -283,12 +287,3 @@ const struct stat_field stat_fields[] = {
 	{0},
 };
 /* clang-format on */
-
-const char *stat_field_read(const struct stat_field *field, const struct stat_row *row,
-			    struct cell *cell)
-{
-	cell->kind = CELL_TEXT;
-	buffer_clear(&cell->text);
-	field->get(field, row, cell);
-	return buffer_text(&cell->text);
-}

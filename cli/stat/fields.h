@@ -1,7 +1,7 @@
 /* yhstat's fields. Most are one statistic of one measure, so they are data and need no getters. */
 #pragma once
 
-#include "cli/table/column.h"
+#include "cli/table/sheet.h"
 #include "wire/usage.h"
 
 struct stat_row {
@@ -9,23 +9,12 @@ struct stat_row {
 	const Yh__Usage *usage;
 };
 
-enum statistic { TOTAL, MEAN, LEAST, LEAST_NODE, LEAST_TASK, MOST, MOST_NODE, MOST_TASK };
+/* Their rows begin with a struct stat_row. Numbers are in bytes or microseconds. */
+extern const struct sheet_field stat_fields[];
 
-struct stat_field {
-	const char *name; /* NULL ends the table */
-	uint32_t width;
-	const char *help;
-	void (*get)(const struct stat_field *field, const struct stat_row *row, struct cell *cell);
-	enum statistic statistic;
-	Yh__Measure measure;
-};
-
-extern const struct stat_field stat_fields[];
-
-/* Replaces what `cell` holds, and returns its text. Its number is in bytes or microseconds. */
-const char *stat_field_read(const struct stat_field *field, const struct stat_row *row,
-			    struct cell *cell);
 /* Whether it makes sense only in a row for one node. */
-bool stat_field_is_by_node(const struct stat_field *field);
+bool stat_field_is_by_node(const struct sheet_field *field);
 /* "ebpf", "proc" or "mixed". */
 const char *stat_source(const Yh__Usage *usage);
+/* [DAYS-]HH:MM:SS, but MM:SS.mmm below an hour. */
+void cell_cpu_time(struct cell *cell, uint64_t microseconds);

@@ -49,6 +49,11 @@ const struct job_state_names *job_state_names(const Yh__JobList__Job *job)
 	return &states[job_state_of(job)];
 }
 
+const char *job_state_name(Yh__JobState state)
+{
+	return job_state_names(&(Yh__JobList__Job){.state = state})->full;
+}
+
 static int add_state(uint32_t *mask, const char *name, struct error *error)
 {
 	struct nearest nearest = {.typed = name};

@@ -18,5 +18,8 @@ struct job_state_names {
 unsigned job_state_of(const Yh__JobList__Job *job);
 const struct job_state_names *job_state_names(const Yh__JobList__Job *job);
 
+/* In full. */
+const char *job_state_name(Yh__JobState state);
+
 /* Adds a bit to a uint32_t for each state of a list such as "PD,running", or "all". */
 option_setter job_states_parse;

@@ -102,6 +102,21 @@ int value_choice(const struct setting *setting, struct error *error)
 		    buffer_text(&words));
 }
 
+int value_add_choice(const struct setting *item, const struct choice *choices, struct error *error)
+{
+	struct key key = *item->key;
+	struct setting alone = *item;
+	uint32_t value = 0;
+
+	key.choices = choices;
+	alone.key = &key;
+	alone.field = &value;
+	int result = value_choice(&alone, error);
+
+	*(uint32_t *)item->field |= value;
+	return result;
+}
+
 int value_each_item(const struct setting *setting,
 		    int (*parse)(const struct setting *item, struct error *error),
 		    struct error *error)

@@ -37,6 +37,8 @@ int value_megabytes(const struct setting *setting, struct error *error);
 int value_time_limit(const struct setting *setting, struct error *error);
 int value_choice(const struct setting *setting, struct error *error);
 
+/* For an item of a list: adds its choice's value to a uint32_t of flags. */
+int value_add_choice(const struct setting *item, const struct choice *choices, struct error *error);
 /* Calls `parse` for each item of a comma-separated value, as if that were the whole value. */
 int value_each_item(const struct setting *setting,
 		    int (*parse)(const struct setting *item, struct error *error),

@@ -2,6 +2,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
 
@@ -63,9 +64,15 @@ static void idle_alarm(struct core *core, struct alarm *alarm UNUSED)
 	idleness_watch(core);
 }
 
+static void policy_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	limits_enforce(core);
+}
+
 static void (*const rings[])(struct core *core, struct alarm *alarm) = {
-	[ALARM_JOB] = job_alarm,     [ALARM_STEP] = step_alarm,	    [ALARM_LEASE] = lease_alarm,
-	[ALARM_NODES] = nodes_alarm, [ALARM_HEALTH] = health_alarm, [ALARM_IDLENESS] = idle_alarm,
+	[ALARM_JOB] = job_alarm,       [ALARM_STEP] = step_alarm,     [ALARM_LEASE] = lease_alarm,
+	[ALARM_NODES] = nodes_alarm,   [ALARM_HEALTH] = health_alarm, [ALARM_IDLENESS] = idle_alarm,
+	[ALARM_POLICY] = policy_alarm,
 };
 
 void core_set_time(struct core *core, struct instant now)

@@ -10,8 +10,10 @@
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/node/renumber.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/support/text.h"
 
 void configure_reweigh(struct core *core)
 {
@@ -36,6 +38,8 @@ void configure_core(struct core *core, struct conf *conf)
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		node_configure(core, &core->nodes[i], &conf->nodes[i]);
 	make_queues(core);
+	policy_configure(core);
+	core->journal.census_dirty = true;
 }
 
 void configure_release(struct core *core)
@@ -101,6 +105,8 @@ static void rejoin_queues(struct core *core, struct rangeset *ended)
 			job_plan_purge(core, job);
 		} else if (job->list == &core->running) {
 			job_plan_clock(core, job);
+			job_recharge(core, job);
+			limits_watch(core, job);
 		}
 	}
 }
@@ -134,13 +140,15 @@ void configure_apply_update(struct core *core, uint32_t partition)
 {
 	struct conf_partition before = core->conf->partitions[partition];
 	AUTO(bitmap) nodes = before.nodes = bitmap_copy(before.nodes);
+	AUTO_FREE char *own_qos = xstrdup(before.own_qos);
 
 	conf_apply_edits(core->conf, &core->edits.partitions);
 	configure_reweigh(core);
 	const struct conf_partition *after = &core->conf->partitions[partition];
 
 	core->nodes_changed |= before.state != after->state;
-	if (!size_jobs_alike(&before, after) || before.over_time_limit != after->over_time_limit)
+	if (!size_jobs_alike(&before, after) || before.over_time_limit != after->over_time_limit ||
+	    !text_equals(own_qos, after->own_qos))
 		configure_apply_edits(core);
 }
 

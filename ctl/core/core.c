@@ -3,10 +3,12 @@
 
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/configure.h"
+#include "ctl/core/effects/outbox.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/manage/mail.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/step/step.h"
 
@@ -17,10 +19,11 @@ struct core *core_create(struct conf *conf, struct instant now)
 	core->now = now;
 	core->journal.next_key = YH__STORE__KEY__KEY_FIRST_JOB;
 	core->lease_salt = index_mix(now.steady) ^ now.wall;
-	core->pool.salt[0] = core->lease_salt;
+	core->commons.salt[0] = core->lease_salt;
 	core->nodes = xcalloc(conf->node_count, sizeof(*core->nodes));
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		core->nodes[i] = node_newcomer(core);
+	core->policy = policy_create(core);
 	configure_core(core, conf);
 	core->node_alarm.kind = ALARM_NODES;
 	node_start_rounds(core);
@@ -39,8 +42,10 @@ static void destroy_jobs(struct core *core)
 {
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
 		dependency_destroy(TAKE(job->dependency));
-	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
+	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
+		job_discharge(core, job);
 		job_part_with_kin(core, job);
+	}
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item) {
 		LIST_FOR_EACH(struct step, step, &job->waiting_steps, item)
 			step_destroy(step);
@@ -58,6 +63,8 @@ void core_destroy(struct core *core)
 	for (uint32_t i = 0; i < core->conf->node_count; i++)
 		node_release(&core->nodes[i]);
 	configure_release(core);
+	policy_destroy(core->policy);
+	outbox_release(&core->outbox);
 	partition_edits_release(&core->edits.partitions);
 	buffer_release(&core->edits.tokens);
 	licenses_release(core);
@@ -73,7 +80,7 @@ void core_destroy(struct core *core)
 	index_release(&core->lease_index);
 	index_release(&core->array_index);
 	index_release(&core->document_index);
-	pool_release(&core->pool);
+	commons_release(&core->commons);
 	agenda_release(&core->agenda);
 	buffer_release(&core->remarks);
 	buffer_release(&core->decisions);

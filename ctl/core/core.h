@@ -69,9 +69,15 @@ int core_create_step(struct core *core, const struct applicant *applicant,
 /* Its connection has closed, or it has had its last notice. */
 void core_drop_holder(struct core *core, struct holder *holder);
 
-/* `by` is the caller's name. */
-int core_finish(struct core *core, const Yh__Finish *request, const char *by, struct error *error);
-int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, struct error *error);
+struct person {
+	uint32_t uid;
+	const char *name;
+};
+
+int core_finish(struct core *core, const Yh__Finish *request, struct person by,
+		struct error *error);
+int core_cancel(struct core *core, const Yh__Cancel *request, struct person by,
+		struct error *error);
 /* The holder of that job's lease has shown that it is alive. */
 void core_hear_holder(struct core *core, uint32_t id);
 
@@ -101,6 +107,8 @@ enum urgency {
 typedef void record_sink(void *owner, int64_t key, const Yh__Store__Record *record);
 
 enum urgency core_changes(const struct core *core);
+/* Makes any changes urgent, and returns whether there are some. */
+bool core_hasten(struct core *core);
 void core_take_changes(struct core *core, record_sink *sink, void *owner);
 
 enum notice_kind { NOTICE_QUEUED, NOTICE_GRANTED, NOTICE_ENDED, NOTICE_SUBMITTED };

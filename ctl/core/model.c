@@ -173,6 +173,9 @@ const char *reason_name(Yh__Store__Reason reason)
 		[YH__STORE__REASON__PARTITION_TIME_LIMIT] = "PartitionTimeLimit",
 		[YH__STORE__REASON__JOB_LAUNCH_FAILURE] = "JobLaunchFailure",
 		[YH__STORE__REASON__SYSTEM_FAILURE] = "SystemFailure",
+		[YH__STORE__REASON__ASSOCIATION_JOB_LIMIT] = "AssociationJobLimit",
+		[YH__STORE__REASON__ASSOCIATION_RESOURCE_LIMIT] = "AssociationResourceLimit",
+		[YH__STORE__REASON__INVALID_ACCOUNT] = "InvalidAccount",
 	};
 
 	return (size_t)reason < ARRAY_SIZE(names) && names[reason] ? names[reason] : "Unknown";

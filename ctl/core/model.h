@@ -13,8 +13,8 @@
 #include "ctl/core/node/marks.h"
 #include "ctl/core/node/vitals.h"
 #include "ctl/core/support/agenda.h"
+#include "ctl/core/support/commons.h"
 #include "ctl/core/support/index.h"
-#include "ctl/core/support/pool.h"
 #include "ctl/sched/crowd.h"
 #include "ctl/sched/holding.h"
 #include "ctl/sched/need.h"
@@ -133,7 +133,7 @@ struct lease {
 	struct index_entry entry;
 };
 
-enum record_kind { RECORD_JOB, RECORD_STEP, RECORD_TALLY, RECORD_DOCUMENT };
+enum record_kind { RECORD_JOB, RECORD_STEP, RECORD_TALLY, RECORD_DOCUMENT, RECORD_POLICY };
 
 /* Something's place in the store. */
 struct record {
@@ -157,6 +157,7 @@ struct step {
 	struct need need;
 	struct node_filter filter;
 	Yh__JobState state;
+	uint32_t wait_status;
 	char *why; /* it waits, or has ended */
 	int64_t started;
 	int64_t paused; /* as in Course */
@@ -219,7 +220,10 @@ struct job {
 	struct need need;
 	struct node_filter filter;
 	uint32_t time_limit;
-	uint32_t node_count, cpu_count; /* while it is pending, the least that it needs */
+	uint32_t node_count, cpu_count,
+		gpu_count;     /* while it is pending, the least that it needs */
+	uint64_t memory;       /* likewise, in MB */
+	struct charge *charge; /* see policy/charge.c; or NULL */
 
 	Yh__JobState state;
 	Yh__Store__Reason reason;
@@ -231,7 +235,7 @@ struct job {
 	bool hook_is_due;
 	bool launched;	   /* its first node has acknowledged its script */
 	uint8_t duties;	   /* that its nodes are due: see manage/course.h */
-	bool is_pooled;	   /* its identity, terms and batch are the pool's */
+	bool is_pooled;	   /* its identity, terms and batch are in core.commons */
 	bool has_licenses; /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
@@ -289,7 +293,15 @@ struct journal {
 	int64_t *deleted;
 	size_t deleted_count, deleted_capacity;
 	int64_t next_key;
-	bool counters_dirty, nodes_dirty, states_dirty, edits_dirty, urgent;
+	bool counters_dirty, nodes_dirty, states_dirty, edits_dirty, census_dirty, urgent;
+};
+
+/* See effects/outbox.h. The numbers are sequences. */
+struct outbox {
+	bool is_open; /* the driver sets this, if it keeps history */
+	struct buffer *drafts;
+	size_t count, capacity;
+	int64_t latest, delivered, deleted;
 };
 
 /* What administrators have done at run time, besides each node's own edit. */
@@ -328,7 +340,7 @@ struct core {
 	job_observer *observer;	   /* or NULL */
 	void *observer_owner;
 	uint64_t lease_salt;
-	struct pool pool;
+	struct commons commons;
 	RB_HEAD(namesakes, namesake) namesakes;
 	uint32_t next_job;
 	struct rangeset skipped_ids; /* below that, and never used: see batch/chosen_id.h */
@@ -336,7 +348,10 @@ struct core {
 	bool nodes_changed;	     /* a node has come or gone, so every job's reason may differ */
 	uint32_t node_era;	     /* counts the times that the scheduler has heard so */
 
+	struct policy *policy;
+
 	struct journal journal;
+	struct outbox outbox;
 	struct list news; /* holders who are due a notice */
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;

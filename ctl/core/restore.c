@@ -13,8 +13,10 @@
 #include "ctl/core/batch/documents.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
+#include "ctl/core/effects/annals.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/effects/outbox.h"
 #include "ctl/core/het/record.h"
 #include "ctl/core/het/step.h"
 #include "ctl/core/job/job.h"
@@ -22,6 +24,7 @@
 #include "ctl/core/manage/surrender.h"
 #include "ctl/core/manage/suspend.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
@@ -151,6 +154,8 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	job->wait_status = stored->wait_status;
 	job->node_count = stored->node_count;
 	job->cpu_count = stored->cpu_count;
+	job->gpu_count = stored->gpu_count;
+	job->memory = stored->memory;
 	job->next_step = stored->next_step;
 	job_owe_hook(core, job, stored->hook);
 	job->record = (struct record){.key = key, .stored = true};
@@ -330,12 +335,19 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 	bool is_step = record->body_case == YH__STORE__RECORD__BODY_STEP;
 	bool is_document = record->body_case == YH__STORE__RECORD__BODY_DOCUMENT;
 
+	if (record->body_case == YH__STORE__RECORD__BODY_ANNALS) {
+		outbox_restore(core, key);
+		return 0;
+	}
 	core->tokens_kept_until = core->now.steady + core->conf->controller_timeout * SECOND;
 	note_counters(core, key, record);
 	if (record->body_case == YH__STORE__RECORD__BODY_COUNTERS)
 		return 0;
 	if (record->body_case == YH__STORE__RECORD__BODY_NODES)
 		return restore_nodes(core, record->nodes);
+	if (record->body_case == YH__STORE__RECORD__BODY_REGISTRY ||
+	    record->body_case == YH__STORE__RECORD__BODY_SPENDING)
+		return policy_restore(core, record);
 	if (record->body_case == YH__STORE__RECORD__BODY_TALLY)
 		return tally_restore(core, key, record->tally);
 	if (record->body_case == YH__STORE__RECORD__BODY_NODE_STATES)
@@ -377,6 +389,9 @@ int core_discard(struct core *core, int64_t key, struct bytes record, struct err
 /* Pending jobs come last, since what they depend on may have a later record than their own. */
 void core_finish_restoring(struct core *core)
 {
+	if (list_is_empty(&core->jobs))
+		annals_note_fresh_start(core);
+	policy_finish_restoring(core);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
 		dependency_attach(core, job);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)

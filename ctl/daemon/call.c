@@ -27,8 +27,10 @@ struct client *client_create(struct controller *controller, struct rpc_session *
 
 static void client_unreference(struct client *client)
 {
-	if (--client->references == 0)
-		free(client);
+	if (--client->references)
+		return;
+	free(client->name);
+	free(client);
 }
 
 struct call *call_create(struct client *client, uint32_t id)

@@ -10,6 +10,7 @@ struct client {
 	struct rpc_session *session; /* NULL once it has closed */
 	uid_t uid;
 	gid_t gid;
+	char *name;	     /* its user's, once a request has needed it; or NULL */
 	unsigned references; /* its session's, and one for each held reply */
 	struct list calls;
 	uint32_t call_count;

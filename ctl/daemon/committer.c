@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "ctl/core/batch/withdraw.h"
 #include "ctl/core/support/text.h"
+#include "ctl/daemon/acct/archivist.h"
 #include "ctl/daemon/batch/launcher.h"
 #include "ctl/daemon/call.h"
 #include "ctl/daemon/courier.h"
@@ -91,6 +92,7 @@ static void take_changes(struct committer *committer)
 
 	core_take_changes(core, add_change, committer);
 	committer->taken_key = core->journal.next_key;
+	archivist_note_taken(committer->controller->archivist);
 }
 
 /*
@@ -152,6 +154,7 @@ static void on_committed(struct worker_task *task)
 	committer->busy = false;
 	committer->stored_key = committer->taken_key;
 	let_out(committer);
+	archivist_note_stored(controller->archivist);
 	controller_core(controller);
 }
 
@@ -252,6 +255,7 @@ struct committer *committer_create(struct controller *controller)
 	committer->wake_at = committer->lazy_deadline = NEVER;
 	committer->stored_key = controller->core->journal.next_key;
 	controller->launcher = launcher_create(controller, committer->worker);
+	controller->archivist = archivist_create(controller, committer->worker);
 	controller->end_turn = end_turn;
 	return committer;
 }
@@ -265,6 +269,7 @@ int committer_finish(struct committer *committer, struct error *error)
 	launcher_destroy(controller->launcher);
 	/* A batch that failed is still there, and the rest goes after it. */
 	take_changes(committer);
+	archivist_destroy(controller->archivist);
 	if (committer->result != -ESTALE && buffer_size(&committer->changes))
 		commit(&committer->task);
 	int result = committer->result < 0

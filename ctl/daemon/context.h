@@ -31,6 +31,9 @@ struct controller {
 	struct launcher *launcher;
 	struct postman *postman;
 	struct committer *committer;
+	struct ledger *ledger;
+	struct archivist *archivist;
+	struct upkeep *upkeep;
 	struct reloader *reloader;
 	struct meters *meters;
 	int64_t started; /* on the wall's clock */

@@ -48,7 +48,7 @@ static int provide_state_directory(const char *path, uid_t uid, gid_t gid, struc
 	return result;
 }
 
-int privilege_drop(const struct conf *conf, uid_t uid, struct error *error)
+int privilege_drop(const char *directory, uid_t uid, struct error *error)
 {
 	if (geteuid() == uid)
 		return 0;
@@ -58,7 +58,7 @@ int privilege_drop(const struct conf *conf, uid_t uid, struct error *error)
 		return FAIL(error, ENOENT, "cannot become SlurmUser: this host has no uid %u", uid);
 	AUTO_FREE char *name = xstrdup(entry->pw_name);
 	gid_t gid = entry->pw_gid;
-	int result = provide_state_directory(conf->state_directory, uid, gid, error);
+	int result = directory ? provide_state_directory(directory, uid, gid, error) : 0;
 
 	if (result < 0)
 		return result;

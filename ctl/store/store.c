@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <sodium.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -237,18 +238,40 @@ uint64_t store_epoch(const struct store *store)
 	return store->epoch;
 }
 
+int64_t store_identity(const struct store *store)
+{
+	int64_t identity;
+	uint8_t digest[crypto_generichash_BYTES];
+
+	crypto_generichash(digest, sizeof(digest), (const uint8_t *)"identity", strlen("identity"),
+			   (const uint8_t *)&store->secret, sizeof(store->secret));
+	memcpy(&identity, digest, sizeof(identity));
+	return identity;
+}
+
+char *store_path_of(const struct store *store, const char *name)
+{
+	AUTO_FREE char *epoch = epoch_path(store->directory, store->epoch);
+
+	return xasprintf("%s/%s", epoch, name);
+}
+
 const struct key *store_secret(const struct store *store)
 {
 	return &store->secret;
 }
 
-int store_read(struct store *store, store_visitor *visit, void *owner, struct error *error)
+int store_read(struct store *store, int64_t from, store_visitor *visit, void *owner,
+	       struct error *error)
 {
 	AUTO_STATEMENT sqlite3_stmt *row = NULL;
-	int result = sql_prepare(store->database, "SELECT key, record FROM records ORDER BY key",
+	int result = sql_prepare(store->database,
+				 "SELECT key, record FROM records WHERE key >= ? ORDER BY key",
 				 &row, error);
 
-	for (int status; result >= 0 && (status = sqlite3_step(row)) != SQLITE_DONE;) {
+	if (result == 0)
+		sqlite3_bind_int64(row, 1, from);
+	for (int status; result == 0 && (status = sqlite3_step(row)) != SQLITE_DONE;) {
 		if (status != SQLITE_ROW)
 			return refuse(store, sql_fail(store->database, error), error);
 		struct bytes record = {.data = sqlite3_column_blob(row, 1)};

@@ -16,12 +16,17 @@ void store_destroy(struct store *store);
 DEFINE_AUTO(store)
 
 uint64_t store_epoch(const struct store *store);
+/* A number that no other cluster's store has. */
+int64_t store_identity(const struct store *store);
+/* Of a file beside it, for the caller to free. */
+char *store_path_of(const struct store *store, const char *name);
 const struct key *store_secret(const struct store *store);
 
 typedef int store_visitor(void *owner, int64_t key, struct bytes record, struct error *error);
 
-/* Visits every record in order of key, until one visit fails. */
-int store_read(struct store *store, store_visitor *visit, void *owner, struct error *error);
+/* Visits the records from a key on, in order, until a visit fails or returns 1. */
+int store_read(struct store *store, int64_t from, store_visitor *visit, void *owner,
+	       struct error *error);
 
 /* Appends one record. */
 int store_fetch(struct store *store, int64_t key, struct buffer *record, struct error *error);

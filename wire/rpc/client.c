@@ -111,8 +111,9 @@ static void disconnect(struct rpc_client *client, int code, bool final)
 
 static void lose_contact(struct rpc_client *client, const char *cause)
 {
-	error_set(&client->trouble, "Unable to contact slurm controller (%s port %u: %s)",
-		  client->target.host, client->target.port, cause);
+	error_set(&client->trouble, "Unable to contact %s (%s port %u: %s)",
+		  client->target.peer ?: "slurm controller", client->target.host,
+		  client->target.port, cause);
 	disconnect(client, ECONNREFUSED, client->target.impatient);
 }
 
@@ -259,9 +260,10 @@ static void on_deadline(void *owner)
 	}
 	if (!error.text[0])
 		error_set(&error,
-			  "Socket timed out on send/recv operation (the controller at %s port %u "
+			  "Socket timed out on send/recv operation (%s at %s port %u "
 			  "has not answered in %lld s)",
-			  client->target.host, client->target.port,
+			  client->target.peer ?: "the controller", client->target.host,
+			  client->target.port,
 			  (long long)((client->target.timeout +
 				       question->is_overdue * client->target.patience) /
 				      SECOND));

@@ -11,6 +11,7 @@
 
 /* The strings are borrowed for the client's life. */
 struct rpc_target {
+	const char *peer; /* "yhdbd", or NULL for the controller */
 	const char *host;
 	uint32_t port;
 	uid_t uid;		  /* the controller's: nobody else can read a request */

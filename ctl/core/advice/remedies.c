@@ -164,7 +164,7 @@ static bool is_open(const struct search *search, const struct conf_partition *pa
 
 	return !partition->hidden && !text_list_has(job->request->partition, partition->name) &&
 	       job_choose_partitions(search->core, owner ?: &groupless, job->request,
-				     partition->name, &open, NULL) == 0 &&
+				     partition->name, &open, NULL, NULL) == 0 &&
 	       strcmp(open, partition->name) == 0;
 }
 

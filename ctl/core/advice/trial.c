@@ -2,6 +2,7 @@
 #include "ctl/core/advice/private.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/het/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
 
 void trial_rank(struct job *trial, uint32_t id, uint32_t seniority)
@@ -54,6 +55,8 @@ bool trial_would_start(const struct core *core, struct job *trial)
 			continue;
 		in_turn++;
 		job_adapt(core, trial, ticket->queue);
+		if (limits_check(core, trial, AT_SCHEDULING, 0).outcome)
+			return false;
 		if (!trial->components && ticket_fits_now(core, ticket, &selection))
 			return true;
 	}

@@ -4,6 +4,7 @@
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/namesakes.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
@@ -14,6 +15,7 @@ enum { MOST_COUNTED = 10000 };
 struct inquiry {
 	const struct core *core;
 	const struct job *job;
+	const char *viewer;
 	Yh__Advice *advice;
 };
 
@@ -137,7 +139,10 @@ static void tell_of_rivals(const struct inquiry *inquiry, const struct ticket *t
 	    "In partition %s, %s%u job%s ahead of it; the first is job %u of %s, which needs %u "
 	    "node%s",
 	    ticket->queue->partition->name, ahead >= MOST_COUNTED ? "at least " : "", ahead,
-	    ahead == 1 ? " is" : "s are", first->job->id, first->job->identity->user,
+	    ahead == 1 ? " is" : "s are", first->job->id,
+	    policy_shows_job(inquiry->core, inquiry->viewer, first->job)
+		    ? first->job->identity->user
+		    : "another user",
 	    first->job->node_count, plural(first->job->node_count));
 }
 
@@ -241,6 +246,23 @@ static void tell_of_turn(const struct inquiry *inquiry, const struct user *owner
 	advice_try_changes(inquiry->advice, inquiry->core, job, owner);
 }
 
+static void tell_of_limit(const struct inquiry *inquiry)
+{
+	struct breach breach = limits_check(inquiry->core, inquiry->job, AT_SCHEDULING, 0);
+
+	if (!breach.outcome) {
+		SAY(inquiry, "It waits for room under a limit of its account or QOS");
+		return;
+	}
+	AUTO_FREE char *cause = breach_explain(&breach);
+
+	SAY(inquiry, "It waits for a limit: %s", cause);
+	SAY(inquiry, "%s",
+	    breach.span == SPAN(GROUP_SPENDS)
+		    ? "It can start once that use has decayed or been reset, or the limit is raised"
+		    : "It can start once enough of those jobs have ended, or the limit is raised");
+}
+
 static void tell_of_waiting(const struct inquiry *inquiry, const struct user *owner)
 {
 	const struct job *job = inquiry->job;
@@ -255,6 +277,9 @@ static void tell_of_waiting(const struct inquiry *inquiry, const struct user *ow
 		SAY(inquiry, "It waits for its earlier run to leave its nodes");
 	else if (job_is_throttled(job))
 		tell_of_throttle(inquiry);
+	else if (job->reason == YH__STORE__REASON__ASSOCIATION_JOB_LIMIT ||
+		 job->reason == YH__STORE__REASON__ASSOCIATION_RESOURCE_LIMIT)
+		tell_of_limit(inquiry);
 	else
 		tell_of_turn(inquiry, owner);
 }
@@ -268,9 +293,10 @@ static char *label(const struct job *job)
 	return xasprintf(job_size(job) > 1 ? "%u_[%s]" : "%u_%s", job->part->array->id, tasks);
 }
 
-Yh__Advice *job_advise(const struct core *core, const struct job *job, const struct user *owner)
+Yh__Advice *job_advise(const struct core *core, const struct job *job, const struct user *owner,
+		       const char *viewer)
 {
-	const struct inquiry inquiry = {core, job, NEW(Yh__Advice)};
+	const struct inquiry inquiry = {core, job, viewer, NEW(Yh__Advice)};
 
 	yh__advice__init(inquiry.advice);
 	inquiry.advice->job = label(job);

@@ -4,6 +4,7 @@
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/policy/policy.h"
 
 static struct job *split(struct core *core, struct job *job, const struct rangeset *tasks)
 {
@@ -17,6 +18,7 @@ static struct job *split(struct core *core, struct job *job, const struct ranges
 	rangeset_subtract(&job->part->tasks, &piece->part->tasks);
 	core->job_count -= job_size(piece);
 	job_enrol(core, piece);
+	job_recharge(core, job);
 	journal_save(core, &job->record, CHANGES_URGENT);
 	journal_save(core, &piece->record, CHANGES_URGENT);
 	return piece;

@@ -7,6 +7,7 @@
 #include "ctl/core/batch/split.h"
 #include "ctl/core/choice/named.h"
 #include "ctl/core/limits.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -62,6 +63,7 @@ int sieve_prepare(struct sieve *sieve, const struct core *core, const Yh__JobFil
 
 	if (result < 0)
 		return result;
+	sieve->core = core;
 	sieve->filter = message_copy(filter);
 	result = sort_words(sieve->filter, error);
 	return result == 0 && filter->nodes ? parse_nodes(sieve, core->conf, error) : result;
@@ -196,7 +198,8 @@ static bool admits_all_but_name(const struct sieve *sieve, const struct job *job
 	       !(filter->hide && job->queue && job->queue->partition->hidden) &&
 	       admits_id(filter, job) && admits_user(WORDS(filter, users), job) &&
 	       admits_any(WORDS(filter, partitions), job_partition(job)) &&
-	       admits_terms(filter, job_terms(job)) && admits_nodes(sieve->nodes, job);
+	       admits_terms(filter, job_terms(job)) && admits_nodes(sieve->nodes, job) &&
+	       policy_shows_job(sieve->core, sieve->viewer, job);
 }
 
 bool sieve_admits_name(const struct sieve *sieve, const char *name)

@@ -8,6 +8,8 @@
 struct sieve {
 	Yh__JobFilter *filter;	/* with its words sorted */
 	struct hostlist *nodes; /* by name, since a follower may outlast the configuration */
+	const struct core *core;
+	const char *viewer; /* borrowed: as for policy_shows_job. The caller sets it */
 };
 
 int sieve_prepare(struct sieve *sieve, const struct core *core, const Yh__JobFilter *filter,

@@ -46,9 +46,15 @@ enum urgency core_changes(const struct core *core)
 	const struct journal *journal = &core->journal;
 
 	if (list_is_empty(&journal->dirty) && !journal->deleted_count && !journal->counters_dirty &&
-	    !journal->nodes_dirty && !journal->states_dirty && !journal->edits_dirty)
+	    !journal->nodes_dirty && !journal->states_dirty && !journal->edits_dirty &&
+	    !(core->outbox.is_open && journal->census_dirty) && !core->outbox.count)
 		return CHANGES_NONE;
 	return journal->urgent ? CHANGES_URGENT : CHANGES_LAZY;
+}
+
+bool core_hasten(struct core *core)
+{
+	return core->journal.urgent = core_changes(core) != CHANGES_NONE;
 }
 
 void journal_remark(struct core *core, const char *format, ...)

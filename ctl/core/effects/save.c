@@ -4,9 +4,12 @@
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
+#include "ctl/core/effects/annals.h"
+#include "ctl/core/effects/outbox.h"
 #include "ctl/core/het/record.h"
 #include "ctl/core/job/tally.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/shares.h"
 #include "wire/message.h"
 
@@ -68,7 +71,7 @@ static ProtobufCBinaryData name_document(const struct document *document)
 	return bytes_field((struct bytes){document->digest, sizeof(document->digest)});
 }
 
-static void save_job(const struct job *job, record_sink *sink, void *owner)
+static void save_job(struct core *core, const struct job *job, record_sink *sink, void *owner)
 {
 	AUTO_STORED_CLAIM struct stored_claim claim = {0};
 	Yh__Store__Lease lease = describe_lease(&job->lease);
@@ -94,6 +97,10 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	message.wait_status = job->wait_status;
 	message.node_count = job->node_count;
 	message.cpu_count = job->cpu_count;
+	message.has_memory = job->memory > 0;
+	message.memory = job->memory;
+	message.has_gpu_count = job->gpu_count > 0;
+	message.gpu_count = job->gpu_count;
 	message.next_step = job->next_step;
 	message.hook = job->hook;
 	message.has_hook = job->hook;
@@ -115,6 +122,7 @@ static void save_job(const struct job *job, record_sink *sink, void *owner)
 	record.body_case = YH__STORE__RECORD__BODY_JOB;
 	record.job = &message;
 	sink(owner, job->record.key, &record);
+	annals_note_job(core, job);
 }
 
 static void save_step(const struct step *step, record_sink *sink, void *owner)
@@ -191,6 +199,29 @@ static void save_nodes(const struct core *core, record_sink *sink, void *owner)
 	free(message.groups);
 }
 
+static void save_record(struct core *core, const struct record *record, record_sink *sink,
+			void *owner)
+{
+	switch (record->kind) {
+	case RECORD_JOB:
+		save_job(core, CONTAINER_OF(record, struct job, record), sink, owner);
+		break;
+	case RECORD_STEP:
+		save_step(CONTAINER_OF(record, struct step, record), sink, owner);
+		break;
+	case RECORD_TALLY:
+		tally_save(core, CONTAINER_OF(record, struct tally, record), sink, owner);
+		annals_note_usage(core, CONTAINER_OF(record, struct tally, record));
+		break;
+	case RECORD_DOCUMENT:
+		document_save(CONTAINER_OF(record, struct document, record), sink, owner);
+		break;
+	case RECORD_POLICY:
+		policy_save(core, record, sink, owner);
+		break;
+	}
+}
+
 void core_take_changes(struct core *core, record_sink *sink, void *owner)
 {
 	struct journal *journal = &core->journal;
@@ -198,14 +229,7 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 	for (size_t i = 0; i < journal->deleted_count; i++)
 		sink(owner, journal->deleted[i], NULL);
 	LIST_FOR_EACH(struct record, record, &journal->dirty, item) {
-		if (record->kind == RECORD_STEP)
-			save_step(CONTAINER_OF(record, struct step, record), sink, owner);
-		else if (record->kind == RECORD_DOCUMENT)
-			document_save(CONTAINER_OF(record, struct document, record), sink, owner);
-		else if (record->kind == RECORD_TALLY)
-			tally_save(core, CONTAINER_OF(record, struct tally, record), sink, owner);
-		else
-			save_job(CONTAINER_OF(record, struct job, record), sink, owner);
+		save_record(core, record, sink, owner);
 		list_remove(&journal->dirty, &record->item);
 		record->dirty = false;
 		record->stored = true;
@@ -218,7 +242,10 @@ void core_take_changes(struct core *core, record_sink *sink, void *owner)
 		node_save_states(core, sink, owner);
 	if (journal->edits_dirty)
 		edits_save(core, sink, owner);
-	journal->edits_dirty = false;
+	if (journal->states_dirty || journal->census_dirty)
+		annals_note_census(core);
+	outbox_save(core, sink, owner);
+	journal->edits_dirty = journal->census_dirty = false;
 	journal->deleted_count = 0;
 	journal->counters_dirty = journal->nodes_dirty = journal->states_dirty = journal->urgent =
 		false;

@@ -33,7 +33,7 @@ int het_choose_partitions(const struct core *core, const struct user *user,
 		demands[i] = demand_tidy(given->demand);
 		each[i].demand = &demands[i];
 		result = job_choose_partitions(core, user, request, given->partition,
-					       &each[i].partition, error);
+					       &each[i].partition, NULL, error);
 		if (result < 0)
 			error_prefix(error, "component %zu", i + 1);
 	}

@@ -41,7 +41,7 @@ static void want_ticket(struct job *job, struct queue *queue)
 static void sum_up(struct job *job)
 {
 	job->queue = job->components->each[0]->queue;
-	job->node_count = job->cpu_count = 0;
+	job->node_count = job->cpu_count = job->gpu_count = job->memory = 0;
 	job->time_limit = DURATION_UNLIMITED;
 	for (uint32_t i = 0; i < job->components->count; i++) {
 		const struct job *component = job->components->each[i];
@@ -49,6 +49,8 @@ static void sum_up(struct job *job)
 		want_ticket(job, component->queue);
 		job->node_count += component->node_count;
 		job->cpu_count += component->cpu_count;
+		job->gpu_count += component->gpu_count;
+		job->memory += component->memory;
 		job->time_limit = MIN(job->time_limit, component->time_limit);
 	}
 }

@@ -63,23 +63,15 @@ struct bitmap *het_suitable_nodes(const struct core *core, const struct job *job
 	return nodes;
 }
 
-static struct stock find_stock(const struct core *core, const struct claim *claim, uint32_t node)
-{
-	return job_stock(core, claim->job, node, OUTLOOK_NOW);
-}
-
 void het_take_nodes(const struct core *core, struct job *job, struct parting *parting)
 {
 	for (uint32_t i = 0; i < job->components->count; i++) {
 		struct job *component = job->components->each[i];
 		struct claim *claim = &component->claim;
 
-		claim_fill(core, claim, &parting->selections[i], find_stock);
+		claim_fill(core, claim, &parting->selections[i], job_stock_now);
 		claim->nodes = claim_format(core, claim);
-		component->node_count = claim->count;
-		component->cpu_count = 0;
-		for (uint32_t place = 0; place < claim->count; place++)
-			component->cpu_count += claim->shares[place].cpus;
+		job_measure(component, claim);
 		claim_absorb(&job->claim, claim, i);
 		filter_release(&component->filter);
 		component->queue = NULL; /* which a new configuration would leave dangling */

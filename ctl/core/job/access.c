@@ -3,16 +3,16 @@
 
 #include "base/set/hostlist.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/support/text.h"
+#include "wire/message.h"
 
 #define DENIED "Access/permission denied"
-
-/* Of a job that names none. */
-#define USUAL_QOS "normal"
 
 struct visitor {
 	const struct user *user;
 	const Yh__Allocate *request;
+	Yh__Terms *settled; /* by the first partition that is open */
 };
 
 static bool is_exempt(const struct user *user)
@@ -92,6 +92,19 @@ int job_check_terms(const struct conf_partition *partition, const Yh__Terms *ter
 					  terms && terms->qos ? terms->qos : USUAL_QOS, error);
 }
 
+static int check_policy(const struct core *core, const struct conf_partition *partition,
+			struct visitor *visitor, struct error *error)
+{
+	AUTO_MESSAGE Yh__Terms *terms = NULL;
+	int result = policy_settle_terms(core, visitor->user->identity->user, partition->name,
+					 visitor->settled ?: visitor->request->terms, &terms, error)
+			     ?: job_check_terms(partition, terms, error);
+
+	if (result == 0 && !visitor->settled)
+		visitor->settled = TAKE(terms);
+	return result;
+}
+
 static bool takes_jobs(const struct conf_partition *partition)
 {
 	return partition->state == PARTITION_UP || partition->state == PARTITION_DOWN;
@@ -112,9 +125,10 @@ static const struct conf_partition *find_taker(const struct conf *conf,
 	return partition;
 }
 
-static int find_open(const struct conf *conf, const struct visitor *visitor, const char *name,
+static int find_open(const struct core *core, struct visitor *visitor, const char *name,
 		     const struct conf_partition **partition, struct error *error)
 {
+	const struct conf *conf = core->conf;
 	int index = conf_find_partition(conf, name);
 
 	if (index < 0 && name)
@@ -129,14 +143,14 @@ static int find_open(const struct conf *conf, const struct visitor *visitor, con
 			    conf->partitions[index].name);
 	return check_root(*partition, visitor, error) ?: check_groups(*partition, visitor, error)
 		       ?: check_host(*partition, visitor, error)
-		       ?: job_check_terms(*partition, visitor->request->terms, error);
+		       ?: check_policy(core, *partition, visitor, error);
 }
 
 int job_choose_partitions(const struct core *core, const struct user *user,
 			  const Yh__Allocate *request, const char *asked, char **open,
-			  struct error *error)
+			  Yh__Terms **settled, struct error *error)
 {
-	const struct visitor visitor = {user, request};
+	struct visitor visitor = {user, request, NULL};
 	AUTO_BUFFER struct buffer names = {0};
 	AUTO_FREE char *copy = xstrdup(asked);
 	char *rest = copy;
@@ -145,13 +159,17 @@ int job_choose_partitions(const struct core *core, const struct user *user,
 	do {
 		const struct conf_partition *partition = NULL;
 
-		result = find_open(core->conf, &visitor, strsep(&rest, ","), &partition, error);
+		result = find_open(core, &visitor, strsep(&rest, ","), &partition, error);
 		if (result == 0 && !text_list_has(buffer_text(&names), partition->name))
 			buffer_printf(&names, "%s%s", buffer_size(&names) ? "," : "",
 				      partition->name);
 	} while (rest && result != -ENOENT);
+	AUTO_MESSAGE Yh__Terms *terms = visitor.settled;
+
 	if (result == -ENOENT || !buffer_size(&names))
 		return result;
 	*open = buffer_take_text(&names);
+	if (settled)
+		*settled = TAKE(terms);
 	return 0;
 }

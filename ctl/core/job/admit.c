@@ -7,6 +7,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
@@ -151,8 +152,8 @@ static int check_fit(const struct core *core, struct job *job, struct error *err
 
 	if (!job_fit(core, job, OUTLOOK_IN_THEORY, &selection))
 		return job_explain_impossible(core, job, error);
-	job->node_count = job->need.wide ? job->need.min_nodes : selection.chosen;
-	job->cpu_count = need_least_cpus(&job->need);
+	job_estimate(job, job->need.wide ? job->need.min_nodes : selection.chosen);
+	limits_trim(core, job);
 	return 0;
 }
 
@@ -182,6 +183,7 @@ void job_adapt(const struct core *core, struct job *job, struct queue *queue)
 		return;
 	size_for(core, job, queue, NULL);
 	apply_limits(job, NULL);
+	limits_trim(core, job);
 }
 
 static bool names_several(const struct job *job)
@@ -293,6 +295,7 @@ void job_readmit(struct core *core, struct job *job)
 		job_end(core, job, YH__JOB_STATE__JOB_FAILED, YH__STORE__REASON__BAD_CONSTRAINTS,
 			why);
 	} else {
+		job_recharge(core, job);
 		job_reconsider(core, job);
 	}
 }

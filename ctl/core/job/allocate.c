@@ -7,6 +7,7 @@
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
 #include "wire/message.h"
 
@@ -52,26 +53,45 @@ int job_check_deadline(const struct core *core, const struct job *job, struct er
 		    "Requested time limit is invalid: the job cannot end before its deadline");
 }
 
+int job_check_limits(const struct core *core, struct job *job, uint32_t count, struct error *error)
+{
+	struct breach breach = {0};
+
+	for (uint32_t i = job->ticket_count; i--;) {
+		job_adapt(core, job, job->tickets[i].queue);
+		breach = limits_check(core, job, AT_SUBMISSION, count);
+		if (!breach.outcome)
+			return 0;
+	}
+	AUTO_FREE char *cause = breach_explain(&breach);
+
+	return FAIL(error, EDQUOT,
+		    "Job violates accounting/QOS policy (job submit limit, user's size and/or time "
+		    "limits): %s",
+		    cause);
+}
+
 int job_prepare(const struct core *core, const struct user *user, const Yh__Allocate *request,
 		struct job **prepared, struct error *error)
 {
 	AUTO_FREE char *partitions = NULL;
 	AUTO_MESSAGE Yh__Components *further = NULL;
+	AUTO_MESSAGE Yh__Terms *terms = NULL;
+	Yh__Allocate placed = *request;
 	int result = job_check_request(request, error)
 			     ?: job_choose_partitions(core, user, request, request->partition,
-						      &partitions, error)
-			     ?: het_choose_partitions(core, user, request, &further, error);
+						      &partitions, &terms, error);
 
+	placed.terms = terms;
+	result = result ?: het_choose_partitions(core, user, &placed, &further, error);
 	if (result < 0)
 		return result;
-	Yh__Allocate placed = *request;
-
 	placed.partition = partitions;
 	placed.further = further;
 	AUTO(job) job = job_create(&placed, user->identity);
 
 	result = job_admit(core, job, error)
-			     ?: job_check_deadline(core, job, error)
+			     ?: job_check_deadline(core, job, error) ?: job_check_limits(core, job, 1, error)
 			     ?: chosen_id_check(core, job_terms(job), error);
 	if (result == 0)
 		*prepared = TAKE(job);
@@ -97,6 +117,7 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 	AUTO(job) job = NULL;
 	int result = job_prepare(core, user, request, &job, error)
 			     ?: parse_array(core, request->batch, &array, error)
+			     ?: job_check_limits(core, job, rangeset_size(&array.tasks), error)
 			     ?: make_room(core, MAX(rangeset_size(&array.tasks), 1), error)
 			     ?: dependency_parse(core, dependency, &job->dependency, error);
 
@@ -118,6 +139,7 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 		lease_open_for(core, &job->lease, applicant);
 	job->record.key = core->journal.next_key++;
 	job_enrol(core, job);
+	job_recharge(core, job);
 	dependency_attach(core, job);
 	job_report(core, job, JOB_SUBMITTED);
 	job_reconsider(core, TAKE(job));

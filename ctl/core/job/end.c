@@ -3,9 +3,11 @@
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
+#include "ctl/core/effects/annals.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
@@ -92,6 +94,8 @@ void job_vacate(struct core *core, struct job *job)
 static void end_steps(struct core *core, struct list *steps)
 {
 	LIST_FOR_EACH(struct step, step, steps, item) {
+		if (step->state == YH__JOB_STATE__JOB_RUNNING)
+			annals_note_step(core, step, YH__JOB_STATE__JOB_CANCELLED);
 		if (step->lease.open)
 			lease_end_with_job(core, &step->lease);
 		step_forget(core, step, CHANGES_URGENT);
@@ -107,6 +111,7 @@ void job_end(struct core *core, struct job *job, Yh__JobState state, Yh__Store__
 	job->reason = reason;
 	job->ended = core->now.wall;
 	text_replace(&job->why, why);
+	job_discharge(core, job);
 	filter_release(&job->filter);
 	if (job->claim.nodes)
 		job_owe_hook(core, job, YH__STORE__HOOK__EPILOG);
@@ -125,6 +130,9 @@ void job_leave_node(struct core *core, struct job *job, struct share *share)
 {
 	claim_leave(core, &job->claim, share);
 	share->state = SHARE_FREE;
+	if (node_is_drained(&core->nodes[share->node]) ||
+	    node_is_failing(&core->nodes[share->node]))
+		core->journal.census_dirty = true;
 	core->freed = true;
 	/* If this is lost the release is repeated. It is stored with whatever next gets the node.
 	 */

@@ -3,8 +3,10 @@
 
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/manage/course.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
+#include "wire/message.h"
 
 /* What a request is to end: the job if `step` is NULL, or nothing if `job` is too. */
 struct target {
@@ -49,10 +51,12 @@ static void end_target(struct core *core, const struct target *target, Yh__JobSt
 		job_end(core, target->job, state, reason, why);
 }
 
-static void cancel_target(struct core *core, const struct target *target, const char *by)
+static void cancel_target(struct core *core, const struct target *target, struct person by)
 {
-	AUTO_FREE char *why = xasprintf("was cancelled by %s", by);
+	AUTO_FREE char *why = xasprintf("was cancelled by %s", by.name);
 
+	if (!target->step)
+		MESSAGE_SET(course_edit(target->job), cancelled_by, by.uid);
 	end_target(core, target, YH__JOB_STATE__JOB_CANCELLED, why);
 }
 
@@ -64,7 +68,7 @@ static char *describe_status(int status)
 		      : xstrdup("has completed");
 }
 
-int core_finish(struct core *core, const Yh__Finish *request, const char *by, struct error *error)
+int core_finish(struct core *core, const Yh__Finish *request, struct person by, struct error *error)
 {
 	struct target target;
 
@@ -80,8 +84,8 @@ int core_finish(struct core *core, const Yh__Finish *request, const char *by, st
 	/* Its tasks are gone, so the next step need not wait for the nodes to say so. */
 	if (target.step)
 		step_unreserve(target.step);
-	else
-		target.job->wait_status = request->wait_status;
+	*(target.step ? &target.step->wait_status : &target.job->wait_status) =
+		request->wait_status;
 	if (request->cancelled || state == YH__JOB_STATE__JOB_PENDING) {
 		cancel_target(core, &target, by);
 		return 0;
@@ -94,7 +98,7 @@ int core_finish(struct core *core, const Yh__Finish *request, const char *by, st
 	return 0;
 }
 
-int core_cancel(struct core *core, const Yh__Cancel *request, const char *by, struct error *error)
+int core_cancel(struct core *core, const Yh__Cancel *request, struct person by, struct error *error)
 {
 	struct target target;
 	int result =

@@ -7,11 +7,13 @@
 #include "ctl/core/batch/namesakes.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
+#include "ctl/core/effects/annals.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/tally.h"
 #include "ctl/core/manage/course.h"
 #include "ctl/core/manage/mail.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -65,9 +67,9 @@ struct job *job_copy(struct core *core, const struct job *original)
 /* Jobs come in crowds that have these in common, and they are a quarter of a job's memory. */
 static void pool_parts(struct core *core, struct job *job)
 {
-	job->identity = pool_exchange(&core->pool, job->identity);
-	job->request->terms = pool_exchange(&core->pool, job->request->terms);
-	job->request->batch = pool_exchange(&core->pool, job->request->batch);
+	job->identity = commons_exchange(&core->commons, job->identity);
+	job->request->terms = commons_exchange(&core->commons, job->request->terms);
+	job->request->batch = commons_exchange(&core->commons, job->request->batch);
 	job->is_pooled = true;
 }
 
@@ -75,9 +77,9 @@ static void drop_parts(struct job *job)
 {
 	if (!job->is_pooled)
 		return;
-	pool_drop(TAKE(job->identity));
-	pool_drop(TAKE(job->request->terms));
-	pool_drop(TAKE(job->request->batch));
+	commons_drop(TAKE(job->identity));
+	commons_drop(TAKE(job->request->terms));
+	commons_drop(TAKE(job->request->batch));
 }
 
 void job_replace_request(struct core *core, struct job *job, Yh__Allocate *request)
@@ -95,8 +97,8 @@ void job_set_terms(struct core *core, struct job *job, const Yh__Terms *terms)
 {
 	Yh__Terms *old = job->request->terms, *copy = message_copy(terms);
 
-	job->request->terms = job->is_pooled ? pool_exchange(&core->pool, copy) : copy;
-	(job->is_pooled ? pool_drop : message_free)(old);
+	job->request->terms = job->is_pooled ? commons_exchange(&core->commons, copy) : copy;
+	(job->is_pooled ? commons_drop : message_free)(old);
 }
 
 void job_drop_components(struct job *job)
@@ -174,6 +176,8 @@ void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
 void job_purge(struct core *core, struct job *job)
 {
 	job_report(core, job, JOB_FORGOTTEN);
+	annals_note_unsaved(core, job);
+	spending_secure(core, job);
 	job_move(job, NULL);
 	list_remove(&core->jobs, &job->all_item);
 	index_remove(&core->job_index, &job->entry);

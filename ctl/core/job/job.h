@@ -36,15 +36,27 @@ int job_lookup(const struct core *core, uint32_t id, struct job **job, struct er
 
 int job_check_request(const Yh__Allocate *request, struct error *error);
 
+/* size.c */
+
+void job_estimate(struct job *job, uint32_t nodes);
+/* By the shares that are in use. */
+void job_measure(struct job *job, const struct claim *claim);
+/* By what a selection would give it. */
+void job_measure_selection(const struct core *core, struct job *job,
+			   const struct selection *selection);
+/* For claim_fill. */
+struct stock job_stock_now(const struct core *core, const struct claim *claim, uint32_t node);
+
 /* access.c */
 
 /*
  * Those of a list, or with NULL the default, that are open to a user, and to the account, QOS and
  * host of a request. One that takes no jobs gives way to its Alternate. It fails if none is left.
+ * `settled`, unless it is NULL, gets the terms with their defaults, for message_free.
  */
 int job_choose_partitions(const struct core *core, const struct user *user,
 			  const Yh__Allocate *request, const char *asked, char **open,
-			  struct error *error);
+			  Yh__Terms **settled, struct error *error);
 /* Holds an account and a QOS against a partition's lists. `terms` may be NULL. */
 int job_check_terms(const struct conf_partition *partition, const Yh__Terms *terms,
 		    struct error *error);
@@ -52,6 +64,8 @@ int job_check_terms(const struct conf_partition *partition, const Yh__Terms *ter
 /* allocate.c */
 
 /* Refuses an admitted job that could not end in time. */
+/* Whether one of its partitions allows it, as `count` more jobs. It has been admitted. */
+int job_check_limits(const struct core *core, struct job *job, uint32_t count, struct error *error);
 int job_check_deadline(const struct core *core, const struct job *job, struct error *error);
 /* Makes and admits a job, of which the core knows nothing yet. */
 int job_prepare(const struct core *core, const struct user *user, const Yh__Allocate *request,

@@ -9,6 +9,7 @@
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/step/step.h"
@@ -28,11 +29,6 @@ void job_occupy(struct core *core, struct job *job)
 	job_plan_clock(core, job);
 }
 
-static struct stock find_stock(const struct core *core, const struct claim *claim, uint32_t node)
-{
-	return job_stock(core, claim->job, node, OUTLOOK_NOW);
-}
-
 void job_start(struct core *core, struct job *job, struct selection *selection)
 {
 	struct claim *claim = &job->claim;
@@ -43,12 +39,9 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	if (deadline && core->now.wall + job->time_limit * SECOND > deadline)
 		job->time_limit = MIN(MAX((deadline - core->now.wall) / SECOND, 1), INT32_MAX);
 	if (selection)
-		claim_fill(core, claim, selection, find_stock);
+		claim_fill(core, claim, selection, job_stock_now);
 	claim->nodes = claim_format(core, claim);
-	job->node_count = claim->count;
-	job->cpu_count = 0;
-	for (uint32_t i = 0; i < claim->count; i++)
-		job->cpu_count += claim->shares[i].cpus;
+	job_measure(job, claim);
 
 	job->state = YH__JOB_STATE__JOB_RUNNING;
 	job->reason = YH__STORE__REASON__NONE;
@@ -58,6 +51,8 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	filter_release(&job->filter);
 	job_owe_hook(core, job, YH__STORE__HOOK__PROLOG);
 	job_occupy(core, job);
+	job_recharge(core, job);
+	limits_watch(core, job);
 
 	journal_save(core, &job->record, CHANGES_URGENT);
 	journal_remark(core, "job %u of %s started on %s", job->id, job->identity->user,

@@ -33,7 +33,8 @@ static int cancel(const struct deed *deed, struct error *error)
 	request.job = deed->job->id;
 	request.has_step = deed->target->has_step && !is_for_script(deed);
 	request.step = deed->target->step;
-	return core_cancel(deed->core, &request, caller_of(deed), error);
+	return core_cancel(deed->core, &request,
+			   (struct person){deed->manager->uid, caller_of(deed)}, error);
 }
 
 static int send_signal(const struct deed *deed, struct error *error)

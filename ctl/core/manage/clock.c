@@ -9,6 +9,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/course.h"
 #include "ctl/core/manage/mail.h"
+#include "ctl/core/policy/policy.h"
 #include "wire/message.h"
 
 /* A holder is asked so often within InactiveLimit. */
@@ -104,6 +105,7 @@ void job_set_time_limit(struct core *core, struct job *job, uint32_t seconds)
 		if (reminder_time(job, place) <= used)
 			job->course->reminders |= given & 1u << place;
 	}
+	job_recharge(core, job);
 	job_plan_clock(core, job);
 }
 

@@ -50,7 +50,7 @@ static const struct field fields[] = {
 	{{"StdIn"}, WHEN_PENDING, change_text, BATCH_TEXT(input)},
 	{{"StdOut"}, WHEN_PENDING, change_text, BATCH_TEXT(output)},
 	{{"TasksPerNode"}, WHEN_PENDING, change_count, DEMAND(tasks_per_node)},
-	{{"WCKey"}, WHEN_PENDING, change_text, TERMS_TEXT(wckey)},
+	{{"WCKey"}, WHEN_PENDING, change_text, TERMS_TEXT(wckey), ADMITTED},
 	{{"WorkDir"}, WHEN_PENDING, change_directory, .section = SECTION_BATCH},
 
 	{{"EndTime"}, WHEN_STARTED, .set = change_end_time},

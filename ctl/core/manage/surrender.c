@@ -3,7 +3,9 @@
 
 #include "ctl/core/claim.h"
 #include "ctl/core/effects/journal.h"
+#include "ctl/core/job/job.h"
 #include "ctl/core/manage/course.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/step/step.h"
 
 static void ask_release(struct core *core, struct job *job, struct share *share)
@@ -21,8 +23,6 @@ static void give_up(struct core *core, struct job *job, struct share *share)
 	course->surrendered =
 		xrealloc(course->surrendered, (course->n_surrendered + 1) * sizeof(char *));
 	course->surrendered[course->n_surrendered++] = xstrdup(core->nodes[share->node].conf->name);
-	job->node_count--;
-	job->cpu_count -= share->cpus;
 	ask_release(core, job, share);
 }
 
@@ -72,6 +72,8 @@ void job_surrender(struct core *core, struct job *job, const struct bitmap *node
 	for (struct share *share = claim->shares; share < claim->shares + claim->count; share++)
 		if (share->state == SHARE_IN_USE && bitmap_test(nodes, share->node))
 			give_up(core, job, share);
+	job_measure(job, claim);
+	job_recharge(core, job);
 	if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
 		claim_lift_cpus(core, claim);
 	journal_save(core, &job->record, CHANGES_URGENT);

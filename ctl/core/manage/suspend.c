@@ -6,6 +6,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/manage/course.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/step/step.h"
 #include "wire/message.h"
 
@@ -20,6 +21,8 @@ static void switch_to(struct core *core, struct job *job, Yh__JobState state, in
 	MESSAGE_SET(course, paused, course->paused + pause);
 	journal_save(core, &job->record, CHANGES_URGENT);
 	duty_owe(core, job, DUTY_SUSPENSION);
+	job_recharge(core, job);
+	limits_watch(core, job);
 	job_plan_clock(core, job);
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item) {
 		if (state_has_ended(step->state))

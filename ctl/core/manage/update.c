@@ -13,6 +13,7 @@
 #include "ctl/core/manage/course.h"
 #include "ctl/core/manage/fields.h"
 #include "ctl/core/manage/surrender.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
@@ -26,10 +27,36 @@ static int choose_partitions(struct draft *draft, struct error *error)
 	bool is_own = deed->manager->uid == deed->job->identity->uid;
 	AUTO_FREE char *open = NULL;
 	int result = job_choose_partitions(deed->core, is_own ? deed->manager->user : &sent,
-					   draft->request, draft->request->partition, &open, error);
+					   draft->request, draft->request->partition, &open, NULL,
+					   error);
 
 	if (result == 0)
 		text_replace(&draft->request->partition, open);
+	return result;
+}
+
+static int settle_terms(struct draft *draft, struct error *error)
+{
+	Yh__Allocate *request = draft->request;
+	AUTO_FREE char *first = xstrndup(request->partition, strcspn(request->partition, ","));
+	Yh__Terms *settled = NULL;
+	int result = policy_settle_terms(draft->deed->core, draft->deed->job->identity->user, first,
+					 request->terms, &settled, error);
+
+	if (result)
+		return result;
+	message_free(request->terms);
+	request->terms = settled;
+	return 0;
+}
+
+/* It must not count against itself. */
+static int check_limits(const struct deed *deed, struct job *trial, struct error *error)
+{
+	job_discharge(deed->core, deed->job);
+	int result = job_check_limits(deed->core, trial, job_size(deed->job), error);
+
+	job_recharge(deed->core, deed->job);
 	return result;
 }
 
@@ -38,13 +65,13 @@ static int check_admission(struct draft *draft, struct error *error)
 	const struct deed *deed = draft->deed;
 	int result = draft->is_moved ? choose_partitions(draft, error) : 0;
 
-	if (result < 0 || !draft->needs_admission)
+	if (result < 0 || !draft->needs_admission || (result = settle_terms(draft, error)) < 0)
 		return result;
 	AUTO(job) trial = job_create(draft->request, deed->job->identity);
 
 	result = licenses_check(deed->core, job_terms(trial)->licenses, error)
 			 ?: job_admit(deed->core, trial, error)
-			 ?: job_check_deadline(deed->core, trial, error);
+			 ?: job_check_deadline(deed->core, trial, error) ?: check_limits(deed, trial, error);
 	for (uint32_t i = 0; result == 0 && i < trial->ticket_count; i++)
 		result = job_check_terms(trial->tickets[i].queue->partition, job_terms(trial),
 					 error);

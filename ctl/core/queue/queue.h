@@ -14,6 +14,7 @@
 void job_reconsider(struct core *core, struct job *job);
 void tickets_enqueue(struct job *job);
 /* Takes them all from their queues, and frees them. */
+void tickets_withdraw(struct job *job);
 void tickets_release(struct job *job);
 void ticket_withdraw(struct ticket *ticket);
 /* They may be of different queues. */

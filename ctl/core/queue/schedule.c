@@ -10,6 +10,7 @@
  */
 #include "ctl/core/batch/split.h"
 #include "ctl/core/het/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
 
 /* A slice's work, counted in nodes that may be looked at: a millisecond at the most. */
@@ -60,7 +61,8 @@ static void block(struct core *core, struct queue *queue)
 						    : job_suitable_nodes(core, head->job);
 }
 
-static bool try_to_start(struct core *core, const struct ticket *ticket)
+/* Returns whether it has left the queue. */
+static bool try_to_start(struct core *core, struct ticket *ticket)
 {
 	AUTO_SELECTION struct selection selection = {0};
 
@@ -68,7 +70,8 @@ static bool try_to_start(struct core *core, const struct ticket *ticket)
 		return het_try_to_start(core, ticket->job);
 	if (!queue_is_scheduled(ticket->queue) || !ticket_fits_now(core, ticket, &selection))
 		return false;
-	job_start(core, array_take_first(core, ticket->job), &selection);
+	if (!limits_bar_selection(core, ticket, &selection))
+		job_start(core, array_take_first(core, ticket->job), &selection);
 	return true;
 }
 
@@ -86,7 +89,7 @@ static void try_head(struct core *core, struct queue *queue)
 		return;
 	}
 	job_adapt(core, job, queue);
-	if (!try_to_start(core, head))
+	if (!limits_bar(core, head) && !try_to_start(core, head))
 		block(core, queue);
 }
 
@@ -152,6 +155,8 @@ static uint32_t take_turn(struct core *core)
 		job_settle(core, job);
 		return COST_OF_JOB;
 	}
+	if (limits_recall(core))
+		return COST_OF_JOB;
 	tidy_queues(core);
 	struct queue *queue = next_queue(core);
 
@@ -178,6 +183,7 @@ bool schedule_has_work(const struct core *core)
 		if ((queue->lien && !queue->blocker) || queue_find_recalled(core, queue))
 			return true;
 	return core->freed || core->nodes_changed || !list_is_empty(&core->unsettled) ||
-	       !list_is_empty(&core->unexamined) || first_outdated(core, &core->stranded) ||
-	       first_outdated(core, &core->queued) || next_queue(core);
+	       !list_is_empty(&core->policy->stirred) || !list_is_empty(&core->unexamined) ||
+	       first_outdated(core, &core->stranded) || first_outdated(core, &core->queued) ||
+	       next_queue(core);
 }

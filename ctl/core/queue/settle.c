@@ -2,6 +2,7 @@
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/split.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
 
 #define NO_BAR YH__STORE__REASON__NONE
@@ -92,5 +93,6 @@ void job_settle(struct core *core, struct job *job)
 		return;
 	}
 	job->eligible = job->eligible ?: core->now.wall;
-	tickets_enqueue(job);
+	if ((job->ticket_count > 1 && !job->components) || !limits_bar(core, job->tickets))
+		tickets_enqueue(job);
 }

@@ -138,7 +138,7 @@ void ticket_recall(struct ticket *ticket)
 	enqueue(ticket);
 }
 
-static void withdraw_all(struct job *job)
+void tickets_withdraw(struct job *job)
 {
 	for (uint32_t i = 0; i < job->ticket_count; i++)
 		ticket_withdraw(&job->tickets[i]);
@@ -146,7 +146,7 @@ static void withdraw_all(struct job *job)
 
 void tickets_release(struct job *job)
 {
-	withdraw_all(job);
+	tickets_withdraw(job);
 	free(TAKE(job->tickets));
 	job->ticket_count = 0;
 }
@@ -155,6 +155,6 @@ void job_reconsider(struct core *core, struct job *job)
 {
 	if (job->state != YH__JOB_STATE__JOB_PENDING || job->list == &core->unsettled)
 		return;
-	withdraw_all(job);
+	tickets_withdraw(job);
 	job_move(job, &core->unsettled);
 }

@@ -1,5 +1,6 @@
 /* The end of a step whose job goes on. */
 #include "ctl/core/claim.h"
+#include "ctl/core/effects/annals.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/step/step.h"
@@ -34,6 +35,7 @@ void step_end(struct core *core, struct step *step, Yh__JobState state, const ch
 	if (state != YH__JOB_STATE__JOB_COMPLETED)
 		journal_remark(core, "step %u.%u %s", job->id, step->id, why);
 	if (has_run) {
+		annals_note_step(core, step, state);
 		journal_save(core, &step->record, CHANGES_URGENT);
 		step_vacate(core, step);
 	} else {

@@ -2,6 +2,7 @@
 #include "base/text/duration.h"
 #include "ctl/core/claim.h"
 #include "ctl/core/demand.h"
+#include "ctl/core/effects/annals.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/het/step.h"
@@ -38,6 +39,7 @@ static void begin(struct core *core, struct step *step)
 	list_remove(&job->waiting_steps, &step->item);
 	list_append(&job->started_steps, &step->item);
 	step_occupy(core, step);
+	annals_note_step(core, step, step->state);
 	journal_save(core, &step->record, CHANGES_URGENT);
 	lease_notify(core, &step->lease);
 }

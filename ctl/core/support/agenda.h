@@ -5,7 +5,15 @@
 
 #define NEVER INT64_MAX
 
-enum alarm_kind { ALARM_JOB, ALARM_STEP, ALARM_LEASE, ALARM_NODES, ALARM_HEALTH, ALARM_IDLENESS };
+enum alarm_kind {
+	ALARM_JOB,
+	ALARM_STEP,
+	ALARM_LEASE,
+	ALARM_NODES,
+	ALARM_HEALTH,
+	ALARM_IDLENESS,
+	ALARM_POLICY
+};
 
 /* Embedded in its owner. Set `kind` and zero the rest. */
 struct alarm {

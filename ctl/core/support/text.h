@@ -18,12 +18,6 @@ bool text_list_has(const char *list, const char *word);
 /* "job 7" or "jobs 7-9,12", cut short if there are many. The caller frees it. */
 char *text_name_jobs(const struct rangeset *ids);
 
-/* The "s" of "2 nodes". */
-static inline const char *plural(uint64_t count)
-{
-	return count == 1 ? "" : "s";
-}
-
 /* The verb of "2 nodes were asked for". */
 static inline const char *was_or_were(uint64_t count)
 {

@@ -1,6 +1,9 @@
 /* Holds a caller's uid against the role that a request requires. */
 #include "ctl/daemon/requests/access.h"
 
+#include "ctl/acct/registry/lineage.h"
+#include "ctl/core/policy/patrons.h"
+
 #define DENIED "Access/permission denied"
 
 int access_check(const struct trust *trust, enum role role, uid_t caller, const struct job *job,
@@ -30,4 +33,26 @@ int access_check(const struct trust *trust, enum role role, uid_t caller, const 
 		break;
 	}
 	return FAIL(error, EACCES, DENIED);
+}
+
+bool access_is_administrator(const struct client *client)
+{
+	return client->uid == 0 || client->uid == client->controller->trust.controller;
+}
+
+bool access_is_restricted(const struct client *client, uint32_t what)
+{
+	return client->controller->conf->accounting.privacy & what &&
+	       !access_is_administrator(client);
+}
+
+bool access_is_operator(const struct client *client)
+{
+	return viewer_find(&client->controller->core->policy->registry, client->name, false).rank !=
+	       RANK_NONE;
+}
+
+const char *access_job_viewer(const struct client *client)
+{
+	return access_is_restricted(client, PRIVATE_JOBS) ? client->name : NULL;
 }

@@ -6,6 +6,7 @@
 #include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
+#include "wire/message.h"
 
 static int handle_ping(struct call *call, const Yh__Request *request UNUSED,
 		       struct error *error UNUSED)
@@ -91,10 +92,60 @@ static const struct route {
 	[YH__REQUEST__BODY_RECONFIGURE] = {handle_reconfigure, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_TIME_FANOUT] = {handle_time_fanout, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_PLAN_TREE] = {handle_plan_tree, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_ACCOUNTING] = {handle_accounting, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_STAT] = {handle_stat, ROLE_JOB_OWNER, job_of_stat},
 };
 
 _Static_assert(ARRAY_SIZE(routes) <= METERED_TYPES, "each request needs a meter");
+
+static bool needs_name(const struct client *client, const Yh__Request *request)
+{
+	switch (request->body_case) {
+	case YH__REQUEST__BODY_ACCOUNTING:
+		return true;
+	case YH__REQUEST__BODY_LIST_JOBS:
+	case YH__REQUEST__BODY_LIST_STEPS:
+	case YH__REQUEST__BODY_AWAIT_JOBS:
+	case YH__REQUEST__BODY_EXPLAIN:
+	case YH__REQUEST__BODY_LIST_NODES:
+		return access_is_restricted(client, PRIVATE_JOBS | PRIVATE_NODES);
+	default:
+		return false;
+	}
+}
+
+static int handle_by_name(struct call *call, const Yh__Request *request, const struct user *user,
+			  struct error *error)
+{
+	call->client->name = call->client->name ?: xstrdup(user->identity->user);
+	return routes[request->body_case].handle(call, request, error);
+}
+
+static void on_user_found(struct account_query *query, const struct user *user, const char *failure)
+{
+	struct call *call = CONTAINER_OF(query, struct call, query);
+	AUTO_MESSAGE Yh__Request *request = TAKE(call->postponed);
+	struct error error;
+	int result = user ? handle_by_name(call, request, user, &error)
+			  : FAIL(&error, ENOENT, "%s", failure);
+
+	if (result < 0)
+		call_fail(call, result, error.text);
+}
+
+static int name_caller(struct call *call, const Yh__Request *request, struct error *error)
+{
+	const struct client *client = call->client;
+	struct accounts *accounts = client->controller->accounts;
+	const struct user *user = accounts_find(accounts, client->uid, client->gid);
+
+	if (user)
+		return handle_by_name(call, request, user, error);
+	call->postponed = message_copy(request);
+	call->query.done = on_user_found;
+	accounts_ask(accounts, &call->query, client->uid, client->gid);
+	return 0;
+}
 
 static int dispatch(struct call *call, const Yh__Request *request, struct error *error)
 {
@@ -117,7 +168,8 @@ static int dispatch(struct call *call, const Yh__Request *request, struct error 
 		log_info("refused uid %u: %s", client->uid, error->text);
 		return result;
 	}
-	return route->handle(call, request, error);
+	return (!client->name && needs_name(client, request) ? name_caller
+							     : route->handle)(call, request, error);
 }
 
 static void on_request(void *owner, struct rpc_session *session, const Yh__Request *request)

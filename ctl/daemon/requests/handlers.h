@@ -20,6 +20,8 @@ request_handler handle_manage_jobs, handle_still_here;
 request_handler handle_signal;
 /* stat.c */
 request_handler handle_stat;
+/* accounting.c */
+request_handler handle_accounting;
 /* nodes.c */
 request_handler handle_register, handle_locate;
 /* ../admin/edits.c, logs.c and stop.c */

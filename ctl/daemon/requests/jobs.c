@@ -72,8 +72,7 @@ static void on_user_found(struct account_query *query, const struct user *user, 
 /* The terms that not everyone may ask for. */
 static int check_rights(const struct client *client, const Yh__Terms *terms, struct error *error)
 {
-	bool is_administrator = access_check(&client->controller->trust, ROLE_ADMINISTRATOR,
-					     client->uid, NULL, NULL) == 0;
+	bool is_administrator = access_is_administrator(client);
 	const struct {
 		bool is_asked, is_for_root;
 		const char *what;
@@ -155,7 +154,7 @@ static int acknowledge(struct call *call, int result)
 int handle_finish(struct call *call, const Yh__Request *request, struct error *error)
 {
 	struct core *core = controller_core(call->client->controller);
-	const char *by = name_caller(call->client, request->finish->job);
+	struct person by = {call->client->uid, name_caller(call->client, request->finish->job)};
 
 	return acknowledge(call, core_finish(core, request->finish, by, error));
 }
@@ -163,7 +162,7 @@ int handle_finish(struct call *call, const Yh__Request *request, struct error *e
 int handle_cancel(struct call *call, const Yh__Request *request, struct error *error)
 {
 	struct core *core = controller_core(call->client->controller);
-	const char *by = name_caller(call->client, request->cancel->job);
+	struct person by = {call->client->uid, name_caller(call->client, request->cancel->job)};
 
 	return acknowledge(call, core_cancel(core, request->cancel, by, error));
 }

@@ -1,6 +1,7 @@
 /* The view of partitions and nodes, with neighbours that look the same as one group. */
 #include "ctl/core/limits.h"
 #include "ctl/core/support/text.h"
+#include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "ctl/daemon/requests/list_partitions.h"
 #include "wire/message.h"
@@ -199,10 +200,12 @@ static void choose_nodes(const struct conf *conf, const char *expression, struct
 			view->keys[view->count++] = i;
 }
 
-int handle_list_nodes(struct call *call, const Yh__Request *request, struct error *error UNUSED)
+int handle_list_nodes(struct call *call, const Yh__Request *request, struct error *error)
 {
 	const struct controller *controller = call->client->controller;
 
+	if (access_is_restricted(call->client, PRIVATE_NODES) && !access_is_operator(call->client))
+		return FAIL(error, EACCES, "Access/permission denied: PrivateData has nodes");
 	call->view = (struct view){.send_page = send_page, .count = controller->conf->node_count};
 	if (request->list_nodes->detailed)
 		choose_nodes(controller->conf, request->list_nodes->nodes, &call->view);

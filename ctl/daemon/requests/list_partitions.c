@@ -51,6 +51,7 @@ static Yh__NodeList__Partition *describe(const struct conf *conf,
 	row->deny_accounts = row->allow_accounts ? NULL : partition->accounts.denied;
 	row->allow_qos = partition->qos.allowed;
 	row->deny_qos = row->allow_qos ? NULL : partition->qos.denied;
+	row->qos = partition->own_qos;
 	row->alloc_nodes = partition->alloc_nodes;
 	row->alternate = partition->alternate;
 	describe_limits(partition, row);

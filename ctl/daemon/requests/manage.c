@@ -106,7 +106,7 @@ static const char *name_administrator(const struct client *client)
 {
 	const struct controller *controller = client->controller;
 
-	if (access_check(&controller->trust, ROLE_ADMINISTRATOR, client->uid, NULL, NULL) < 0)
+	if (!access_is_administrator(client))
 		return NULL;
 	return client->uid == 0 ? "root" : controller->user;
 }

@@ -2,6 +2,8 @@
 #include "ctl/core/advice/advice.h"
 #include "ctl/core/batch/split.h"
 #include "ctl/core/choice/named.h"
+#include "ctl/core/policy/policy.h"
+#include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
 
@@ -28,9 +30,13 @@ int handle_explain(struct call *call, const Yh__Request *request, struct error *
 	if (!ids.count)
 		return result;
 	const struct job *job = choose(controller->core, &ids);
+
+	if (!policy_shows_job(controller->core, access_job_viewer(call->client), job))
+		return FAIL(error, ENOENT, "Invalid job id specified");
 	const struct user *owner =
 		accounts_find(controller->accounts, job->identity->uid, job->identity->gid);
-	AUTO_MESSAGE Yh__Advice *advice = job_advise(controller->core, job, owner);
+	AUTO_MESSAGE Yh__Advice *advice =
+		job_advise(controller->core, job, owner, access_job_viewer(call->client));
 
 	reply.body_case = YH__REPLY__BODY_ADVICE;
 	reply.advice = advice;

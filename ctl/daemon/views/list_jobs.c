@@ -1,6 +1,7 @@
 /* ListJobs. A listing keeps its place in the list of all jobs, and moves on by a slice a turn. */
 #include "ctl/daemon/views/list_jobs.h"
 
+#include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "ctl/daemon/views/page.h"
 #include "wire/message.h"
@@ -162,6 +163,7 @@ int handle_list_jobs(struct call *call, const Yh__Request *request, struct error
 
 	*listing = (struct listing){.call = call, .parts = list->parts, .follows = list->follow};
 	list_append(&controller->listings, &listing->item);
+	listing->sieve.viewer = access_job_viewer(call->client);
 	call->state = listing;
 	call->destroy_state = listing_destroy;
 

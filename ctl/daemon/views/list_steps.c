@@ -4,6 +4,7 @@
 #include "ctl/core/batch/array.h"
 #include "ctl/core/choice/sieve.h"
 #include "ctl/core/demand.h"
+#include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
 
@@ -83,7 +84,7 @@ static void note_steps(struct view *view, const struct sieve *sieve, const struc
 int handle_list_steps(struct call *call, const Yh__Request *request, struct error *error)
 {
 	const struct core *core = call->client->controller->core;
-	AUTO_SIEVE struct sieve sieve = {0};
+	AUTO_SIEVE struct sieve sieve = {.viewer = access_job_viewer(call->client)};
 	AUTO_RANGESET struct rangeset named = {0};
 	struct view *view = &call->view;
 	int result = sieve_prepare(&sieve, core, request->list_steps->filter, error);

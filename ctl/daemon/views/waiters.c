@@ -4,7 +4,9 @@
 #include <sys/wait.h>
 
 #include "ctl/core/choice/named.h"
+#include "ctl/core/policy/policy.h"
 #include "ctl/core/support/text.h"
+#include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
 
@@ -195,7 +197,9 @@ static int enlist(struct vigil *vigil, const struct core *core, const Yh__JobNam
 	yh__job_outcome__init(&waiter->worst);
 	waiter->worst.id = name->id;
 	rangeset_add_set(&waiter->named, &tasks);
-	if (!survey(waiter, core))
+	if (!policy_shows_job(core, access_job_viewer(vigil->call->client),
+			      core_find_job(core, name->id)) ||
+	    !survey(waiter, core))
 		return FAIL(error, ENOENT, "Invalid job id specified: there is no %s %u",
 			    tasks.count ? "such task of job" : "job", name->id);
 	waiter->is_indexed = true;

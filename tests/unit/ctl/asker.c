@@ -188,7 +188,7 @@ int finish(struct cluster *cluster, const struct asker *asker, uint32_t wait_sta
 	request.has_step = asker->for_step;
 	request.step = asker->step;
 	request.wait_status = wait_status;
-	int result = core_finish(cluster->core, &request, "alice", NULL);
+	int result = core_finish(cluster->core, &request, (struct person){1000, "alice"}, NULL);
 
 	cluster_settle(cluster);
 	return result;
@@ -201,7 +201,7 @@ int cancel(struct cluster *cluster, const struct asker *asker)
 	request.job = asker->job;
 	request.has_step = asker->for_step;
 	request.step = asker->step;
-	int result = core_cancel(cluster->core, &request, "alice", NULL);
+	int result = core_cancel(cluster->core, &request, (struct person){1000, "alice"}, NULL);
 
 	cluster_settle(cluster);
 	return result;

@@ -72,7 +72,7 @@ static void assert_holds(const char *expected)
 	AUTO(store) store = open_store();
 	AUTO_BUFFER struct buffer listing = {0};
 
-	assert_int_equal(store_read(store, list_record, &listing, NULL), 0);
+	assert_int_equal(store_read(store, INT64_MIN, list_record, &listing, NULL), 0);
 	assert_string_equal(buffer_text(&listing), expected);
 }
 

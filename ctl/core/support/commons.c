@@ -1,5 +1,5 @@
 /* A pooled message lies behind its count, so that it costs its holders no second pointer. */
-#include "ctl/core/support/pool.h"
+#include "ctl/core/support/commons.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -8,14 +8,14 @@
 
 struct pooled {
 	struct index_entry entry;
-	struct pool *pool;
+	struct commons *commons;
 	size_t references;
 	ProtobufCMessage message; /* and the rest of it */
 };
 
-void pool_release(struct pool *pool)
+void commons_release(struct commons *commons)
 {
-	index_release(&pool->index);
+	index_release(&commons->index);
 }
 
 static bool equals(const struct pooled *pooled, const ProtobufCMessage *message,
@@ -30,7 +30,7 @@ static bool equals(const struct pooled *pooled, const ProtobufCMessage *message,
 	       (!packed.size || memcmp(buffer_bytes(&own).data, packed.data, packed.size) == 0);
 }
 
-void *pool_exchange(struct pool *pool, void *message)
+void *commons_exchange(struct commons *commons, void *message)
 {
 	AUTO_BUFFER struct buffer packed = {0};
 	uint64_t key;
@@ -39,8 +39,8 @@ void *pool_exchange(struct pool *pool, void *message)
 		return NULL;
 	message_pack(message, &packed);
 	crypto_shorthash((uint8_t *)&key, (const uint8_t *)buffer_text(&packed),
-			 buffer_size(&packed), (const uint8_t *)pool->salt);
-	for (struct index_entry *entry = index_find(&pool->index, key); entry;
+			 buffer_size(&packed), (const uint8_t *)commons->salt);
+	for (struct index_entry *entry = index_find(&commons->index, key); entry;
 	     entry = index_find_next(entry)) {
 		struct pooled *pooled = CONTAINER_OF(entry, struct pooled, entry);
 
@@ -53,21 +53,21 @@ void *pool_exchange(struct pool *pool, void *message)
 	size_t size = ((ProtobufCMessage *)message)->descriptor->sizeof_message;
 	struct pooled *pooled = xmalloc(offsetof(struct pooled, message) + size);
 
-	pooled->pool = pool;
+	pooled->commons = commons;
 	pooled->references = 1;
 	memcpy((char *)pooled + offsetof(struct pooled, message), message, size);
 	free(message);
-	index_add(&pool->index, &pooled->entry, key);
+	index_add(&commons->index, &pooled->entry, key);
 	return &pooled->message;
 }
 
-void pool_drop(void *message)
+void commons_drop(void *message)
 {
 	struct pooled *pooled = message ? CONTAINER_OF(message, struct pooled, message) : NULL;
 
 	if (!pooled || --pooled->references)
 		return;
-	index_remove(&pooled->pool->index, &pooled->entry);
+	index_remove(&pooled->commons->index, &pooled->entry);
 	message_free(xmemdup(message, pooled->message.descriptor->sizeof_message));
 	free(pooled);
 }

@@ -1,0 +1,44 @@
+/* yhacctmgr's commands. Each gets the words after its verb and its kind of entity. */
+#pragma once
+
+#include "cli/acct/inquiry.h"
+#include "cli/acct/sentence.h"
+#include "cli/table/sheet.h"
+
+#define VERB(name) YH__AMENDMENT__VERB__##name
+
+struct manager {
+	struct contact contact;
+	struct sheet_style style;
+	bool is_immediate, is_read_only, with_associations, is_quiet;
+};
+
+/* change.c */
+
+/* Shows what they would do, and asks unless told not to. `nothing` is the complaint if so, or NULL.
+ */
+int manager_amend(struct manager *manager, Yh__Amendment **amendments, size_t count,
+		  const char *nothing, struct error *error);
+int manager_archive(struct manager *manager, const char *action, struct words *words,
+		    struct error *error);
+
+/* list.c */
+
+int manager_list(struct manager *manager, Yh__Entity__Kind kind, struct words *words,
+		 struct error *error);
+
+/* events.c */
+
+int manager_list_events(struct manager *manager, struct words *words, struct error *error);
+
+/* dump.c and load.c */
+
+int manager_dump(struct manager *manager, struct words *words, struct error *error);
+int manager_load(struct manager *manager, struct words *words, struct error *error);
+
+/* related.c: each is a list with commas, for the caller to free; or NULL. */
+
+char *account_list_coordinators(const struct registry *registry, const char *account);
+char *user_list_coordinated(const struct registry *registry, const char *user);
+/* With NULL for `cluster`, on any. */
+char *user_list_wckeys(const struct registry *registry, const char *cluster, const char *user);
