@@ -21,6 +21,11 @@ add_executable(bench_fill fill.c)
 set_target_properties(bench_fill PROPERTIES OUTPUT_NAME fill)
 target_link_libraries(bench_fill cli)
 
+# This writes a long history, as archives.
+add_executable(bench_annals annals.c)
+set_target_properties(bench_annals PROPERTIES OUTPUT_NAME annals)
+target_link_libraries(bench_annals wire)
+
 # One more, by each MPI's own compiler.
 foreach(mpi mpich openmpi)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/world-${mpi})

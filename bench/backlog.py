@@ -1,13 +1,14 @@
 """A long queue: listing it, the controller's memory, and launches that go on meanwhile."""
 
 import contextlib
+import functools
 import math
 import statistics
 import sys
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import clusters
@@ -118,12 +119,13 @@ def time_launches(setting: Setting, cluster: Cluster) -> list[float]:
     return times
 
 
-def time_launches_while_listing(setting: Setting, cluster: Cluster, count: int) -> list[float]:
+def time_launches_while(setting: Setting, cluster: Cluster,
+                        query: Callable[[], object]) -> list[float]:
     done = threading.Event()
 
     def keep_listing() -> None:
         while not done.is_set():
-            time_listing(setting, cluster, count)
+            query()
 
     machine.wait_until_quiet()
     with ThreadPoolExecutor(1) as pool:
@@ -136,16 +138,16 @@ def time_launches_while_listing(setting: Setting, cluster: Cluster, count: int) 
     return times
 
 
-def launch_rows(idle: Samples, busy: Samples) -> list[Row]:
+def launch_rows(name: str, doing: str, idle: Samples, busy: Samples) -> list[Row]:
     slowest = {side: [sorted(times)[math.ceil(len(times) * 0.99) - 1]]
                for side, times in busy.items()}
     delay = {side: [slowest[side][0] / statistics.median(idle[side])] for side in busy}
     counts = " and ".join(str(len(times)) for times in busy.values())
     target = Target(f"at most {MOST_DELAY}x", delay[YHRM][0] <= MOST_DELAY)
-    return [Row(LAUNCH, "a 1-node launch, with an empty queue", "ms", idle, None),
-            Row(LAUNCH, "the same while another client lists the queue", "ms", busy, None),
-            Row(LAUNCH, f"their 99th percentile, of {counts}", "ms", slowest, None),
-            Row(LAUNCH, "that over the first median", "x", delay, target)]
+    return [Row(name, "a 1-node launch, with nothing else going on", "ms", idle, None),
+            Row(name, f"the same while another client {doing}", "ms", busy, None),
+            Row(name, f"their 99th percentile, of {counts}", "ms", slowest, None),
+            Row(name, "that over the first median", "x", delay, target)]
 
 
 def measure_beside_slurm(names: Sequence[str], setting: Setting) -> Iterator[Row]:
@@ -160,8 +162,10 @@ def measure_beside_slurm(names: Sequence[str], setting: Setting) -> Iterator[Row
         if LIST in names:
             yield from list_rows(setting, running, count)
         if LAUNCH in names:
-            yield from launch_rows(idle, {side: time_launches_while_listing(setting, cluster, count)
-                                          for side, cluster in launchers.items()})
+            busy = {side: time_launches_while(
+                setting, cluster, functools.partial(time_listing, setting, cluster, count))
+                for side, cluster in launchers.items()}
+            yield from launch_rows(LAUNCH, "lists the queue", idle, busy)
 
 
 def measure_growth(setting: Setting) -> Iterator[Row]:

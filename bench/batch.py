@@ -8,7 +8,7 @@ from pathlib import Path
 
 import clusters
 import timed
-from clusters import Cluster, Failure, Shape, wait_until
+from clusters import Cluster, Failure, Manager, Shape, wait_until
 from report import Row, Samples, ratio_target
 from setting import Setting
 
@@ -61,9 +61,14 @@ def time_jobs(setting: Setting, cluster: Cluster, count: int, as_array: bool) ->
     return milliseconds
 
 
-def take_turns(setting: Setting, repeat: int, run: Callable[[Cluster], float]) -> Samples:
+def take_turns(setting: Setting, repeat: int, run: Callable[[Cluster], float],
+               ours: Manager | None = None,
+               prepare: Callable[[Cluster], None] = lambda cluster: None) -> Samples:
+    """`ours` stands in for yhrm at its defaults, and `prepare` is for that cluster alone."""
     samples: Samples = defaultdict(list)
-    with clusters.side_by_side(setting.managers(), SHAPE, setting.state) as running:
+    usual, *peers = setting.managers()
+    with clusters.side_by_side([ours or usual, *peers], SHAPE, setting.state) as running:
+        prepare(running[0])
         for cluster in running:
             setting.note(cluster.describe())
             time_jobs(setting, cluster, SHAPE.nodes * SHAPE.cpus, as_array=True)  # to warm it up

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "processes", "site_programs")
+pytest.register_assert_rewrite("accounting", "harness", "processes", "site_programs")
 
+from accounting import Dbd, MariaDB, daemon_keys, free_port  # noqa: E402
 from harness import REPOSITORY, Cluster, Site  # noqa: E402
 from site_programs import Program  # noqa: E402
 
@@ -125,3 +126,24 @@ def program(site):
             return made
 
         yield make
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with contextlib.closing(MariaDB()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "mariadb"])
+def accounted(request, new_cluster):
+    """As new_cluster, once for each store. `kept` are lines about how long history is kept."""
+
+    def make(*lines, kept=(), **settings):
+        if request.param == "sqlite":
+            return new_cluster(*lines, *kept, **{"nodes": 2, **settings})
+        server, port = request.getfixturevalue("mariadb"), free_port()
+        cluster = new_cluster(*lines, **{"nodes": 2, **settings}, **daemon_keys(port))
+        Dbd(cluster, server, port, *kept).start()
+        return cluster
+
+    return make

@@ -82,20 +82,23 @@ static int take_job(void *owner, const struct value *row)
 /* An id has two places: as a job's, and as an array's. */
 static int search_by_id(struct search *search, struct value cluster, uint32_t place)
 {
-	static const char *const queries[] = {
-		COLUMNS "job = ? AND array_id <> job AND job >= ? AND " AFTER
-			" ORDER BY submitted LIMIT ?",
-		COLUMNS "array_id = ? AND job >= ? AND " AFTER " ORDER BY job, submitted LIMIT ?",
-	};
-	const Yh__Recall__Cursor *cursor = &search->cursor;
-	uint32_t id = search->request->jobs[place / 2];
-	struct value job = NUMBER_VALUE(cursor->job);
+	struct value id = NUMBER_VALUE(search->request->jobs[place / 2]),
+		     job = NUMBER_VALUE(search->cursor.job);
+	struct value submitted = NUMBER_VALUE(search->cursor.submitted),
+		     most = NUMBER_VALUE(ROWS_PER_PAGE);
 
-	if (!id)
+	if (!id.number)
 		return 0;
+	if (place % 2 == 0)
+		return visit_query(search->visit,
+				   STATEMENT(COLUMNS "job = ? AND submitted > ? AND array_id <> "
+						     "job ORDER BY submitted LIMIT ?",
+					     cluster, id, submitted, most),
+				   take_job, search);
 	return visit_query(search->visit,
-			   STATEMENT(queries[place % 2], cluster, NUMBER_VALUE(id), job, job, job,
-				     NUMBER_VALUE(cursor->submitted), NUMBER_VALUE(ROWS_PER_PAGE)),
+			   STATEMENT(COLUMNS "array_id = ? AND job >= ? AND " AFTER
+					     " ORDER BY job, submitted LIMIT ?",
+				     cluster, id, job, job, job, submitted, most),
 			   take_job, search);
 }
 

@@ -152,8 +152,9 @@ static int read_value(const Yh__Entity *entity, const struct attribute *attribut
 		return names_change(entity_text(entity, attribute->name), word,
 				    entity->kind == KIND(ASSOCIATION), value, error);
 	case AS_SHARES:
-		if (strcasecmp(text, "parent") == 0)
-			return read_choice("parent", text, value, error);
+		/* Slurm's files have that number for it. */
+		if (strcasecmp(text, "parent") == 0 || strcmp(text, "2147483647") == 0)
+			return read_choice("parent", "parent", value, error);
 		return read_count(text, value, error);
 	case AS_COUNT:
 		return read_count(text, value, error);

@@ -31,7 +31,7 @@ bool policy_has_dropped(const struct core *core, const struct job *job);
 /* Under PrivateData=jobs. With NULL for `user`, any job. */
 bool policy_shows_job(const struct core *core, const char *user, const struct job *job);
 
-/* charge.c */
+/* leaves.c */
 
 /* In the order in which their limits count. Any may be NULL. */
 enum { LEAF_PARTITION_QOS, LEAF_QOS, LEAF_ASSOCIATION, LEAF_COUNT };
@@ -45,6 +45,9 @@ struct leaves job_find_leaves(const struct core *core, const struct job *job);
 /* What one task of it has, or else the least that it needs. */
 struct amounts job_amounts(const struct job *job);
 double job_usage_factor(const struct core *core, const struct job *job);
+
+/* charge.c */
+
 /* Makes its patrons' counts agree with its state, its size and its limit. Call it as those change.
  */
 void job_recharge(struct core *core, struct job *job);

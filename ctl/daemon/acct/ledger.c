@@ -22,6 +22,7 @@ struct query {
 	struct ledger *ledger;
 	Yh__Request *request;
 	unsigned daemon, attempts;
+	char *first_cause; /* why the first that was asked has failed, or NULL */
 	desk_answered *answered;
 	void *owner;
 	struct list_item item;
@@ -100,6 +101,7 @@ static void conclude(struct query *query, const Yh__AccountingReply *reply, int 
 	list_remove(&query->ledger->queries, &query->item);
 	query->answered(query->owner, reply, result, cause);
 	message_free(query->request);
+	free(query->first_cause);
 	free(query);
 }
 
@@ -124,8 +126,16 @@ static void on_reply(void *owner, const Yh__Reply *reply)
 	bool is_away = code == ECONNREFUSED || code == ETIMEDOUT || code == EIO;
 
 	if (is_away && query->attempts < ledger->daemon_count) {
+		query->first_cause = xstrdup(reply->failure->text);
 		query->daemon = (query->daemon + 1) % ledger->daemon_count;
 		send_query(query);
+		return;
+	}
+	if (is_away && query->first_cause) {
+		AUTO_FREE char *both =
+			xasprintf("%s; %s", query->first_cause, reply->failure->text);
+
+		conclude(query, NULL, -EIO, both);
 		return;
 	}
 	if (!is_away)

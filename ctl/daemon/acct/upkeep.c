@@ -90,6 +90,12 @@ void upkeep_read_registry(struct upkeep *upkeep, loop_callback *done, void *owne
 	ledger_ask(controller->ledger, &request, on_news, xmemdup(&reading, sizeof(reading)));
 }
 
+void upkeep_enrol(struct upkeep *upkeep)
+{
+	if (!upkeep->is_enrolled)
+		read_again(upkeep);
+}
+
 static void purge(void *owner);
 
 static void on_purged(void *owner, const Yh__AccountingReply *reply, int result UNUSED,

@@ -11,5 +11,7 @@ struct upkeep *upkeep_create(struct controller *controller);
 void upkeep_halt(struct upkeep *upkeep);
 void upkeep_destroy(struct upkeep *upkeep);
 
+/* Sees to it that the registry has this cluster before whatever is asked next. */
+void upkeep_enrol(struct upkeep *upkeep);
 /* Calls `done` once the core has the registry as it is now or that has failed. */
 void upkeep_read_registry(struct upkeep *upkeep, loop_callback *done, void *owner);

@@ -105,6 +105,7 @@ int handle_accounting(struct call *call, const Yh__Request *request, struct erro
 	*errand = (struct errand){
 		controller, call, {.done = pass_on}, .request = message_copy(request)};
 	call->destroy_state = errand_destroy;
+	upkeep_enrol(controller->upkeep);
 	if (controller->conf->accounting.uses_daemon || body->body_case != BODY(RECALL))
 		call_promise_answer(call);
 	if (body->body_case == BODY(READ_REGISTRY) ||

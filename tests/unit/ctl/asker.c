@@ -63,6 +63,10 @@ static void read_option(char *word, Yh__Allocate *request)
 		batch.array = word;
 	} else if (strcmp(name, "d") == 0) {
 		terms.dependency = word;
+	} else if (strcmp(name, "A") == 0) {
+		terms.account = word;
+	} else if (strcmp(name, "q") == 0) {
+		terms.qos = word;
 	} else if (strcmp(name, "nice") == 0) {
 		MESSAGE_SET(&terms, nice, number);
 	} else if (strcmp(name, "begin") == 0) {

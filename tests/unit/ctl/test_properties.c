@@ -1,5 +1,6 @@
 /* Random histories of jobs, steps, faults and crashes, with the books checked after every event. */
 #include "ctl/core/demand.h"
+#include "ctl/core/policy/patrons.h"
 #include "tests/unit/ctl/cluster.h"
 
 #define UNEVEN_NODES                                                                              \
@@ -294,7 +295,7 @@ static void wind_up(struct cluster *cluster)
 	check_books(core);
 	assert_int_equal(core->job_index.count + core->step_index.count + core->lease_index.count,
 			 0);
-	assert_int_equal(core->agenda.count, 1);
+	assert_int_equal(core->agenda.count - (alarm_time(&core->policy->alarm) != NEVER), 1);
 }
 
 TEST(nothing_is_ever_allocated_twice_lost_or_leaked)
