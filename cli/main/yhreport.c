@@ -158,8 +158,10 @@ static int run(struct options *options, char **operands, struct error *error)
 		options->page ? NULL : words_take_value(&sentence.where, "Format", 1);
 	int result = read_words(options, &sentence.where, error);
 
-	if (result < 0 || !options->page)
-		return result ?: print_report(options, report, format, error);
+	if (result)
+		return result;
+	if (report && !options->page)
+		return print_report(options, report, format, error);
 	return survey_take(&options->survey, true, error)
 		       ?: report_write_page(&options->manner, options->page, error);
 }

@@ -108,7 +108,8 @@ static int show(const struct stat_options *options, struct error *error)
 			    : options->style.json ? "all"
 						  : usual_fields;
 	AUTO_CONTACT struct contact contact = {0};
-	AUTO_SHEET struct sheet sheet = {.noun = "steps", .fields = stat_fields};
+	AUTO_SHEET struct sheet sheet = {
+		.noun = "steps", .fields = stat_fields, .lacking = "AllocTRES"};
 	AUTO_QUERY struct query query = {0};
 	int result = sheet_choose(&sheet, options->format ?: usual, error);
 

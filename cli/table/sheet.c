@@ -90,7 +90,9 @@ static const struct sheet_field *find_field(const struct sheet *sheet, const cha
 		return first;
 	for (const struct sheet_field *field = sheet->fields; field->name; field++)
 		nearest_offer(&nearest, field->name);
-	if (nearest.best)
+	if (match_names(sheet->lacking, name) == MATCH_WHOLE)
+		error_set(error, "the field %s is not supported; see --helpformat", name);
+	else if (nearest.best)
 		error_set(error, "unknown field '%.64s'; did you mean %s?", name, nearest.best);
 	else
 		error_set(error, "unknown field '%.64s'; see --helpformat", name);

@@ -50,6 +50,7 @@ struct sheet {
 	const char *noun; /* the key of the list of rows in JSON */
 	const struct sheet_field *fields;
 	bool takes_first_match; /* of a beginning that several names have */
+	const char *lacking;	/* Slurm's names that we lack, parted by '|'; or NULL */
 	struct sheet_column *columns;
 	size_t count, capacity;
 };
