@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ctl/core/model.h"
-#include "ctl/sched/selection.h"
-#include "ctl/sched/stock.h"
+#include "ctl/sched/fit/selection.h"
+#include "ctl/sched/fit/stock.h"
 
 /* How a claim's job or step finds a node now. */
 typedef struct stock stock_finder(const struct core *core, const struct claim *claim,

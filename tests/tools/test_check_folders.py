@@ -76,14 +76,14 @@ def test_calls_that_run_one_way_pass(project):
 def test_a_circle_through_subfolders_is_shown_step_by_step(project):
     project.add_function("ctl/first.c", calls="second")
     project.add_function("ctl/job/second.c", calls="third")
-    project.add_function("ctl/sched/third.c", calls="first")
+    project.add_function("ctl/sched/fit/third.c", calls="first")
     project.add_function("ctl/bystander.c", calls="first")
     heading, *steps = project.check().splitlines()
     assert heading == "ctl/ has a circle of calls:"
     assert sorted(step.strip() for step in steps) == [
         "ctl/first.c uses second of ctl/job/second.c",
         "ctl/job/second.c uses third of ctl/sched/third.c",
-        "ctl/sched/third.c uses first of ctl/first.c",
+        "ctl/sched/fit/third.c uses first of ctl/first.c",
     ]
 
 

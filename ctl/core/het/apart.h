@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ctl/core/model.h"
-#include "ctl/sched/selection.h"
+#include "ctl/sched/fit/selection.h"
 
 /* What a component asks for, and how to try it with a need and a filter in place of its own. */
 struct seeker {

@@ -11,7 +11,7 @@
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
-#include "ctl/sched/constraint.h"
+#include "ctl/sched/fit/constraint.h"
 #include "wire/message.h"
 
 static int check_required_nodes(const struct core *core, const struct job *job, struct error *error)

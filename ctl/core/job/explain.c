@@ -5,7 +5,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/support/text.h"
-#include "ctl/sched/shortage.h"
+#include "ctl/sched/fit/shortage.h"
 
 /* The nodes of its partition that a job has not excluded. */
 struct supply {

@@ -1,7 +1,7 @@
 /* Offers a partition's nodes to a job. */
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
-#include "ctl/sched/pick.h"
+#include "ctl/sched/fit/pick.h"
 
 /* One try at fitting a job. */
 struct search {

@@ -4,7 +4,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/support/text.h"
-#include "ctl/sched/constraint.h"
+#include "ctl/sched/fit/constraint.h"
 
 #define INVALID "Invalid feature specification"
 

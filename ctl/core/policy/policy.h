@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ctl/core/policy/patrons.h"
-#include "ctl/sched/selection.h"
+#include "ctl/sched/fit/selection.h"
 
 /* registry.c */
 

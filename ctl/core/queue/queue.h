@@ -6,7 +6,7 @@
 
 #include "ctl/core/core.h"
 #include "ctl/core/queue/licenses.h"
-#include "ctl/sched/selection.h"
+#include "ctl/sched/fit/selection.h"
 
 /* tickets.c */
 

@@ -5,7 +5,7 @@
 #include "ctl/core/demand.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
-#include "ctl/sched/shortage.h"
+#include "ctl/sched/fit/shortage.h"
 
 /* "7", or for a component of a heterogeneous job "7+1". */
 struct job_name {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "ctl/core/core.h"
-#include "ctl/sched/selection.h"
-#include "ctl/sched/stock.h"
+#include "ctl/sched/fit/selection.h"
+#include "ctl/sched/fit/stock.h"
 
 /* step.c */
 

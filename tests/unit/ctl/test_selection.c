@@ -1,7 +1,7 @@
 /* Choosing nodes and dealing tasks to them. */
 #include <string.h>
 
-#include "ctl/sched/selection.h"
+#include "ctl/sched/fit/selection.h"
 #include "tests/unit/unit.h"
 
 static struct need on_nodes(uint32_t nodes, uint32_t tasks, bool overcommit)

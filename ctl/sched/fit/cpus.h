@@ -5,7 +5,7 @@
 #pragma once
 
 #include "conf/conf.h"
-#include "ctl/sched/need.h"
+#include "ctl/sched/fit/need.h"
 
 struct cpu_stock {
 	const struct conf_node *node;

@@ -1,5 +1,5 @@
 /* Takes the first nodes that will do, and trades up for larger ones only where it has to. */
-#include "ctl/sched/selection.h"
+#include "ctl/sched/fit/selection.h"
 
 void selection_release(struct selection *selection)
 {

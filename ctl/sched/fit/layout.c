@@ -1,5 +1,5 @@
 /* Deals tasks to nodes, in time that does not depend on the number of tasks. */
-#include "ctl/sched/layout.h"
+#include "ctl/sched/fit/layout.h"
 
 /* How many more tasks a node takes in one phase of dealing. */
 typedef uint32_t room_on(const struct need *need, const struct offer *offer);

@@ -1,5 +1,5 @@
 /* The rules by which -N, -n, -w and their kin complete and overrule one another. */
-#include "ctl/sched/need.h"
+#include "ctl/sched/fit/need.h"
 
 #include <inttypes.h>
 

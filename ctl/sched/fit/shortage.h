@@ -1,7 +1,7 @@
 /* Says why nodes can never meet a need's demands on sockets, cores and generic resources. */
 #pragma once
 
-#include "ctl/sched/stock.h"
+#include "ctl/sched/fit/stock.h"
 
 /* Set `need` and zero the rest; then count every node that it may use. */
 struct shortage {

@@ -1,5 +1,5 @@
 /* Counts by layers of ranges, so that the cost does not depend on a node's size. */
-#include "ctl/sched/crowd.h"
+#include "ctl/sched/fit/crowd.h"
 
 static void layers_release(struct layers *layers)
 {

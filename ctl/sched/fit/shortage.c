@@ -1,5 +1,5 @@
 /* Tallies what nodes have of a need's finer demands, and puts the lack into words. */
-#include "ctl/sched/shortage.h"
+#include "ctl/sched/fit/shortage.h"
 
 #include <inttypes.h>
 

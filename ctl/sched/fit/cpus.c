@@ -1,6 +1,6 @@
 /* Counts and chooses CPUs by ranges, so that the usual need costs the same on a node of any size.
  */
-#include "ctl/sched/cpus.h"
+#include "ctl/sched/fit/cpus.h"
 
 enum { ALL_CPUS = UINT16_MAX + 1 };
 

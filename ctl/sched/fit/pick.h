@@ -1,8 +1,8 @@
 /* Choices of nodes that cannot be made one node at a time: quotas of features, and neighbours. */
 #pragma once
 
-#include "ctl/sched/constraint.h"
-#include "ctl/sched/selection.h"
+#include "ctl/sched/fit/constraint.h"
+#include "ctl/sched/fit/selection.h"
 
 /* A node that is of some use, or is required. */
 struct candidate {

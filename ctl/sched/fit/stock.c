@@ -1,7 +1,7 @@
 /* Weighs a node's CPUs, memory and generic resources against one another. */
-#include "ctl/sched/stock.h"
+#include "ctl/sched/fit/stock.h"
 
-#include "ctl/sched/cpus.h"
+#include "ctl/sched/fit/cpus.h"
 
 /* Adds those that are free. */
 static void find_units(const struct stock *stock, const char *name, const char *type,

@@ -1,5 +1,5 @@
 /* Parses a constraint into a flat tree, and holds nodes' features against it. */
-#include "ctl/sched/constraint.h"
+#include "ctl/sched/fit/constraint.h"
 
 #include <ctype.h>
 #include <string.h>

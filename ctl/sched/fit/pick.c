@@ -1,5 +1,5 @@
 /* Fills quotas greedily, and finds neighbours with a sliding window. */
-#include "ctl/sched/pick.h"
+#include "ctl/sched/fit/pick.h"
 
 /* What some candidates amount to. */
 struct tally {

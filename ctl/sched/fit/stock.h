@@ -2,8 +2,8 @@
 #pragma once
 
 #include "conf/conf.h"
-#include "ctl/sched/holding.h"
-#include "ctl/sched/layout.h"
+#include "ctl/sched/fit/holding.h"
+#include "ctl/sched/fit/layout.h"
 
 /* A node as a job finds it, or a job's share of one as a step does. */
 struct stock {

@@ -1,5 +1,5 @@
 /* Sums and differences of holdings. */
-#include "ctl/sched/holding.h"
+#include "ctl/sched/fit/holding.h"
 
 #include <string.h>
 

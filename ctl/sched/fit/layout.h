@@ -1,7 +1,7 @@
 /* How many of a job's or step's tasks each of its nodes gets. */
 #pragma once
 
-#include "ctl/sched/need.h"
+#include "ctl/sched/fit/need.h"
 
 /* A node, as choosing and laying out see it. */
 struct offer {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "ctl/sched/layout.h"
+#include "ctl/sched/fit/layout.h"
 
 /* Set `need` and zero the rest. */
 struct selection {
