@@ -2,6 +2,8 @@ yh_library(cli
   SOURCES *.c acct/*.c acct/*/*.c batch/*.c cluster/*.c control/*.c control/*/*.c diag/*.c het/*.c info/*.c job/*.c
     options/*.c page/*.c queue/*.c stat/*.c table/*.c view/*.c
   USES acct launch conf wire base ${JANSSON_LIBRARY})
+# Apart, since it has the controller inside.
+yh_library(sim SOURCES sim/*.c USES cli ctl)
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])
 # Builds main/NAME.c. Slurm's names have a folder of their own, so that both can be installed.
@@ -32,6 +34,9 @@ yh_program(yhacct SLURM sacct)
 yh_program(yhacctmgr SLURM sacctmgr)
 yh_program(yhreport SLURM sreport)
 yh_program(yhcontrol SLURM scontrol)
+yh_program(yhprio SLURM sprio)
+yh_program(yhshare SLURM sshare)
+yh_program(yhsim USES sim)
 yh_program(yhdiag SLURM sdiag)
 yh_program(yhcluster)
 yh_program(yhctld SLURM slurmctld USES ctl)

@@ -14,7 +14,7 @@
 
 const struct option_group job_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("acctg-freq", 0), TAKES("cpu-freq", 0), TAKES("network", 0), TAKES("power", 0),
-	TAKES("prefer", 0), TAKES("profile", 0), LACKS("spread-job", 0), TAKES("switches", 0),
+	TAKES("prefer", 0), TAKES("profile", 0), LACKS("spread-job", 0),
 	LACKS("use-min-nodes", 0));
 
 const struct option_group job_refused = GROUP(OPTIONS_REFUSED,

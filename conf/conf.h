@@ -12,6 +12,7 @@
 #include "conf/accounting.h"
 #include "conf/cgroup.h"
 #include "conf/generics.h"
+#include "conf/scheduling.h"
 #include "conf/syntax/listener.h"
 
 /* What a step offers its tasks, unless --mpi says otherwise. */
@@ -85,7 +86,16 @@ struct conf_partition {
 	char *alloc_nodes;	/* a host list, or NULL for all */
 	char *alternate;	/* or NULL */
 	uint32_t priority_tier; /* jobs of a higher one go first */
+	uint32_t job_factor;	/* PriorityJobFactor, or CONF_UNLIMITED for the same as its tier */
+	enum preempt_mode preempt_mode;
+	uint32_t grace_time; /* seconds */
 };
+
+static inline uint32_t partition_job_factor(const struct conf_partition *partition)
+{
+	return partition->job_factor == CONF_UNLIMITED ? partition->priority_tier
+						       : partition->job_factor;
+}
 
 /* BcastParameters and BcastExclude. The texts may be NULL. */
 struct conf_broadcast {
@@ -172,6 +182,7 @@ struct conf {
 	struct conf_life life;
 	struct conf_jobs jobs;
 	struct conf_accounting accounting;
+	struct conf_scheduling scheduling;
 	struct conf_cgroup cgroup; /* not for commands */
 
 	/* Defaults for steps. The texts may be NULL. */
@@ -204,6 +215,9 @@ enum conf_scope {
  */
 int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
 	      struct conf **conf, struct error *error);
+/* The same, as if `more` were the file's last lines. With a NULL `path` there is no file. */
+int conf_load_amended(const char *path, const char *more, const struct conf_listener *listener,
+		      struct conf **conf, struct error *error);
 /* The absolute path of the file that conf_load would read, for the caller to free. */
 char *conf_choose_path(const char *path);
 void conf_destroy(struct conf *conf);

@@ -4,6 +4,7 @@
 #include "conf/accounting_keys.h"
 #include "conf/licenses.h"
 #include "conf/life.h"
+#include "conf/scheduling_keys.h"
 #include "conf/syntax/values.h"
 #include "conf/task_plugin.h"
 #include "conf/topology.h"
@@ -13,6 +14,7 @@
 #define SECONDS(member, from) SHORT(member, from), .unit = "sec"
 #define LOG_LEVEL(member) .parse = global_parse_log_level, FIELD(member, uint32_t)
 #define PROGRAM(member) .parse = life_parse_program, FIELD(member, char *)
+#define WEIGHT(factor) NUMBER(conf.scheduling.priority.weights[factor], 0, UINT32_MAX)
 #define LIMITS(member) .parse = global_parse_limits, FIELD(member, uint32_t)
 #define PORTS(member)                                                               \
 	.parse = global_parse_controller_port, FIELD(member, uint32_t), .least = 1, \
@@ -122,6 +124,29 @@ static const struct key keys[] = {
 	{"MaxMemPerNode", MEMORY(conf.max_memory, false)},
 	{"GresTypes", TEXT(conf.generic_names)},
 	{"Licenses", .parse = licenses_parse_setting, FIELD(conf.licenses, char *)},
+
+	{"SchedulerType", CHOICE(conf.scheduling.backfills, bool, scheduler_types),
+	 .initial = "sched/backfill"},
+	{"SchedulerParameters", .parse = scheduling_parse_parameters,
+	 FIELD(conf.scheduling.parameters, struct conf_parameters),
+	 .initial = "bf_max_job_array_resv=20,max_switch_wait=300"},
+	{"CompleteWait", SECONDS(conf.scheduling.complete_wait, 0)},
+	{"ResvOverRun", LIMIT(conf.scheduling.reservation_overrun), .initial = "0", .unit = "min"},
+	{"PriorityType", CHOICE(conf.scheduling.priority.is_basic, bool, priority_types)},
+	{"PriorityWeightAge", WEIGHT(FACTOR_AGE)},
+	{"PriorityWeightFairshare", WEIGHT(FACTOR_FAIR_SHARE)},
+	{"PriorityWeightJobSize", WEIGHT(FACTOR_SIZE)},
+	{"PriorityWeightPartition", WEIGHT(FACTOR_PARTITION)},
+	{"PriorityWeightQOS", WEIGHT(FACTOR_QOS)},
+	{"PriorityMaxAge", TIME_LIMIT(conf.scheduling.priority.max_age), .initial = "7-0"},
+	{"PriorityCalcPeriod", TIME_LIMIT(conf.scheduling.priority.period), .initial = "5"},
+	{"PriorityFavorSmall", FLAG(conf.scheduling.priority.favors_small)},
+	{"PriorityFlags", .parse = scheduling_parse_priority_flags,
+	 FIELD(conf.scheduling.priority.uses_fair_tree, bool)},
+	{"PreemptType", CHOICE(conf.scheduling.preempt_type, enum preempt_type, preempt_types)},
+	{"PreemptMode", PREEMPT_MODE(conf.scheduling.preempt_mode), .initial = "OFF"},
+	{"PreemptExemptTime", .parse = scheduling_parse_exemption,
+	 FIELD(conf.scheduling.preempt_exemption, uint32_t), .initial = "0"},
 
 	{"OverTimeLimit", LIMIT(conf.jobs.over_time_limit)},
 	{"InactiveLimit", SHORT(conf.jobs.inactive_limit, 0)},
@@ -238,7 +263,6 @@ static const struct key keys[] = {
 	{"CertmgrType", UNIMPLEMENTED},
 	{"CliFilterParameters", UNIMPLEMENTED},
 	{"CliFilterPlugins", UNIMPLEMENTED},
-	{"CompleteWait", UNIMPLEMENTED, .honoured = "0"},
 	{"CpuFreqDef", UNIMPLEMENTED},
 	{"CpuFreqGovernors", UNIMPLEMENTED},
 	{"DataParserParameters", UNIMPLEMENTED},
@@ -256,7 +280,7 @@ static const struct key keys[] = {
 	{"EpilogTimeout", UNIMPLEMENTED},
 	{"ExtSensorsFreq", UNIMPLEMENTED},
 	{"ExtSensorsType", UNIMPLEMENTED},
-	{"FairShareDampeningFactor", UNIMPLEMENTED},
+	{"FairShareDampeningFactor", UNIMPLEMENTED, .honoured = "1"},
 	{"FederationParameters", UNIMPLEMENTED},
 	{"GetEnvTimeout", UNIMPLEMENTED},
 	{"GpuFreqDef", UNIMPLEMENTED},
@@ -296,26 +320,13 @@ static const struct key keys[] = {
 	{"PlugStackConfig", UNIMPLEMENTED},
 	{"PowerParameters", UNIMPLEMENTED},
 	{"PowerPlugin", UNIMPLEMENTED},
-	{"PreemptExemptTime", UNIMPLEMENTED},
-	{"PreemptMode", UNIMPLEMENTED, .honoured = "OFF"},
 	{"PreemptParameters", UNIMPLEMENTED},
-	{"PreemptType", UNIMPLEMENTED, .honoured = "preempt/none"},
 	{"PrEpParameters", UNIMPLEMENTED},
 	{"PrEpPlugins", UNIMPLEMENTED},
-	{"PriorityCalcPeriod", UNIMPLEMENTED},
-	{"PriorityFavorSmall", UNIMPLEMENTED},
-	{"PriorityFlags", UNIMPLEMENTED},
-	{"PriorityMaxAge", UNIMPLEMENTED},
 	{"PriorityParameters", UNIMPLEMENTED},
 	{"PrioritySiteFactorParameters", UNIMPLEMENTED},
 	{"PrioritySiteFactorPlugin", UNIMPLEMENTED},
-	{"PriorityType", UNIMPLEMENTED, .honoured = "priority/basic"},
-	{"PriorityWeightAge", UNIMPLEMENTED},
-	{"PriorityWeightAssoc", UNIMPLEMENTED},
-	{"PriorityWeightFairshare", UNIMPLEMENTED},
-	{"PriorityWeightJobSize", UNIMPLEMENTED},
-	{"PriorityWeightPartition", UNIMPLEMENTED},
-	{"PriorityWeightQOS", UNIMPLEMENTED},
+	{"PriorityWeightAssoc", UNIMPLEMENTED, .honoured = "0"},
 	{"PriorityWeightTRES", UNIMPLEMENTED},
 	{"PrologFlags", UNIMPLEMENTED},
 	{"PrologTimeout", UNIMPLEMENTED},
@@ -328,11 +339,8 @@ static const struct key keys[] = {
 	{"ResumeRate", UNIMPLEMENTED},
 	{"ResumeTimeout", UNIMPLEMENTED},
 	{"ResvEpilog", UNIMPLEMENTED},
-	{"ResvOverRun", UNIMPLEMENTED},
 	{"ResvProlog", UNIMPLEMENTED},
-	{"SchedulerParameters", UNIMPLEMENTED},
 	{"SchedulerTimeSlice", UNIMPLEMENTED},
-	{"SchedulerType", UNIMPLEMENTED, .honoured = "sched/builtin"},
 	{"ScronParameters", UNIMPLEMENTED},
 	{"SlurmctldParameters", UNIMPLEMENTED},
 	{"SlurmctldPrimaryOffProg", UNIMPLEMENTED},

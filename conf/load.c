@@ -11,6 +11,7 @@
 #include "conf/gres_file.h"
 #include "conf/nodes.h"
 #include "conf/partitions.h"
+#include "conf/scheduling_keys.h"
 #include "conf/syntax/reader.h"
 #include "conf/topology.h"
 
@@ -18,6 +19,8 @@
 
 struct loader {
 	enum conf_scope scope;
+	const char *more; /* or NULL */
+	bool has_file;
 	struct conf_private *private;
 	struct report report;
 	enum key_use *global_uses;
@@ -131,8 +134,10 @@ static int load(struct loader *loader)
 		.pool = &loader->private->strings,
 		.cluster_name = &conf->cluster_name,
 	};
-	int result = reader_read(&reader, conf->path);
+	int result = loader->has_file ? reader_read(&reader, conf->path) : 0;
 
+	if (result == 0 && loader->more)
+		result = reader_read_text(&reader, "(added lines)", loader->more);
 	/* With part of the text unread, what seems to be missing may not be. */
 	if (result < 0)
 		return result;
@@ -145,25 +150,24 @@ static int load(struct loader *loader)
 		conf_cgroup_load(&conf->cgroup, conf->path, &loader->private->strings, report);
 		gres_file_load(loader->private, report);
 		accounting_check_retention(&conf->accounting.retention, conf->path, report);
+		scheduling_check(conf, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)
 		topology_load(loader->private, report);
 	return report->counts[CONF_ERROR] ? -EINVAL : 0;
 }
 
-int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
-	      struct conf **conf, struct error *error)
+/* `loader` has what is to be read. */
+static int run(struct loader loader, const char *path, const struct conf_listener *listener,
+	       struct conf **conf, struct error *error)
 {
-	struct conf_private *private = create_conf(path);
+	struct conf_private *private = loader.private = create_conf(path);
 	AUTO(conf) loaded = &private->conf;
-	struct loader loader = {
-		.scope = scope,
-		.private = private,
-		.report = {listener, error, .brief = scope == CONF_COMMAND},
-		.global_uses = xcalloc(global_keys.count, sizeof(enum key_use)),
-		.nodes = node_lines_create(&private->strings),
-	};
+	enum conf_scope scope = loader.scope;
 
+	loader.report = (struct report){listener, error, .brief = scope == CONF_COMMAND};
+	loader.global_uses = xcalloc(global_keys.count, sizeof(enum key_use));
+	loader.nodes = node_lines_create(&private->strings);
 	private->given = scope == CONF_COMMAND ? NULL : xcalloc(global_keys.count, sizeof(char *));
 	int result = load(&loader);
 
@@ -173,4 +177,18 @@ int conf_load(const char *path, enum conf_scope scope, const struct conf_listene
 	if (result == 0)
 		*conf = TAKE(loaded);
 	return result;
+}
+
+int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
+	      struct conf **conf, struct error *error)
+{
+	return run((struct loader){scope, .has_file = true}, path, listener, conf, error);
+}
+
+int conf_load_amended(const char *path, const char *more, const struct conf_listener *listener,
+		      struct conf **conf, struct error *error)
+{
+	/* No file can lie beside that one. */
+	return run((struct loader){CONF_WITH_TOPOLOGY, more, .has_file = path},
+		   path ?: "/proc/slurm.conf", listener, conf, error);
 }

@@ -7,6 +7,7 @@
 #include "base/text/number.h"
 #include "conf/digest.h"
 #include "conf/global.h"
+#include "conf/scheduling_keys.h"
 #include "conf/syntax/values.h"
 
 enum { AS_THE_CLUSTER = 2 }; /* neither YES nor NO */
@@ -107,6 +108,9 @@ static const struct key keys[] = {
 	{"AllocNodes", .parse = parse_hosts, FIELD(partition.alloc_nodes, char *)},
 	{"Alternate", .parse = parse_text_or_none, FIELD(partition.alternate, char *)},
 	{"PriorityTier", "Priority", NUMBER(partition.priority_tier, 0, 65533), .initial = "1"},
+	{"PriorityJobFactor", NUMBER(partition.job_factor, 0, 65533)},
+	{"PreemptMode", PREEMPT_MODE(partition.preempt_mode)},
+	{"GraceTime", NUMBER(partition.grace_time, 0, INT32_MAX)},
 	{"DefMemPerCPU", MEMORY(partition.default_memory, true)},
 	{"DefMemPerNode", MEMORY(partition.default_memory, false)},
 	{"MaxMemPerCPU", MEMORY(partition.max_memory, true)},
@@ -118,13 +122,10 @@ static const struct key keys[] = {
 	{"Exclusive", UNIMPLEMENTED, .honoured = "NO"},
 	{"ExclusiveTopo", UNIMPLEMENTED, .honoured = "NO"},
 	{"ExclusiveUser", UNIMPLEMENTED, .honoured = "NO"},
-	{"GraceTime", UNIMPLEMENTED},
 	{"LLN", UNIMPLEMENTED, .honoured = "NO"},
 	{"MaxCPUsPerNode", UNIMPLEMENTED},
 	{"MaxCPUsPerSocket", UNIMPLEMENTED},
 	{"PowerDownOnIdle", UNIMPLEMENTED, .honoured = "NO"},
-	{"PreemptMode", UNIMPLEMENTED, .honoured = "OFF"},
-	{"PriorityJobFactor", UNIMPLEMENTED},
 	{"ReqResv", UNIMPLEMENTED, .honoured = "NO"},
 	{"ResumeTimeout", UNIMPLEMENTED},
 	{"SelectTypeParameters", UNIMPLEMENTED},
@@ -141,6 +142,7 @@ struct partition_lines *partition_lines_create(struct pool *pool)
 
 	keys_initialize(&partition_keys, &lines->defaults, pool);
 	lines->defaults.disable_root_jobs = AS_THE_CLUSTER;
+	lines->defaults.partition.job_factor = CONF_UNLIMITED;
 	return lines;
 }
 

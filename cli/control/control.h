@@ -24,12 +24,19 @@ control_words_action control_requeue, control_requeue_and_hold, control_suspend,
 control_words_action control_notify;
 
 /* Nodes and partitions */
-control_action control_show_nodes, control_show_partitions, control_show_reservations;
+control_action control_show_nodes, control_show_partitions;
 control_action control_show_config;
 
 /* Changing those */
 control_words_action control_update_nodes;
 control_words_action control_create_partition, control_update_partition, control_delete_partition;
+
+/* Scheduling */
+control_action control_show_reservations, control_show_licenses, control_show_topology;
+control_words_action control_create_reservation, control_update_reservation;
+control_words_action control_delete_reservation;
+/* As a table. */
+int control_list_reservations(bool with_header, struct error *error);
 
 /* The daemons */
 control_action control_ping, control_reconfigure;

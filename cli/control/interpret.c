@@ -66,7 +66,7 @@ static char **find_key(const struct verb *key, char **words)
 		if (abbreviates(*word, key->name) &&
 		    (strchr(*word, '=') || (word == words && word[1] && !strchr(word[1], '='))))
 			return word;
-	return NULL;
+	return key->may_lack_value && *words && abbreviates(*words, key->name) ? words : NULL;
 }
 
 static int refuse_keys(const struct verb *verb, struct error *error)
@@ -92,10 +92,14 @@ static int follow_key(const struct verb *verb, const struct control_settings *se
 	if (!named)
 		return refuse_keys(verb, error);
 	const char *equals = strchr(*named, '=');
+	char **value = !equals && named[1] && !strchr(named[1], '=') ? named + 1 : NULL;
 
-	strings_add(&ordered, xasprintf("%s=%s", key->name, equals ? equals + 1 : named[1]));
-	for (char **word = equals ? words : words + 2; *word; word++)
-		if (word != named)
+	strings_add(&ordered, xasprintf("%s=%s", key->name,
+					equals	? equals + 1
+					: value ? *value
+						: ""));
+	for (char **word = words; *word; word++)
+		if (word != named && word != value)
 			strings_add(&ordered, xstrdup(*word));
 	return act(key, settings, ordered.items, error);
 }

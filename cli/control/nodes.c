@@ -1,4 +1,4 @@
-/* yhcontrol show nodes, partitions and reservations. */
+/* yhcontrol show nodes and partitions. */
 #include <string.h>
 
 #include "cli/control/control.h"
@@ -64,7 +64,8 @@ int control_show_nodes(const struct control_settings *settings, const char *argu
 	AUTO_NODE_ROWS struct node_rows rows = {0};
 	AUTO_RANGESET struct rangeset named = {0};
 	AUTO(hostlist) names = NULL;
-	int result = argument ? hosts_read(argument, &names, error) : 0;
+	int result =
+		argument && strcmp(argument, "ALL") != 0 ? hosts_read(argument, &names, error) : 0;
 	AUTO_FREE char *wanted = names ? hostlist_format(names) : NULL;
 
 	if (result == 0)
@@ -99,17 +100,5 @@ int control_show_partitions(const struct control_settings *settings, const char 
 	if (argument && !rows.count)
 		return FAIL(error, ENOENT, "Partition %s not found", argument);
 	print(settings, &partition_record_columns, &rows);
-	return 0;
-}
-
-/* None can be made, so the controller need not be asked. */
-int control_show_reservations(const struct control_settings *settings, const char *argument,
-			      struct error *error)
-{
-	const struct column_set none = {"reservations", &(const struct column){0}, ""};
-
-	if (argument)
-		return FAIL(error, ENOENT, "Reservation %s not found", argument);
-	print(settings, &none, &(struct node_rows){0});
 	return 0;
 }

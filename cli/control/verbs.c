@@ -11,7 +11,9 @@ static const struct verb shown[] = {
 	{"nodes", "[NODES]", "print a record for each node", .run = control_show_nodes, .alias = "nodename"},
 	{"partitions", "[NAME]", "print a record for each partition", .run = control_show_partitions, .alias = "partitionname"},
 	{"config", "", "print the controller's configuration", .run = control_show_config, .alias = "configuration"},
-	{"reservations", "[NAME]", "say that there are none", .run = control_show_reservations, .alias = "reservationname"},
+	{"reservations", "[NAME]", "print a record for each reservation", .run = control_show_reservations, .alias = "reservationname"},
+	{"licenses", "[NAME]", "print how many of each are in use", .run = control_show_licenses},
+	{"topology", "[SWITCH|NODE]", "print the switches, or those over a node", .run = control_show_topology},
 
 	/* Host lists */
 	{"hostnames", "[NODES]", "expand a host list, by default the job's", .run = control_show_hostnames},
@@ -21,9 +23,7 @@ static const struct verb shown[] = {
 	{.name = "aliases"},
 	{.name = "assoc_mgr"},
 	{.name = "daemons"},
-	{.name = "licenses"},
 	{.name = "slurmd"},
-	{.name = "topology"},
 	{0},
 };
 
@@ -32,7 +32,7 @@ static const struct verb updated[] = {
 	{"JobId", "JOBS KEY=VALUE...", "change jobs", .run_words = control_update_jobs},
 	{"StepId", "JOB.STEP TimeLimit=TIME", "change a step's time limit", .run_words = control_update_jobs},
 
-	{.name = "ReservationName"},
+	{"ReservationName", "NAME KEY[+|-]=VALUE...", "change a reservation", .run_words = control_update_reservation},
 	{"PartitionName", "NAME KEY=VALUE...", "change a partition, in the words of slurm.conf", .run_words = control_update_partition},
 	{"NodeName", "NODES KEY=VALUE...", "set State, Reason, Features or Weight", .run_words = control_update_nodes},
 	{"SlurmctldDebug", "LEVEL", "the same as setdebug", .run_words = control_update_debug},
@@ -40,13 +40,13 @@ static const struct verb updated[] = {
 };
 
 static const struct verb created[] = {
-	{.name = "ReservationName"},
+	{"ReservationName", "NAME KEY=VALUE...", "set nodes or licenses aside; 'reservation' alone has it named", .run_words = control_create_reservation, .may_lack_value = true},
 	{"PartitionName", "NAME [KEY=VALUE]...", "make a partition", .run_words = control_create_partition},
 	{0},
 };
 
 static const struct verb deleted[] = {
-	{.name = "ReservationName"},
+	{"ReservationName", "NAME", "remove a reservation that no job runs in", .run_words = control_delete_reservation},
 	{"PartitionName", "NAME [Force=yes]", "remove a partition; with Force, fail its jobs", .run_words = control_delete_partition},
 	{0},
 };

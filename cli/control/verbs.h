@@ -14,6 +14,7 @@ struct verb {
 	const struct verb *keys;     /* the first that is the key of any KEY=VALUE word is chosen */
 
 	const char *alias;    /* of an entity: "jobid", for `show JobId=7` */
+	bool may_lack_value;  /* of a key, as the first word */
 	bool needs_full_name; /* since a slip would be costly */
 };
 

@@ -38,10 +38,10 @@ const Yh__Platform *platform_of(const void *row)
 TEXT(get_partition_name, partition_of(row)->name, "")
 TEXT(get_sharing, partition_of(row)->sharing, "")
 NUMBER(get_priority_tier, partition_of(row)->priority_tier)
+NUMBER(get_job_factor, partition_of(row)->job_factor)
+TEXT(get_preempt_mode, partition_of(row)->preempt_mode, "")
 
 /* No partition can be configured otherwise. */
-NUMBER(get_job_factor, 1)
-TEXT(get_preempt_mode, "OFF", "")
 TEXT(get_cpu_limit, NULL, "UNLIMITED")
 
 NUMBER(get_node_count, rangeset_size(&row_of(row)->nodes))

@@ -158,10 +158,10 @@ static const struct column columns[] = {
 	{"Priority", 0, "PRIORITY", "the same", get_priority_tier, NULL, 0},
 	{"Cluster", 'V', "CLUSTER", "the cluster's name", get_cluster, NULL, 0},
 
-	{"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR", "always 1", get_job_factor, NULL, 0},
-	{"PreemptMode", 'M', "PREEMPT_MODE", "always OFF", get_preempt_mode, NULL, 0},
+	{"PriorityJobFactor", 'I', "PRIO_JOB_FACTOR", "its weight in jobs' priorities", get_job_factor, NULL, 0},
+	{"PreemptMode", 'M', "PREEMPT_MODE", "what becomes of its jobs if they are preempted", get_preempt_mode, NULL, 0},
 	{"MaxCPUsPerNode", 'B', "MAX_CPUS_PER_NODE", "always UNLIMITED", get_cpu_limit, NULL, 0},
-	{"Reservation", 'i', "RESERVATION", "always empty", get_blank, NULL, 0},
+	{"Reservation", 'i', "RESERVATION", "always empty: see -T", get_blank, NULL, 0},
 	{"Comment", 0, "COMMENT", "always (null)", get_null, NULL, 0},
 	{"Extra", 0, "EXTRA", "always (null)", get_null, NULL, 0},
 	{0},

@@ -26,6 +26,7 @@ DEFINE_TEXT(get_submit_hosts, partition_of(row)->alloc_nodes, "ALL")
 DEFINE_TEXT(get_alternate, partition_of(row)->alternate, "")
 DEFINE_TEXT(get_nodes, *partition_of(row)->nodes ? partition_of(row)->nodes : NULL, "(null)")
 DEFINE_NUMBER(get_min_nodes, partition_of(row)->min_nodes)
+DEFINE_NUMBER(get_grace_time, partition_of(row)->grace_time)
 DEFINE_NUMBER(get_total_cpus, tally_total(&row_of(row)->cpu_tally))
 DEFINE_GETTER(get_resources, resources_put_configured(row, true, cell))
 DEFINE_GETTER(get_max_time, cell_full_duration(cell, partition_of(row)->max_time, "UNLIMITED"))
@@ -34,7 +35,6 @@ DEFINE_GETTER(get_max_time, cell_full_duration(cell, partition_of(row)->max_time
 DEFINE_TEXT(get_no, "NO", "")
 DEFINE_TEXT(get_none, NULL, "NONE")
 DEFINE_TEXT(get_own_qos, partition_of(row)->qos, "N/A")
-DEFINE_NUMBER(get_zero, 0)
 
 static void get_state(const void *row, struct cell *cell)
 {
@@ -105,7 +105,7 @@ static const struct column columns[] = {
 	{"DefaultTime", .get = get_default_time, .key = "default_time_seconds", NEW_LINE},
 	{"DisableRootJobs", .get = get_root_is_barred, .key = "disable_root_jobs"},
 	{"ExclusiveUser", .get = get_no},
-	{"GraceTime", .get = get_zero},
+	{"GraceTime", .get = get_grace_time, .key = "grace_time_seconds"},
 	{"Hidden", .get = get_hidden, .key = "hidden"},
 	{"MaxNodes", .get = get_max_nodes, .key = "max_nodes", NEW_LINE},
 	{"MaxTime", .get = get_max_time, .key = "time_limit_seconds"},
@@ -113,7 +113,7 @@ static const struct column columns[] = {
 	{"LLN", .get = get_no},
 	{"MaxCPUsPerNode", .get = get_cpu_limit},
 	{"Nodes", .get = get_nodes, .key = "nodes", NEW_LINE},
-	{"PriorityJobFactor", .get = get_job_factor, NEW_LINE},
+	{"PriorityJobFactor", .get = get_job_factor, .key = "priority_job_factor", NEW_LINE},
 	{"PriorityTier", .get = get_priority_tier, .key = "priority_tier"},
 	{"Priority", .get = get_priority_tier},
 	{"RootOnly", .get = get_root_only, .key = "root_only"},
@@ -121,7 +121,7 @@ static const struct column columns[] = {
 	{"OverSubscribe", .get = get_sharing, .key = "oversubscribe"},
 	{"Shared", .get = get_sharing},
 	{"OverTimeLimit", .get = get_over_time, .key = "over_time_minutes", NEW_LINE},
-	{"PreemptMode", .get = get_preempt_mode},
+	{"PreemptMode", .get = get_preempt_mode, .key = "preempt_mode"},
 	{"State", .get = get_state, .key = "state", NEW_LINE},
 	{"TotalCPUs", .get = get_total_cpus, .key = "cpus"},
 	{"TotalNodes", .get = get_node_count, .key = "node_count"},

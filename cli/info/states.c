@@ -13,6 +13,7 @@ static const struct {
 	[NODE_MIXED] = {"mix", "mixed"},
 	[NODE_ALLOCATED] = {"alloc", "allocated"},
 	[NODE_IDLE] = {"idle", "idle"},
+	[NODE_RESERVED] = {"resv", "reserved"},
 	[NODE_POWERING_UP] = {"power_up", "power_up"},
 	[NODE_IN_MAINTENANCE] = {"maint", "maint"},
 	[NODE_DRAINING] = {"drng", "draining"},
@@ -47,6 +48,8 @@ enum node_state node_state(const Yh__NodeList__Group *group)
 		return NODE_IN_MAINTENANCE;
 	if (group->completing)
 		return group->allocated_cpus ? NODE_ALLOCATED_COMPLETING : NODE_COMPLETING;
+	if (group->reserved && base_state(group) == NODE_IDLE)
+		return NODE_RESERVED;
 	return group->power_up ? NODE_POWERING_UP : base_state(group);
 }
 
@@ -75,6 +78,7 @@ enum {
 	FLAG_POWER_SAVE = FLAG_MAINTENANCE << 1,
 	FLAG_POWER_UP = FLAG_POWER_SAVE << 1,
 	FLAG_NO_RESPOND = FLAG_POWER_UP << 1,
+	FLAG_RESERVED = FLAG_NO_RESPOND << 1,
 };
 
 #define FLAG(bit, member, name)                                  \
@@ -90,6 +94,7 @@ static const struct flag {
 	FLAG(FLAG_DRAIN, drain, "DRAIN"),
 	FLAG(FLAG_FAIL, fail, "FAIL"),
 	FLAG(FLAG_MAINTENANCE, maintenance, "MAINTENANCE"),
+	FLAG(FLAG_RESERVED, reserved, "RESERVED"),
 	FLAG(FLAG_POWER_SAVE, power_save, "POWERED_DOWN"),
 	FLAG(FLAG_POWER_UP, power_up, "POWERING_UP"),
 	FLAG(FLAG_NO_RESPOND, not_responding, "NOT_RESPONDING"),
@@ -134,10 +139,11 @@ static const struct {
 	{{"no_respond", "not_responding", "noresp"}, FLAG_NO_RESPOND},
 	{{"power_save", "powered_down", "power_down", "pow_dn"}, FLAG_POWER_SAVE},
 	{{"power_up", "powering_up", "pow_up"}, FLAG_POWER_UP},
+	{{"resv", "reserved"}, FLAG_RESERVED},
 	{{"all"}, UINT32_MAX},
 
 	/* No node is in these, but scripts ask for them beside others. */
-	{{"resv", "reserved", "plnd", "planned"}, 0},
+	{{"plnd", "planned"}, 0},
 	{{"futr", "future", "cloud", "powering_down"}, 0},
 	{{"npc", "perfctrs", "reboot_issued", "reboot_requested"}, 0},
 };

@@ -12,6 +12,7 @@ enum node_state {
 	NODE_MIXED,
 	NODE_ALLOCATED,
 	NODE_IDLE,
+	NODE_RESERVED,
 	NODE_POWERING_UP,
 	NODE_IN_MAINTENANCE, /* from here on, it takes no jobs */
 	NODE_DRAINING,

@@ -142,6 +142,21 @@ static int set_least_time(void *field, const char *value, struct error *error)
 	return result;
 }
 
+/* COUNT[@TIME] */
+static int set_switches(void *field, const char *value, struct error *error)
+{
+	AUTO_FREE char *count = xstrdup(value);
+	Yh__Demand *demand = field;
+	char *wait = count;
+
+	strsep(&wait, "@");
+	demand->has_switches = true;
+	demand->has_switch_wait = wait != NULL;
+	return option_set_count(&demand->switches, count, error)
+		       ?: wait ? duration_parse(wait, &demand->switch_wait, error)
+			       : 0;
+}
+
 static int set_exclusive(void *field, const char *value UNUSED, struct error *error UNUSED)
 {
 	MESSAGE_SET((Yh__Demand *)field, exclusive, true);
@@ -237,6 +252,8 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(set_temporary_disk, demand)},
 	{"contiguous", 0, NULL, "nodes that follow one another",
 	 SETS_LAUNCH(set_contiguous, demand)},
+	{"switches", 0, "COUNT[@TIME]", "wait so long for nodes under at most so many switches",
+	 SETS_LAUNCH(set_switches, demand)},
 	{"nodelist", 'w', "NODES", "use these nodes: a list, or a file with a '/'",
 	 SETS_LAUNCH(set_hosts, demand.include_nodes), .topic = "nodelist"},
 	{"nodefile", 'F', "FILE", "use the nodes that this file lists",
@@ -247,7 +264,7 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(option_set_text, partition)},
 	{"time", 't', "TIME", "time limit: minutes, or [D-]H:M:S; 0 for none",
 	 SETS_LAUNCH(set_time, demand)},
-	{"time-min", 0, "TIME", "the limit may be cut to this for a partition or deadline",
+	{"time-min", 0, "TIME", "the limit may be cut to this, if it starts sooner so",
 	 SETS_LAUNCH(set_least_time, demand)},
 	/* Scripts cut it to --job, which today's sbatch has no --jobid to confuse with. */
 	{"job-name", 'J', "NAME", "the name, by default the program's",

@@ -111,7 +111,7 @@ static int add_mail_types(void *field, const char *value, struct error *error)
 	return mail_types_parse(value, &terms->mail_types, error);
 }
 
-/* [B:]SIGNAL[@SECONDS]. R: only lets a job overlap a reservation, and so changes nothing. */
+/* [B:]SIGNAL[@SECONDS]. R:, which would let a job overlap a reservation, is passed over. */
 static int set_warning(void *field, const char *value, struct error *error)
 {
 	Yh__Terms *terms = field;
@@ -182,8 +182,8 @@ static const struct option_spec options[] = {
 	{"licenses", 'L', "LIST", "the licenses that it needs: NAME[:COUNT],...",
 	 SETS_TEXT(licenses), .aliases = {"license"}},
 	{"reservation", 0, "NAME", "run in this reservation", SETS_TEXT(reservation)},
-	{"account", 'A', "NAME", "the account to record", SETS_TEXT(account)},
-	{"qos", 'q', "NAME", "the quality of service to record", SETS_TEXT(qos)},
+	{"account", 'A', "NAME", "the account to charge", SETS_TEXT(account)},
+	{"qos", 'q', "NAME", "its quality of service", SETS_TEXT(qos)},
 	{"wckey", 0, "NAME", "the kind of work to record", SETS_TEXT(wckey)},
 	{"comment", 0, "TEXT", "a remark to record", SETS_TEXT(comment)},
 	{"no-kill", 'k', "[off]", "go on if one of its nodes fails", .set = set_no_kill},

@@ -29,8 +29,7 @@ static const struct option_spec layout_options[] = {
 	 SETS(option_set_text, struct settings, sort)},
 	{"iterate", 'i', "SECONDS", "show the table again and again",
 	 SETS(option_set_count, struct settings, interval)},
-	{"reservation", 'T', NULL, "show reservations, of which there are none",
-	 SETS_FLAG(reservations)},
+	{"reservation", 'T', NULL, "show reservations", SETS_FLAG(reservations)},
 	{"local", 0, NULL, "only this cluster, as always", SETS_FLAG(is_local)},
 	{"noconvert", 0, NULL, "sizes in MB, as always", SETS_FLAG(keeps_units)},
 	{0},
@@ -106,9 +105,13 @@ static int run(const struct settings *settings)
 		return command_finish(0, NULL);
 	}
 	if (settings->reservations) {
-		const struct control_settings control = {.json = settings->output.json};
+		int result =
+			settings->output.json
+				? control_show_reservations(
+					  &(struct control_settings){.json = true}, NULL, &error)
+				: control_list_reservations(!settings->output.no_header, &error);
 
-		return command_finish(control_show_reservations(&control, NULL, &error), &error);
+		return command_finish(result, &error);
 	}
 	int result = output_choose_format(&settings->output, &node_columns, usual_format(settings),
 					  &table.format, &error)

@@ -24,7 +24,7 @@ static const char description[] =
 	"fields are\n"
 	"Cluster, Account, Login, Proper, WCKey, Used, Charged and Jobs; or of a cluster "
 	"Allocated,\n"
-	"Down, PlannedDown, Idle, Planned and Reported. --html needs no report: its page has them "
+	"Down, PlannedDown, Idle, Reserved and Reported. --html needs no report: its page has them "
 	"all.\n";
 
 static const struct time_unit units[] = {
@@ -126,11 +126,9 @@ static int print_report(struct options *options, const struct report *report, co
 	     survey->wckeys.count))
 		return FAIL(error, EINVAL,
 			    "a cluster's utilization is of all its CPUs, whoever has used them");
-	int result =
-		report_choose_fields(report, &options->manner, format, &fields, &sheet, error)
-			?: survey_take(survey,
-				       report->is_of_cluster || options->manner.unit->with_share,
-				       error);
+	survey->needs_events = report->is_of_cluster || options->manner.unit->with_share;
+	int result = report_choose_fields(report, &options->manner, format, &fields, &sheet, error)
+			     ?: survey_take(survey, error);
 
 	if (result < 0)
 		return result;
@@ -162,7 +160,8 @@ static int run(struct options *options, char **operands, struct error *error)
 		return result;
 	if (report && !options->page)
 		return print_report(options, report, format, error);
-	return survey_take(&options->survey, true, error)
+	options->survey.needs_events = true;
+	return survey_take(&options->survey, error)
 		       ?: report_write_page(&options->manner, options->page, error);
 }
 

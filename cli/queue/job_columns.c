@@ -55,7 +55,7 @@ static const struct column columns[] = {
 	{"SubmitTime", 'V', "SUBMIT_TIME", "when it was submitted", job_get_submitted, "submit_time", FIGURES},
 	{"EligibleTime", 0, "ELIGIBLE_TIME", "when it was first free to start", job_get_eligible, "eligible_time", FIGURES},
 	{"AccrueTime", 0, "ACCRUE_TIME", "the same", job_get_eligible, NULL, FIGURES},
-	{"StartTime", 'S', "START_TIME", "when it started, or is set to begin", job_get_started, "start_time", FIGURES},
+	{"StartTime", 'S', "START_TIME", "when it started, or is planned to", job_get_started, "start_time", FIGURES},
 	{"EndTime", 'e', "END_TIME", "when it ended, or must end", job_get_end, "end_time", FIGURES},
 	{"Deadline", 0, "DEADLINE", "its --deadline", job_get_deadline, "deadline", TERMS},
 
@@ -104,7 +104,10 @@ static const struct column columns[] = {
 	{"STDOUT", 0, "STDOUT", "its script's output", job_get_output, "standard_output", BATCH | ORIGIN},
 	{"STDERR", 0, "STDERR", "its script's errors", job_get_errors, "standard_error", BATCH | ORIGIN},
 
-	{"SchedNodes", 'Y', "SCHEDNODES", "empty, since no nodes are set aside before a start", job_get_nothing, NULL, 0},
+	{"SchedNodes", 'Y', "SCHEDNODES", "where it is planned to start", job_get_planned_nodes, "scheduled_nodes", FIGURES},
+	{"PreemptTime", 0, "PREEMPT_TIME", "when it was chosen to make way", job_get_preempted, "preempt_time", FIGURES},
+	{"ReqSwitch", 0, "REQ_SWITCH", "the count of its --switches", job_get_switches, "required_switches", DEMAND},
+	{"Wait4Switch", 0, "WAIT4SWITCH", "the seconds of its --switches", job_get_switch_wait, "switch_wait_seconds", DEMAND},
 	{"CoreSpec", 'X', "CORE_SPEC", "N/A, since no job sets cores aside for the system", get_inapplicable, NULL, 0},
 	{0},
 };
@@ -117,7 +120,6 @@ const struct column_set job_columns = {
 		" admin_comment AssocID BoardsPerNode BurstBuffer BurstBufferState ClusterFeature "
 		"Container cpus-per-tres DelayBoot DerivedEC HetJobIDSet "
 		"LastSchedEval MaxCPUs MCSLabel mem-per-tres Network Nodes NTPerBoard "
-		"Origin PreemptTime Prefer Profile Reboot ReqSwitch ResizeTime SPerBoard StepID "
-		"StepName StepState system_comment tres-bind tres-freq tres-per-socket "
-		"Wait4Switch ",
+		"Origin Prefer Profile Reboot ResizeTime SPerBoard StepID "
+		"StepName StepState system_comment tres-bind tres-freq tres-per-socket ",
 };

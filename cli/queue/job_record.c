@@ -16,6 +16,8 @@
 	}
 
 OR_ELSE(get_eligible, job_get_eligible, "Unknown")
+OR_ELSE(get_preempted, job_get_preempted, "")
+OR_ELSE(get_planned_nodes, job_get_planned_nodes, "")
 OR_ELSE(get_started, job_get_started, "Unknown")
 OR_ELSE(get_end, job_get_end, "Unknown")
 
@@ -138,11 +140,13 @@ static const struct column keys[] = {
 	{"Deadline", .get = job_get_deadline},
 	{"SuspendTime", .get = get_suspended, NEW_LINE},
 	{"SecsPreSuspend", .get = get_before_suspension},
+	{"PreemptTime", .get = get_preempted},
 	{"Partition", .get = job_get_partition, NEW_LINE},
 	{"AllocNode:Sid", .get = get_origin},
 	{"ReqNodeList", .get = job_get_included, NEW_LINE},
 	{"ExcNodeList", .get = job_get_excluded},
 	{"NodeList", .get = get_nodes, NEW_LINE},
+	{"SchedNodeList", .get = get_planned_nodes},
 	{"BatchHost", .get = get_first_node, NEW_LINE},
 	{"NumNodes", .get = get_node_count, NEW_LINE},
 	{"NumCPUs", .get = job_get_cpu_count},

@@ -32,6 +32,8 @@ GETTER(job_get_time_used, cell_duration, job_of(row)->seconds_used, "UNLIMITED")
 GETTER(job_get_submitted, cell_moment, FIGURES_OF(row)->submitted, "N/A")
 GETTER(job_get_eligible, cell_moment, FIGURES_OF(row)->eligible ?: FIGURES_OF(row)->begin, "N/A")
 GETTER(job_get_deadline, cell_moment, TERMS_OF(row)->deadline, "N/A")
+GETTER(job_get_preempted, cell_moment, FIGURES_OF(row)->preempted, "N/A")
+GETTER(job_get_planned_nodes, cell_or_null, FIGURES_OF(row)->planned_nodes)
 GETTER(job_get_nothing, cell_or_null, NULL)
 
 /* How much of a list of tasks a table shows. */
@@ -220,14 +222,14 @@ void job_get_time_pending(const void *row, struct cell *cell)
 	cell_number(cell, MAX(until - figures->submitted, 0) / SECOND);
 }
 
-/* When it started, or if it waits for a time, when it will; or 0. */
+/* When it started, or is expected to; or 0. */
 static int64_t start_of(const struct job_row *row)
 {
 	const Yh__JobList__Figures *figures = FIGURES_OF(row);
 
 	if (row->job->state != YH__JOB_STATE__JOB_PENDING)
 		return figures->started;
-	return figures->begin > row->now ? figures->begin : 0;
+	return figures->planned_start ?: figures->begin > row->now ? figures->begin : 0;
 }
 
 GETTER(job_get_started, cell_moment, start_of(row), "N/A")

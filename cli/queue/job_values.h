@@ -37,6 +37,7 @@ cell_getter job_get_state, job_get_compact_state, job_get_reason, job_get_why;
 cell_getter job_get_nodes, job_get_nodes_or_reason, job_get_first_node;
 cell_getter job_get_priority, job_get_fractional_priority, job_get_exit_code, job_get_restarts;
 cell_getter job_get_time_limit, job_get_time_used, job_get_time_left, job_get_time_pending;
+cell_getter job_get_preempted, job_get_planned_nodes, job_get_switches, job_get_switch_wait;
 cell_getter job_get_submitted, job_get_eligible, job_get_started, job_get_end, job_get_deadline;
 cell_getter job_get_whole, job_get_offset, job_get_least_time, job_get_nothing;
 

@@ -24,8 +24,9 @@ static void print_advice(const Yh__Advice *advice)
 	for (size_t i = 0; i < advice->n_facts; i++)
 		print_sentence("  ", advice->facts[i], ".");
 	if (advice->forecast && advice->forecast->start > clock_wall())
-		printf("  If running jobs take all their time, it can start no sooner than %s.\n",
-		       date_format(advice->forecast->start / SECOND, date));
+		printf("  If the jobs before it take all their time, it starts at %s%s%s.\n",
+		       date_format(advice->forecast->start / SECOND, date),
+		       *advice->forecast->nodes ? " on " : "", advice->forecast->nodes);
 	for (size_t i = 0; i < advice->n_remedies; i++) {
 		print_sentence("  ", advice->remedies[i]->text, ":");
 		print_sentence("      ", advice->remedies[i]->command, "");

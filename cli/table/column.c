@@ -1,6 +1,8 @@
 /* The kinds of value that a cell can hold. */
 #include "cli/table/column.h"
 
+#include <math.h>
+
 #include "base/clock.h"
 #include "base/text/date.h"
 #include "base/text/duration.h"
@@ -53,6 +55,13 @@ void cell_number(struct cell *cell, int64_t number)
 	if (number < 0)
 		*--first = '-';
 	fill(cell, CELL_NUMBER, first, number);
+}
+
+void cell_fraction(struct cell *cell, double value, int decimals)
+{
+	cell->kind = isfinite(value) ? CELL_FRACTION : CELL_ABSENT;
+	cell->number = (int64_t)(MIN(value, 1e9) * 1e9);
+	buffer_printf(&cell->text, "%.*f", decimals, value);
 }
 
 void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited)

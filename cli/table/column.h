@@ -5,9 +5,10 @@
 
 enum cell_kind {
 	CELL_TEXT,
-	CELL_ABSENT, /* a word in tables, and null in JSON */
-	CELL_NUMBER, /* never cut to fit, since the rest would read as another number */
-	CELL_MOMENT, /* a date in tables, and seconds since 1970 in JSON */
+	CELL_ABSENT,   /* a word in tables, and null in JSON */
+	CELL_NUMBER,   /* never cut to fit, since the rest would read as another number */
+	CELL_FRACTION, /* its `number` is in billionths, to sort by */
+	CELL_MOMENT,   /* a date in tables, and seconds since 1970 in JSON */
 };
 
 /* A column's value in one row. Zeroed, it is empty text. */
@@ -27,6 +28,8 @@ void cell_absent(struct cell *cell, const char *word);
 void cell_text_or(struct cell *cell, const char *text, const char *word);
 void cell_or_null(struct cell *cell, const char *text);
 void cell_number(struct cell *cell, int64_t number);
+/* With so many decimals. Absent, as "inf", if it is that. */
+void cell_fraction(struct cell *cell, double value, int decimals);
 /* Absent, as the word `unlimited`, for DURATION_UNLIMITED. */
 void cell_duration(struct cell *cell, uint32_t seconds, const char *unlimited);
 /* The same as records show it: "00:01:30", "2-00:00:00". */

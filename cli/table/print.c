@@ -88,6 +88,8 @@ static json_t *value_as_json(const struct column *column, const void *row, struc
 
 	if (scratch->cell.kind == CELL_ABSENT)
 		return json_null();
+	if (scratch->cell.kind == CELL_FRACTION)
+		return json_real((double)scratch->cell.number / 1e9);
 	if (scratch->cell.kind != CELL_TEXT)
 		return json_integer(scratch->cell.number);
 	buffer_clear(&scratch->value);

@@ -222,6 +222,8 @@ static json_t *row_as_json(struct printer *printer, const void *row)
 			object, field->name,
 			cell->kind == CELL_NUMBER || cell->kind == CELL_MOMENT
 				? json_integer(cell->number)
+			: cell->kind == CELL_FRACTION
+				? json_real(strtod(text, NULL))
 				: json_from_text(cell->kind == CELL_ABSENT ? NULL : text));
 	}
 	return object;

@@ -21,11 +21,11 @@ static const struct job_state_names states[] = {
 	[YH__JOB_STATE__JOB_SUSPENDED] = {"S", "SUSPENDED"},
 	[YH__JOB_STATE__JOB_DEADLINE] = {"DL", "DEADLINE"},
 	[YH__JOB_STATE__JOB_REQUEUED] = {"RQ", "REQUEUED"},
+	[YH__JOB_STATE__JOB_PREEMPTED] = {"PR", "PREEMPTED"},
 	[YH__JOB_FLAG__JOB_COMPLETING] = {"CG", "COMPLETING"},
 	[YH__JOB_FLAG__JOB_CONFIGURING] = {"CF", "CONFIGURING"},
 	[STATE_UNKNOWN] = {"?", "UNKNOWN"}, /* from a later release's controller */
 	[STATE_FOREIGN] = {"BF", "BOOT_FAIL"},
-	{"PR", "PREEMPTED"},
 	{"RD", "RESV_DEL_HOLD"},
 	{"RF", "REQUEUE_FED"},
 	{"RH", "REQUEUE_HOLD"},

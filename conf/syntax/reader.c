@@ -303,3 +303,18 @@ int reader_read(struct reader *reader, const char *path)
 	read_file(reader, NULL, path);
 	return reader->failure;
 }
+
+int reader_read_text(struct reader *reader, const char *name, const char *text)
+{
+	struct source source = {.reader = reader, .place = {pool_copy(reader->pool, name), 1}};
+	AUTO_BUFFER struct buffer pending = {0};
+	struct error error;
+
+	buffer_printf(&pending, "%s\n\n", text);
+	int result = take_lines(&source, &pending, 0, &error);
+
+	if (result < 0)
+		fail(reader, source.place, result, &error);
+	buffer_release(&source.joined);
+	return reader->failure;
+}

@@ -30,3 +30,5 @@ struct reader {
  * read, the result is its negative errno.
  */
 int reader_read(struct reader *reader, const char *path);
+/* The same for lines that are in no file. Messages give `name` for it. */
+int reader_read_text(struct reader *reader, const char *name, const char *text);

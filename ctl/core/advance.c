@@ -1,9 +1,13 @@
 /* The passing of time: what each deadline means when it comes. */
 #include "ctl/core/job/job.h"
+#include "ctl/core/job/span.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/preempt/preempt.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/step/step.h"
 
 enum { ALARMS_PER_SLICE = 256 };
@@ -16,6 +20,8 @@ static void job_alarm(struct core *core, struct alarm *alarm)
 		if (!job->announced)
 			job_announce(core, job);
 		job_reconsider(core, job);
+	} else if (!state_has_ended(job->state) && core->now.wall >= job_grace_cutoff(job)) {
+		preempt_evict(core, job);
 	} else if (!state_has_ended(job->state)) {
 		job_watch_clock(core, job);
 	} else if (job->list == &core->finished) {
@@ -69,10 +75,33 @@ static void policy_alarm(struct core *core, struct alarm *alarm UNUSED)
 	limits_enforce(core);
 }
 
+static void priority_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	spending_check_reset(core);
+	priorities_expire(core);
+}
+
+static void reservations_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	reservations_watch(core);
+}
+
+static void retry_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	core->freed = true;
+}
+
 static void (*const rings[])(struct core *core, struct alarm *alarm) = {
-	[ALARM_JOB] = job_alarm,       [ALARM_STEP] = step_alarm,     [ALARM_LEASE] = lease_alarm,
-	[ALARM_NODES] = nodes_alarm,   [ALARM_HEALTH] = health_alarm, [ALARM_IDLENESS] = idle_alarm,
+	[ALARM_JOB] = job_alarm,
+	[ALARM_STEP] = step_alarm,
+	[ALARM_LEASE] = lease_alarm,
+	[ALARM_NODES] = nodes_alarm,
+	[ALARM_HEALTH] = health_alarm,
+	[ALARM_IDLENESS] = idle_alarm,
 	[ALARM_POLICY] = policy_alarm,
+	[ALARM_PRIORITY] = priority_alarm,
+	[ALARM_RESERVATIONS] = reservations_alarm,
+	[ALARM_RETRY] = retry_alarm,
 };
 
 void core_set_time(struct core *core, struct instant now)
@@ -94,5 +123,5 @@ void core_advance(struct core *core)
 
 int64_t core_next_deadline(const struct core *core)
 {
-	return schedule_has_work(core) ? core->now.steady : agenda_next(&core->agenda);
+	return MIN(schedule_next_deadline(core), agenda_next(&core->agenda));
 }

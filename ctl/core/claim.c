@@ -53,6 +53,20 @@ char *claim_format(const struct core *core, const struct claim *claim)
 	return hostlist_format(names);
 }
 
+struct portion share_portion(const struct core *core, const struct claim *claim,
+			     const struct share *share)
+{
+	if (share->state != SHARE_IN_USE)
+		return (struct portion){0};
+	struct portion portion =
+		portion_of_holding(&core->conf->nodes[share->node], share->holding,
+				   core->conf->consumable_memory ? share->memory : 0);
+
+	if (claim->cpus_are_lifted)
+		portion.of[PORTION_CPUS] = 0;
+	return portion;
+}
+
 static void recount_cpus(struct node *node, const struct claim *claim, const struct share *share,
 			 bool joins)
 {

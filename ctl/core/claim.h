@@ -4,6 +4,7 @@
 #include "ctl/core/model.h"
 #include "ctl/sched/fit/selection.h"
 #include "ctl/sched/fit/stock.h"
+#include "ctl/sched/plan/portion.h"
 
 /* How a claim's job or step finds a node now. */
 typedef struct stock stock_finder(const struct core *core, const struct claim *claim,
@@ -16,6 +17,10 @@ void claim_fill(const struct core *core, struct claim *claim, struct selection *
 struct holding *claim_add_holding(struct claim *claim);
 /* The expression for its shares' nodes, for the caller to free. */
 char *claim_format(const struct core *core, const struct claim *claim);
+
+/* What a share of a job's own claim takes of its node just now. */
+struct portion share_portion(const struct core *core, const struct claim *claim,
+			     const struct share *share);
 
 /* For a job's own claim: counts a share as running on its node, and takes it off as completing. */
 void claim_occupy(struct core *core, const struct claim *claim, const struct share *share);

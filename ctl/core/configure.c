@@ -5,20 +5,24 @@
 #include "ctl/core/configure.h"
 
 #include "conf/digest.h"
+#include "ctl/core/backfill/backfill.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/node/renumber.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
 
 void configure_reweigh(struct core *core)
 {
 	for (uint32_t i = 0; i < core->conf->partition_count; i++)
 		queue_configure(core, &core->queues[i], &core->conf->partitions[i]);
+	priorities_expire(core);
 }
 
 static void make_queues(struct core *core)
@@ -33,13 +37,12 @@ void configure_core(struct core *core, struct conf *conf)
 	core->conf = conf;
 	core->conf_digest = conf_digest(conf);
 	node_plan_health_check(core);
-	licenses_configure(core);
 	core->next_job = MAX(core->next_job, conf->first_job_id);
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		node_configure(core, &core->nodes[i], &conf->nodes[i]);
 	make_queues(core);
 	policy_configure(core);
-	core->journal.census_dirty = true;
+	reservations_configure(core);
 }
 
 void configure_release(struct core *core)
@@ -78,6 +81,7 @@ static void leave_queues(struct core *core)
 {
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
 		tickets_release(job);
+	backfill_reset(core);
 	configure_release(core);
 }
 
@@ -147,6 +151,7 @@ void configure_apply_update(struct core *core, uint32_t partition)
 	const struct conf_partition *after = &core->conf->partitions[partition];
 
 	core->nodes_changed |= before.state != after->state;
+	core->freed |= before.preempt_mode != after->preempt_mode;
 	if (!size_jobs_alike(&before, after) || before.over_time_limit != after->over_time_limit ||
 	    !text_equals(own_qos, after->own_qos))
 		configure_apply_edits(core);

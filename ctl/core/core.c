@@ -1,6 +1,7 @@
 /* Making and destroying the core. */
 #include "ctl/core/core.h"
 
+#include "ctl/core/backfill/backfill.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/configure.h"
 #include "ctl/core/effects/outbox.h"
@@ -9,7 +10,9 @@
 #include "ctl/core/manage/mail.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/licenses.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/step/step.h"
 
 struct core *core_create(struct conf *conf, struct instant now)
@@ -24,6 +27,10 @@ struct core *core_create(struct conf *conf, struct instant now)
 	for (uint32_t i = 0; i < conf->node_count; i++)
 		core->nodes[i] = node_newcomer(core);
 	core->policy = policy_create(core);
+	core->priorities = priorities_create();
+	core->reservations = reservations_create();
+	core->backfill = backfill_create();
+	core->retry_alarm.kind = ALARM_RETRY;
 	configure_core(core, conf);
 	core->node_alarm.kind = ALARM_NODES;
 	node_start_rounds(core);
@@ -63,6 +70,10 @@ void core_destroy(struct core *core)
 	for (uint32_t i = 0; i < core->conf->node_count; i++)
 		node_release(&core->nodes[i]);
 	configure_release(core);
+	backfill_destroy(core);
+	priorities_destroy(core->priorities);
+	reservations_destroy(core->reservations);
+	rangeset_release(&core->displaced);
 	policy_destroy(core->policy);
 	outbox_release(&core->outbox);
 	partition_edits_release(&core->edits.partitions);

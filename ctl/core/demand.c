@@ -18,6 +18,7 @@ static int check_counts(const Yh__Demand *demand, struct error *error)
 		{"number of tasks per node", demand->has_tasks_per_node, demand->tasks_per_node,
 		 LIMIT_TASKS},
 		{"tree's width", demand->has_tree_width, demand->tree_width, LIMIT_TREE_WIDTH},
+		{"number of switches", demand->has_switches, demand->switches, UINT32_MAX},
 		{"plane size", demand->has_plane_size, demand->plane_size, LIMIT_TASKS},
 		{"memory per CPU", demand->has_memory_per_cpu, demand->memory_per_cpu, UINT32_MAX},
 		{"number of CPUs per task", demand->has_cpus_per_task, demand->cpus_per_task,

@@ -4,9 +4,6 @@
 #include "base/set/hostlist.h"
 #include "ctl/core/support/text.h"
 
-/* Of a job that has not been given a priority, or made nice. */
-enum { USUAL_PRIORITY = 100000 };
-
 struct job *core_find_job(const struct core *core, uint32_t id)
 {
 	FOR_EACH_RUN(entry, core, id)
@@ -35,14 +32,9 @@ char *job_partition(const struct job *job)
 	return job->partition ?: job->request->partition;
 }
 
-uint32_t terms_priority(const Yh__Terms *terms)
-{
-	return terms->priority ?: MAX((int64_t)USUAL_PRIORITY - terms->nice, 1);
-}
-
 uint32_t job_priority(const struct job *job)
 {
-	return job->hold ? 0 : terms_priority(job_terms(job));
+	return job->hold ? 0 : job->priority;
 }
 
 const Yh__Store__Course *job_course(const struct job *job)
@@ -176,6 +168,8 @@ const char *reason_name(Yh__Store__Reason reason)
 		[YH__STORE__REASON__ASSOCIATION_JOB_LIMIT] = "AssociationJobLimit",
 		[YH__STORE__REASON__ASSOCIATION_RESOURCE_LIMIT] = "AssociationResourceLimit",
 		[YH__STORE__REASON__INVALID_ACCOUNT] = "InvalidAccount",
+		[YH__STORE__REASON__RESERVATION] = "Reservation",
+		[YH__STORE__REASON__RESERVATION_DELETED] = "ReservationDeleted",
 	};
 
 	return (size_t)reason < ARRAY_SIZE(names) && names[reason] ? names[reason] : "Unknown";

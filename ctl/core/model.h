@@ -18,6 +18,7 @@
 #include "ctl/sched/fit/crowd.h"
 #include "ctl/sched/fit/holding.h"
 #include "ctl/sched/fit/need.h"
+#include "ctl/sched/priority.h"
 #include "ctl/store/records.pb-c.h"
 #include "wire/limits.h"
 #include "wire/proto/control.pb-c.h"
@@ -53,6 +54,7 @@ struct node {
 	struct node_edit edit;
 	enum power power;
 	bool preparing; /* PrologSlurmctld is running for a job on it: see core_survey_prologs */
+	bool is_reserved, is_in_maintenance; /* just now */
 	struct usage running, completing;
 	struct holding held; /* by both, but for the CPUs of suspended jobs */
 	struct crowd crowd;  /* on those CPUs */
@@ -133,7 +135,14 @@ struct lease {
 	struct index_entry entry;
 };
 
-enum record_kind { RECORD_JOB, RECORD_STEP, RECORD_TALLY, RECORD_DOCUMENT, RECORD_POLICY };
+enum record_kind {
+	RECORD_JOB,
+	RECORD_STEP,
+	RECORD_TALLY,
+	RECORD_DOCUMENT,
+	RECORD_POLICY,
+	RECORD_RESERVATIONS
+};
 
 /* Something's place in the store. */
 struct record {
@@ -180,11 +189,25 @@ struct ticket {
 	RB_ENTRY(ticket) links;
 	struct job *job;
 	struct queue *queue;
-	uint32_t priority, seniority; /* as they were when it was queued */
-	uint16_t siding;	      /* 1 + the place of the licence that it waits for, or 0 */
+	struct rank rank;
+	uint16_t line;		/* of its queue */
 	uint8_t excess;		/* the Reason, if it is over a limit: then it is never queued */
-	bool is_queued;		/* in the queue itself, or on a siding */
+	bool is_queued;		/* in any line */
 	uint32_t license_count; /* that it waits for */
+	uint32_t planned; /* its start in seconds on the wall's clock, or one of the following */
+};
+
+enum {
+	PLAN_NOT_YET,
+	PLAN_NONE,
+	PLAN_UNDATED /* it holds nodes, behind a job with no time limit */
+};
+
+/* A queue's own line, and the sidings for jobs that must not hold it up. */
+enum {
+	LINE_MAIN,
+	LINE_RESERVATIONS, /* for jobs that are in one, or that one is in the way of */
+	LINE_FIRST_LICENSE,
 };
 
 /* A job's place among those of its user and name: see batch/namesakes.h. */
@@ -220,6 +243,7 @@ struct job {
 	struct need need;
 	struct node_filter filter;
 	uint32_t time_limit;
+	uint32_t priority; /* as it was last worked out, whatever its hold */
 	uint32_t node_count, cpu_count,
 		gpu_count;     /* while it is pending, the least that it needs */
 	uint64_t memory;       /* likewise, in MB */
@@ -262,13 +286,17 @@ struct queue {
 	uint32_t *nodes; /* the partition's, lightest first */
 	uint32_t node_count;
 	RB_HEAD(tickets, ticket) tickets;
-	struct tickets *sidings; /* of those that wait for each licence; or NULL */
+	struct tickets *sidings; /* the further lines, or NULL */
 	struct ticket *head;
 	struct ticket *blocker; /* the last that was the head, and could not start */
 	bool is_worth_retrying; /* something has been freed since */
 	bool is_yielding;	/* its head would fit, but for the liens of other queues */
 	bool is_intact;		/* all its nodes are in service, with all their features active */
-	struct bitmap *lien;	/* the blocker's: see queue/partition.c. Or NULL */
+	bool is_deferred;     /* its head is left to backfill, which knows what those ahead need */
+	bool is_contested;    /* backfill's plan takes it in */
+	bool has_left_plan;   /* a job has, whose room others may have now */
+	int64_t last_planned; /* of its main line */
+	struct bitmap *lien;  /* the blocker's: see queue/partition.c. Or NULL */
 };
 
 enum job_event {
@@ -348,7 +376,20 @@ struct core {
 	bool nodes_changed;	     /* a node has come or gone, so every job's reason may differ */
 	uint32_t node_era;	     /* counts the times that the scheduler has heard so */
 
+	bool is_paused;		  /* by CompleteWait */
+	struct alarm retry_alarm; /* for when time alone may let a job start */
+
 	struct policy *policy;
+	struct priorities *priorities;
+	struct reservations *reservations;
+	struct rangeset displaced; /* ids of jobs that are suspended for others' sake */
+
+	struct backfill *backfill;
+	struct bitmap *contested; /* the nodes that its plan is about, or NULL if it has none */
+	bool plan_is_outdated;
+	bool is_simulated; /* nobody waits for the core's time, or asks when jobs will start */
+	const struct vacancy
+		*vacancy; /* only in a copy of the core: all that jobs may be fitted to */
 
 	struct journal journal;
 	struct outbox outbox;
@@ -398,13 +439,42 @@ static inline void job_move(struct job *job, struct list *list)
 		list_append(list, &job->item);
 }
 
+static inline bool core_backfills(const struct core *core)
+{
+	return core->conf->scheduling.backfills &&
+	       !core->conf->scheduling.parameters.is_backfill_paused;
+}
+
+/* What is held of a node has changed, or for how long. */
+static inline void plan_note_change(struct core *core, uint32_t node)
+{
+	core->plan_is_outdated |= core->contested && bitmap_test(core->contested, node);
+}
+
+static inline void plan_note_claim(struct core *core, const struct claim *claim)
+{
+	for (uint32_t i = 0; core->contested && i < claim->count && !core->plan_is_outdated; i++)
+		plan_note_change(core, claim->shares[i].node);
+}
+
+/* Has the scheduler try again by that moment on the wall's clock. */
+static inline void core_retry_by(struct core *core, int64_t moment)
+{
+	agenda_set(
+		&core->agenda, &core->retry_alarm,
+		MIN(alarm_time(&core->retry_alarm), core->now.steady + (moment - core->now.wall)));
+}
+
+#define FOR_EACH_QUEUE(each, core)                   \
+	for (struct queue * (each) = (core)->queues; \
+	     (each) < (core)->queues + (core)->conf->partition_count; (each)++)
+
 /* Never NULL. */
 const Yh__Terms *job_terms(const struct job *job);
 /* The one in which it has started, or else all that it has named. */
 char *job_partition(const struct job *job);
 /* 0 while it is held. */
 uint32_t job_priority(const struct job *job);
-uint32_t terms_priority(const Yh__Terms *terms);
 /* Never NULL. */
 const Yh__Store__Course *job_course(const struct job *job);
 /* For how long it has run by `now` on the wall's clock, leaving out while it was suspended. */

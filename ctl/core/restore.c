@@ -25,6 +25,8 @@
 #include "ctl/core/manage/suspend.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
@@ -148,6 +150,7 @@ static struct job *read_job(struct core *core, int64_t key, const Yh__Store__Job
 	job->superseded = stored->superseded;
 	job->launched = stored->launched;
 	job->time_limit = stored->time_limit;
+	job->priority = stored->priority ?: job_weigh(core, job, job_terms(job));
 	job->submitted = stored->submitted;
 	job->started = stored->started;
 	job->ended = stored->ended;
@@ -348,6 +351,10 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 	if (record->body_case == YH__STORE__RECORD__BODY_REGISTRY ||
 	    record->body_case == YH__STORE__RECORD__BODY_SPENDING)
 		return policy_restore(core, record);
+	if (record->body_case == YH__STORE__RECORD__BODY_RESERVATIONS) {
+		reservations_restore(core, record->reservations);
+		return 0;
+	}
 	if (record->body_case == YH__STORE__RECORD__BODY_TALLY)
 		return tally_restore(core, key, record->tally);
 	if (record->body_case == YH__STORE__RECORD__BODY_NODE_STATES)
@@ -392,6 +399,8 @@ void core_finish_restoring(struct core *core)
 	if (list_is_empty(&core->jobs))
 		annals_note_fresh_start(core);
 	policy_finish_restoring(core);
+	priorities_expire(core);
+	reservations_watch(core);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
 		dependency_attach(core, job);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)

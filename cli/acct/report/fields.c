@@ -27,13 +27,6 @@ static double whole_of(const struct sheet_field *field, const struct line *line)
 						  : line->plant->used;
 }
 
-static double idle_time(const struct plant *plant)
-{
-	return MAX(plant->total[PLANT_SIZE] - plant->total[PLANT_ALLOCATED] -
-			   plant->total[PLANT_DOWN],
-		   0);
-}
-
 static void put_proper_name(struct cell *cell, const char *user)
 {
 	const struct passwd *entry = *user ? getpwnam(user) : NULL;
@@ -75,9 +68,8 @@ GETTER(get_used, put_time(field, cell, line->used, whole_of(field, line)))
 GETTER(get_charged, put_time(field, cell, line->charged, whole_of(field, line)))
 GETTER(get_jobs, cell_number(cell, (int64_t)line->jobs))
 GETTER(get_energy, cell_absent(cell, "0"))
-GETTER(get_total, put_time(field, cell, line->plant->total[field->subject], whole_of(field, line)))
-GETTER(get_idle, put_time(field, cell, idle_time(line->plant), whole_of(field, line)))
-GETTER(get_nothing, put_time(field, cell, 0, whole_of(field, line)))
+GETTER(get_total, put_time(field, cell, MAX(line->plant->total[field->subject], 0), whole_of(field, line)))
+GETTER(get_idle, put_time(field, cell, plant_idle(line->plant->total, 1), whole_of(field, line)))
 GETTER(get_size_class, put_size_class(field, line, cell))
 GETTER(get_share, buffer_printf(&cell->text, "%.2f%%", line->plant->used > 0 ? 100 * line->used / line->plant->used : 0))
 
@@ -85,9 +77,9 @@ static const struct sheet_field of_clusters[] = {
 	{"Cluster", 9, .get = get_cluster},
 	{"Allocated", 12, .get = get_total, .subject = PLANT_ALLOCATED},
 	{"Down", 10, .get = get_total, .subject = PLANT_DOWN},
-	{"PlannedDown", 10, .get = get_nothing, .header = "PLND Down"},
+	{"PlannedDown", 10, .get = get_total, .subject = PLANT_MAINTAINED, .header = "PLND Down"},
 	{"Idle", 12, .get = get_idle},
-	{"Planned", 10, .get = get_nothing, .aliases = "Reserved"},
+	{"Reserved", 10, .get = get_total, .subject = PLANT_RESERVED, .aliases = "Planned"},
 	{"Reported", 12, .get = get_total, .subject = PLANT_SIZE},
 	{0},
 }, of_users[] = {

@@ -11,33 +11,36 @@ enum { MOST_BARS = 15 };
 static void show_plant(struct buffer *page, const struct survey *survey, const struct plant *plant)
 {
 	double length = (double)(survey->until - survey->from) / SECOND / TIME_PARTS;
-	double allocated[TIME_PARTS], down[TIME_PARTS], idle[TIME_PARTS];
+	double cpus[PLANT_SERIES][TIME_PARTS], idle[TIME_PARTS];
 	const double *total = plant->total;
 	double percent = total[PLANT_SIZE] > 0 ? 100 / total[PLANT_SIZE] : 0;
 	const struct html_figure figures[] = {
 		{"allocated", total[PLANT_ALLOCATED] * percent, "%"},
-		{"idle",
-		 MAX(total[PLANT_SIZE] - total[PLANT_ALLOCATED] - total[PLANT_DOWN], 0) * percent,
-		 "%"},
+		{"idle", plant_idle(total, 1) * percent, "%"},
 		{"down", total[PLANT_DOWN] * percent, "%"},
+		{"planned down", MAX(total[PLANT_MAINTAINED], 0) * percent, "%"},
+		{"reserved", MAX(total[PLANT_RESERVED], 0) * percent, "%"},
 		{"CPU hours in all", total[PLANT_SIZE] / HOUR, ""},
 	};
 	AUTO_FREE char *heading = xasprintf("Utilisation of %s", plant->cluster);
 
 	for (size_t i = 0; i < TIME_PARTS; i++) {
-		allocated[i] = plant->parts[PLANT_ALLOCATED][i] / length;
-		down[i] = plant->parts[PLANT_DOWN][i] / length;
-		idle[i] = MAX(plant->parts[PLANT_SIZE][i] / length - allocated[i] - down[i], 0);
+		for (int series = 0; series < PLANT_SERIES; series++)
+			cpus[series][i] = MAX(plant->parts[series][i], 0) / length;
+		idle[i] = plant_idle((const double *)cpus + i, TIME_PARTS);
 	}
 	html_heading(page, heading);
 	html_figures(page, figures, ARRAY_SIZE(figures));
-	html_timeline(page, &(struct html_timeline){survey->from,
-						    survey->until,
-						    TIME_PARTS,
-						    "CPUs",
-						    {{"allocated", allocated, false},
-						     {"down", down, false},
-						     {"idle", idle, true}}});
+	html_timeline(page,
+		      &(struct html_timeline){survey->from,
+					      survey->until,
+					      TIME_PARTS,
+					      "CPUs",
+					      {{"allocated", cpus[PLANT_ALLOCATED], false},
+					       {"down", cpus[PLANT_DOWN], false},
+					       {"planned down", cpus[PLANT_MAINTAINED], false},
+					       {"reserved", cpus[PLANT_RESERVED], false},
+					       {"idle", idle, true}}});
 }
 
 static int by_value(const void *left, const void *right)

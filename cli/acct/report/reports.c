@@ -39,7 +39,8 @@ static void gather_by(const struct manner *manner, struct lines *lines, unsigned
 		      int (*compare)(const void *, const void *))
 {
 	FOR_EACH_LINE(line, manner)
-		add(lines, *line, by, NULL);
+		if (*line->user || !(by & BY_USER))
+			add(lines, *line, by, NULL);
 	lines_sort(lines, compare);
 }
 
@@ -61,7 +62,8 @@ static void add_up_the_tree(const struct survey *survey, struct lines *lines, st
 					: xasprintf("%s\2" ROOT "\2%s", part.cluster, part.account);
 
 	part.depth = 1 + (account ? association_depth(registry, account) : 1);
-	add(lines, part, BY_ACCOUNT | BY_USER, xasprintf("%s\1%s", place, part.user));
+	if (*part.user)
+		add(lines, part, BY_ACCOUNT | BY_USER, xasprintf("%s\1%s", place, part.user));
 	if (!account) {
 		part.depth--;
 		add(lines, part, BY_ACCOUNT, TAKE(place));
@@ -129,7 +131,7 @@ static void gather_wckeys(const struct manner *manner, struct lines *lines)
 /* clang-format off */
 const struct report reports[] = {
 	{"cluster", "Utilization", 2, "Cluster Utilization",
-	 "Cluster,Allocated,Down,PlannedDown,Idle,Planned,Reported", gather_clusters, .is_of_cluster = true},
+	 "Cluster,Allocated,Down,PlannedDown,Idle,Reserved,Reported", gather_clusters, .is_of_cluster = true},
 	{"cluster", "AccountUtilizationByUser", 1, "Cluster/Account/User Utilization",
 	 "Cluster,Account,Login,Proper,Used,Energy", .gather = gather_tree},
 	{"cluster", "UserUtilizationByAccount", 2, "Cluster/User/Account Utilization",

@@ -15,6 +15,9 @@ void survey_release(struct survey *survey)
 		free(plant->cluster);
 		free(plant);
 	}
+	while (survey->booking_count)
+		message_free(survey->bookings[--survey->booking_count].event);
+	free(survey->bookings);
 	strings_release(&survey->clusters);
 	strings_release(&survey->accounts);
 	strings_release(&survey->users);
@@ -88,8 +91,9 @@ static struct plant *find_plant(struct survey *survey, const char *cluster)
 	return plant;
 }
 
-static void spread(const struct survey *survey, struct plant *plant, enum plant_series series,
-		   int64_t began, int64_t ended, double cpus)
+/* Returns how much that has added. */
+static double spread(const struct survey *survey, struct plant *plant, enum plant_series series,
+		     int64_t began, int64_t ended, double cpus)
 {
 	double length = (double)(survey->until - survey->from) / TIME_PARTS;
 	double first = (double)(MAX(began, survey->from) - survey->from);
@@ -103,17 +107,51 @@ static void spread(const struct survey *survey, struct plant *plant, enum plant_
 		plant->parts[series][part] += cpus * MAX(time, 0) / SECOND;
 		plant->total[series] += cpus * MAX(time, 0) / SECOND;
 	}
+	return cpus * MAX(last - first, 0) / SECOND;
 }
 
+static enum plant_series series_of(const Yh__Annal__Event *event)
+{
+	if (event->kind == YH__ANNAL__EVENT__KIND__RESERVATION)
+		return strcmp(event->state ?: "", "MAINT") == 0 ? PLANT_MAINTAINED : PLANT_RESERVED;
+	return event->kind == YH__ANNAL__EVENT__KIND__SIZE ? PLANT_SIZE : PLANT_DOWN;
+}
+
+/* A node that is down during maintenance counts for the maintenance. */
 static void take_event(void *owner, struct annals annals)
 {
+	struct survey *survey = owner;
 	const Yh__Annal *annal = annals.each[0];
 	const Yh__Annal__Event *event = annal->event;
 
-	if (annal->body_case == YH__ANNAL__BODY_EVENT)
-		spread(owner, find_plant(owner, annal->cluster ?: ""),
-		       event->kind == YH__ANNAL__EVENT__KIND__SIZE ? PLANT_SIZE : PLANT_DOWN,
-		       event->began, event->ended, (double)event->cpus);
+	if (annal->body_case != YH__ANNAL__BODY_EVENT || strstr(event->state ?: "", "+MAINT"))
+		return;
+	struct plant *plant = find_plant(survey, annal->cluster ?: "");
+	double amount = spread(survey, plant, series_of(event), event->began, event->ended,
+			       (double)event->cpus);
+
+	if (event->kind != YH__ANNAL__EVENT__KIND__RESERVATION)
+		return;
+	RESERVE(survey->bookings, survey->booking_capacity, survey->booking_count + 1);
+	survey->bookings[survey->booking_count++] =
+		(struct booking){plant, message_copy(event), amount};
+}
+
+/* What a job has used of its reservation is the job's, and no longer the reservation's. */
+static void draw_on_reservation(struct survey *survey, const struct plant *plant,
+				const Yh__Annal__Job *job, int64_t end)
+{
+	for (size_t i = 0; job->reservation && i < survey->booking_count; i++) {
+		struct booking *booking = &survey->bookings[i];
+		const Yh__Annal__Event *event = booking->event;
+
+		if (booking->plant == plant && strcmp(event->name + 1, job->reservation) == 0 &&
+		    job->started < (event->ended ?: end))
+			booking->unused +=
+				spread(survey, booking->plant, series_of(event),
+				       MAX(job->started, event->began),
+				       MIN(end, event->ended ?: end), -(double)job->cpu_count);
+	}
 }
 
 /* An account stands for all below it too. */
@@ -185,13 +223,49 @@ static void take_job(void *owner, struct annals annals)
 		class ++;
 	part.by_size[class] = survey->counts_jobs ? 1 : used;
 	plant->used += used;
+	draw_on_reservation(survey, plant, job, end);
 	spread(survey, plant, PLANT_ALLOCATED, job->started, end,
 	       job->cpu_count * (1 - (double)job->paused / (double)MAX(end - job->started, 1)));
 	if (is_chosen(survey, &part))
 		add_line(survey, part);
 }
 
-int survey_take(struct survey *survey, bool with_events, struct error *error)
+/* The account that a user's part of a reservation goes to, if that names none. */
+static const char *usual_account(const struct survey *survey, char *user)
+{
+	const Yh__Entity *entity = registry_find(&survey->registry, KEY(USER, .user = user));
+
+	return (entity ? entity_text(entity, "DefaultAccount") : NULL) ?: "";
+}
+
+/* What nobody has used is shared evenly by all who might have (manual, §13.4). */
+static void charge_unused(struct survey *survey, const struct booking *booking)
+{
+	AUTO_STRINGS struct strings users = {0}, accounts = {0};
+
+	words_split(&users, booking->event->user ?: "");
+	words_split(&accounts, booking->event->reason ?: "");
+	size_t user_count = MAX(users.count, 1), parts = user_count * MAX(accounts.count, 1);
+
+	for (size_t i = 0; i < parts; i++) {
+		char *user = users.count ? users.items[i % user_count] : "";
+		struct line part = {
+			.cluster = booking->plant->cluster,
+			accounts.count ? accounts.items[i / user_count]
+				       : usual_account(survey, user),
+			user,
+			"",
+			.used = booking->unused / (double)parts,
+			booking->unused / (double)parts,
+			.plant = booking->plant,
+		};
+
+		if (is_chosen(survey, &part))
+			add_line(survey, part);
+	}
+}
+
+int survey_take(struct survey *survey, struct error *error)
 {
 	AUTO_RECOLLECTION struct recollection jobs = {.take = take_job, survey},
 					      events = {.take = take_event, survey};
@@ -206,11 +280,20 @@ int survey_take(struct survey *survey, bool with_events, struct error *error)
 	MESSAGE_SET(&request, until, survey->until);
 	MESSAGE_SET(&request, for_report, true);
 	MESSAGE_SET(&request, states, 1u << YH__JOB_STATE__JOB_RUNNING);
-	int result = contact_open(&contact, error) ?: inquire_registry(&contact, &survey->registry, error)
-			     ?: inquire_history(&contact, &request, &jobs, error);
+	Yh__Recall of_events = request;
 
+	MESSAGE_SET(&of_events, of_events, true);
+	int result = contact_open(&contact, error) ?: inquire_registry(&contact, &survey->registry, error)
+			     ?: inquire_history(&contact, &of_events, &events, error);
+
+	/* PrivateData=events leaves a user the rest. */
+	if (result == -EACCES && !survey->needs_events)
+		result = 0;
+	result = result ?: inquire_history(&contact, &request, &jobs, error);
 	survey->is_partial = jobs.is_partial;
-	MESSAGE_SET(&request, of_events, true);
-	return result || !with_events ? result
-				      : inquire_history(&contact, &request, &events, error);
+	for (size_t i = 0; i < survey->booking_count && survey->resource == RESOURCE(CPUS); i++)
+		if (series_of(survey->bookings[i].event) == PLANT_RESERVED &&
+		    survey->bookings[i].unused > 0 && !survey->is_partial)
+			charge_unused(survey, &survey->bookings[i]);
+	return result;
 }

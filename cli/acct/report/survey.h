@@ -34,7 +34,15 @@ void lines_add(struct lines *lines, struct line part);
 /* After this none can be added. */
 void lines_sort(struct lines *lines, int (*compare)(const void *, const void *));
 
-enum plant_series { PLANT_SIZE, PLANT_ALLOCATED, PLANT_DOWN, PLANT_SERIES };
+enum plant_series {
+	PLANT_SIZE,
+	PLANT_ALLOCATED,
+	PLANT_DOWN,
+	PLANT_MAINTAINED, /* these two are what reservations have set aside, less what jobs have
+			     used */
+	PLANT_RESERVED,
+	PLANT_SERIES
+};
 
 /* A cluster's CPUs times seconds: in all, and in each equal part of the period. */
 struct plant {
@@ -44,17 +52,35 @@ struct plant {
 	struct list_item item;
 };
 
+static inline double plant_idle(const double *series, size_t stride)
+{
+	double idle = series[PLANT_SIZE];
+
+	for (size_t i = PLANT_ALLOCATED; i < PLANT_SERIES; i++)
+		idle -= MAX(series[i * stride], 0);
+	return MAX(idle, 0);
+}
+
+/* A while in which a reservation was under way. */
+struct booking {
+	struct plant *plant;
+	Yh__Annal__Event *event;
+	double unused; /* CPU seconds */
+};
+
 struct survey {
 	int64_t from, until;
 	Yh__Limit__Resource resource;
 	struct strings clusters, accounts, users, wckeys;
-	bool all_clusters, counts_jobs;
+	bool all_clusters, counts_jobs, needs_events;
 	uint32_t bounds[MOST_SIZE_CLASSES]; /* in CPUs: where each class but the last ends */
 	size_t class_count;
 
 	struct registry registry;
 	struct lines lines; /* one for each cluster, account, user and wckey */
 	struct list plants;
+	struct booking *bookings;
+	size_t booking_count, booking_capacity;
 	struct strings names; /* that the lines borrow */
 	bool is_partial;
 };
@@ -64,4 +90,4 @@ void survey_release(struct survey *survey);
 
 /* Takes the conditions out of `words`. */
 int survey_read_conditions(struct survey *survey, struct words *words, struct error *error);
-int survey_take(struct survey *survey, bool with_events, struct error *error);
+int survey_take(struct survey *survey, struct error *error);

@@ -66,7 +66,8 @@ static int compare_events(const void *left, const void *right)
 static bool is_the_same(const Yh__Annal__Event *a, const Yh__Annal__Event *b)
 {
 	return a->cpus == b->cpus && strcmp(a->state ?: "", b->state ?: "") == 0 &&
-	       strcmp(a->reason ?: "", b->reason ?: "") == 0;
+	       strcmp(a->reason ?: "", b->reason ?: "") == 0 &&
+	       strcmp(a->user ?: "", b->user ?: "") == 0;
 }
 
 /* An open event that goes on loses its `began`, as a mark. Any other begins now. */

@@ -32,6 +32,9 @@ const struct attribute attributes[] = {
 	{"DefaultQOS", OF(ASSOCIATION), AS_NAME, .header = "Def QOS", .width = 9, COORDINATED},
 	{"Priority", OF(QOS), AS_COUNT, .width = 10, .usual = "0"},
 	{"Preempt", OF(QOS), AS_NAMES, .width = 10},
+	{"PreemptMode", OF(QOS), AS_CHOICE, .width = 11, .usual = "cluster",
+	 .choices = "cluster|off|cancel|requeue|suspend"},
+	{"GraceTime", OF(QOS), AS_SECONDS, .width = 10, .usual = "0"},
 	{"UsageFactor", OF(QOS), AS_FACTOR, .width = 11, .usual = "1.000000"},
 
 	{"GrpCPUMins", BOTH, AS_LIMIT, .width = 11, BOUND(GROUP_SPENDS, CPUS)},

@@ -10,6 +10,7 @@ enum attribute_type {
 	AS_NAME,  /* of an account or a QOS, and so in lower case */
 	AS_NAMES, /* a list of those, which takes += and -= */
 	AS_COUNT,
+	AS_SECONDS, /* a count of them, or H:M:S */
 	AS_SHARES,
 	AS_FACTOR,
 	AS_CHOICE,

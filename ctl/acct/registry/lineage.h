@@ -38,13 +38,13 @@ void association_list_qos(const struct registry *registry, const Yh__Entity *ass
 void qos_list_victims(const struct registry *registry, const Yh__Entity *qos,
 		      struct strings *names);
 
-enum rank { RANK_NONE, RANK_OPERATOR, RANK_ADMINISTRATOR };
+enum authority { RANK_NONE, RANK_OPERATOR, RANK_ADMINISTRATOR };
 
 /* Someone who asks. */
 struct viewer {
 	const struct registry *registry;
 	const char *user;
-	enum rank rank;
+	enum authority rank;
 };
 
 /* `is_administrator` is for root and SlurmUser. */

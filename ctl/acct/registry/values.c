@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text/duration.h"
 #include "base/text/number.h"
 #include "ctl/acct/registry/attributes.h"
 #include "ctl/acct/registry/names.h"
@@ -128,6 +129,15 @@ static int read_count(const char *text, char **value, struct error *error)
 	return result;
 }
 
+static int read_duration(const char *text, char **value, struct error *error)
+{
+	uint32_t seconds = 0;
+	int result = duration_parse(text, &seconds, error);
+
+	*value = result ? NULL : xasprintf("%u", seconds);
+	return result;
+}
+
 static int read_factor(const char *text, char **value, struct error *error)
 {
 	char *end;
@@ -156,6 +166,9 @@ static int read_value(const Yh__Entity *entity, const struct attribute *attribut
 		if (strcasecmp(text, "parent") == 0 || strcmp(text, "2147483647") == 0)
 			return read_choice("parent", "parent", value, error);
 		return read_count(text, value, error);
+	case AS_SECONDS:
+		return strchr(text, ':') ? read_duration(text, value, error)
+					 : read_count(text, value, error);
 	case AS_COUNT:
 		return read_count(text, value, error);
 	case AS_FACTOR:

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ctl/core/advice/advice.h"
+#include "ctl/core/backfill/timetable.h"
 #include "ctl/core/job/job.h"
 
 /* trial.c */
@@ -10,14 +11,27 @@
 struct job *trial_create(const struct core *core, const struct job *job,
 			 const Yh__Allocate *request);
 /* Gives an admitted job that is in no queue the rank that it would have. */
-void trial_rank(struct job *trial, uint32_t id, uint32_t seniority);
+void trial_rank(const struct core *core, struct job *trial, uint32_t seniority);
 /* The foremost ticket that goes before this one in its queue, or NULL. */
 const struct ticket *trial_find_rival(const struct ticket *ticket);
-bool trial_would_start(const struct core *core, struct job *trial);
+
+/* The plan of the jobs ahead, kept from one trial to the next. Zeroed, it has none. */
+struct prospect {
+	const struct queue *queue;
+	struct timetable *table; /* NULL if they are too many */
+};
+
+void prospect_release(struct prospect *prospect);
+#define AUTO_PROSPECT __attribute__((cleanup(prospect_release)))
+struct timetable *prospect_find(const struct core *core, struct prospect *prospect,
+				const struct ticket *ticket);
+
+bool trial_would_start(const struct core *core, struct job *trial, struct prospect *prospect);
 
 /* forecast.c */
 
-Yh__Forecast *trial_forecast(const struct core *core, struct job *trial);
+/* By the plan that is in force. NULL if that has no start for it. */
+Yh__Forecast *job_forecast(const struct core *core, const struct job *job);
 
 /* remedies.c */
 

@@ -4,6 +4,8 @@
 
 #include "base/text/duration.h"
 #include "ctl/core/advice/private.h"
+#include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -13,6 +15,7 @@ struct search {
 	const struct core *core;
 	const struct job *job;
 	Yh__Advice *advice;
+	struct prospect *prospect;
 };
 
 void advice_suggest(Yh__Advice *advice, char *text, char *command)
@@ -40,7 +43,7 @@ static bool would_start(const struct search *search, Yh__Demand demand, const ch
 	request.partition = (char *)partition ?: request.partition;
 	AUTO(job) trial = trial_create(search->core, search->job, &request);
 
-	return trial && trial_would_start(search->core, trial);
+	return trial && trial_would_start(search->core, trial, search->prospect);
 }
 
 /* Amounts that could be less. */
@@ -139,20 +142,37 @@ static void try_without_wishes(const struct search *search)
 			 "OverSubscribe=yes");
 }
 
-static void try_partitions_time(const struct search *search)
+/* The longest with which it would be backfilled, or would at least be queued; or 0. */
+static uint32_t find_better_limit(const struct search *search)
 {
+	const struct core *core = search->core;
 	const struct job *job = search->job;
-	Yh__Demand demand = *job->request->demand;
+	AUTO(job) trial = trial_create(core, job, job->request);
+
+	if (job->reason == YH__STORE__REASON__PARTITION_TIME_LIMIT)
+		return job->queue->partition->max_time;
+	if (!trial || trial->tickets->excess || !queue_is_scheduled(trial->queue))
+		return 0;
+	struct timetable *table =
+		core_backfills(core) ? prospect_find(core, search->prospect, trial->tickets) : NULL;
+	uint32_t limit = table ? timetable_find_limit(core, table, trial->tickets, 0) : 0;
+
+	return limit ?: reservations_hinder(core, trial) ? reservations_leave_time(core, trial) : 0;
+}
+
+static void try_other_time(const struct search *search)
+{
+	Yh__Demand demand = *search->job->request->demand;
 	char text[DURATION_TEXT_SIZE];
 
-	if (job->reason != YH__STORE__REASON__PARTITION_TIME_LIMIT)
+	MESSAGE_SET(&demand, time_limit, find_better_limit(search));
+	if (!demand.time_limit)
 		return;
-	MESSAGE_SET(&demand, time_limit, job->queue->partition->max_time);
 	duration_format(demand.time_limit, text);
 	advice_suggest(search->advice,
 		       xasprintf("It would %s with a time limit of %s",
 				 would_start(search, demand, NULL) ? "start now" : "queue", text),
-		       xasprintf("yhcontrol update JobId=%u TimeLimit=%s", job->id, text));
+		       xasprintf("yhcontrol update JobId=%u TimeLimit=%s", search->job->id, text));
 }
 
 static bool is_open(const struct search *search, const struct conf_partition *partition,
@@ -189,9 +209,10 @@ static void try_partitions(const struct search *search, const struct user *owner
 void advice_try_changes(Yh__Advice *advice, const struct core *core, const struct job *job,
 			const struct user *owner)
 {
-	const struct search search = {core, job, advice};
+	AUTO_PROSPECT struct prospect prospect = {0};
+	const struct search search = {core, job, advice, &prospect};
 
-	try_partitions_time(&search);
+	try_other_time(&search);
 	for (size_t i = 0; i < ARRAY_SIZE(amounts); i++)
 		try_less(&search, &amounts[i]);
 	try_without_wishes(&search);

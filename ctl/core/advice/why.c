@@ -1,11 +1,14 @@
 /* Says in plain words what a job waits for. */
+#include "base/text/date.h"
 #include "base/text/duration.h"
 #include "ctl/core/advice/private.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/namesakes.h"
+#include "ctl/core/job/span.h"
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -101,6 +104,28 @@ static void tell_of_begin(const struct inquiry *inquiry)
 	suggest_update(inquiry, "It would queue at once with no time to begin", "StartTime=now");
 }
 
+static void tell_of_reservation(const struct inquiry *inquiry)
+{
+	const struct reservation *own = job_reservation(inquiry->core, inquiry->job);
+	const char *name = job_terms(inquiry->job)->reservation;
+	char date[DATE_TEXT_SIZE];
+
+	if (own)
+		SAY(inquiry, "It waits for reservation %s, which begins at %s", name,
+		    date_format(own->current.from / SECOND, date));
+	else
+		SAY(inquiry, "Its reservation %s has ended or been deleted", name);
+	suggest_update(inquiry, "It would queue at once without the reservation",
+		       "ReservationName=");
+}
+
+static bool awaits_reservation(const struct core *core, const struct job *job)
+{
+	const struct reservation *own = job_reservation(core, job);
+
+	return job_terms(job)->reservation && !(own && own->is_active);
+}
+
 static void tell_of_throttle(const struct inquiry *inquiry)
 {
 	uint32_t throttle = inquiry->job->part->array->throttle;
@@ -118,7 +143,7 @@ static void tell_of_licenses(const struct inquiry *inquiry, const struct ticket 
 	if (!ticket_lacks_license(core, ticket, &want))
 		return;
 	const struct license_count *license = &core->licenses.items[want.license];
-	uint32_t spare = licenses_free(core, want.license);
+	uint32_t spare = licenses_free(core, ticket->job, want.license);
 
 	SAY(inquiry, "It needs %u of %s; the cluster has %u, and %u %s free%s", want.count,
 	    license->name, license->count, spare, spare == 1 ? "is" : "are",
@@ -184,8 +209,7 @@ static void tell_of_liens(const struct inquiry *inquiry, const struct ticket *ti
 {
 	const struct core *core = inquiry->core;
 
-	for (const struct queue *queue = core->queues;
-	     queue < core->queues + core->conf->partition_count; queue++)
+	FOR_EACH_QUEUE(queue, core)
 		if (queue_has_lien_against(queue, ticket))
 			SAY(inquiry, "Nodes are being kept for job %u, ahead of it in partition %s",
 			    queue->blocker->job->id, queue->partition->name);
@@ -218,6 +242,8 @@ static const char *sum_up(Yh__Store__Reason reason)
 		return "It is next in line, and waits for running jobs to end";
 	case YH__STORE__REASON__LICENSES:
 		return "It waits for licences";
+	case YH__STORE__REASON__RESERVATION:
+		return "It waits for nodes that are reserved";
 	case YH__STORE__REASON__REQ_NODE_NOT_AVAIL:
 		return "It waits for nodes to come back into service";
 	case YH__STORE__REASON__PARTITION_DOWN:
@@ -242,7 +268,15 @@ static void tell_of_turn(const struct inquiry *inquiry, const struct user *owner
 	tell_of_licenses(inquiry, trial->tickets);
 	for (uint32_t i = 0; i < trial->ticket_count; i++)
 		tell_of_queue(inquiry, trial, &trial->tickets[i]);
-	inquiry->advice->forecast = trial_forecast(inquiry->core, trial);
+	if (job_switch_patience(inquiry->core, job) > inquiry->core->now.wall)
+		SAY(inquiry, "For another %s it takes only nodes under at most %u switch%s",
+		    duration_format(
+			    (job_switch_patience(inquiry->core, job) - inquiry->core->now.wall) /
+				    SECOND,
+			    (char[DURATION_TEXT_SIZE]){0}),
+		    job->request->demand->switches,
+		    job->request->demand->switches == 1 ? "" : "es");
+	inquiry->advice->forecast = job_forecast(inquiry->core, job);
 	advice_try_changes(inquiry->advice, inquiry->core, job, owner);
 }
 
@@ -273,6 +307,8 @@ static void tell_of_waiting(const struct inquiry *inquiry, const struct user *ow
 		tell_of_dependency(inquiry);
 	else if (job_terms(job)->begin > inquiry->core->now.wall)
 		tell_of_begin(inquiry);
+	else if (awaits_reservation(inquiry->core, job))
+		tell_of_reservation(inquiry);
 	else if (job->reason == YH__STORE__REASON__CLEANING)
 		SAY(inquiry, "It waits for its earlier run to leave its nodes");
 	else if (job_is_throttled(job))
@@ -303,6 +339,9 @@ Yh__Advice *job_advise(const struct core *core, const struct job *job, const str
 	inquiry.advice->reason = xstrdup(reason_name(job->reason));
 	if (job->state == YH__JOB_STATE__JOB_PENDING)
 		tell_of_waiting(&inquiry, owner);
+	else if (job->state == YH__JOB_STATE__JOB_SUSPENDED && job_course(job)->is_displaced)
+		SAY(&inquiry, "It has made way for job %u, and resumes once its CPUs are free",
+		    job_course(job)->preemptor);
 	else if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
 		SAY(&inquiry, "It is suspended, until an administrator resumes it");
 	else if (job_is_preparing(job))

@@ -59,7 +59,8 @@ static const char *name_cause(const struct job *job)
 	case YH__JOB_STATE__JOB_NODE_FAIL:
 		return " DUE TO NODE FAILURE";
 	case YH__JOB_STATE__JOB_REQUEUED:
-		return " DUE TO JOB REQUEUE";
+	case YH__JOB_STATE__JOB_PREEMPTED:
+		return job_course(job)->grace_end ? " DUE TO PREEMPTION" : " DUE TO JOB REQUEUE";
 	default:
 		return NULL;
 	}

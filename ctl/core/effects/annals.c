@@ -6,6 +6,7 @@
 #include "ctl/core/effects/outbox.h"
 #include "ctl/core/het/record.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -140,8 +141,8 @@ void annals_note_step(struct core *core, const struct step *step, Yh__JobState s
 static const char *name_outage(const struct node *node)
 {
 	if (node_down_reason(node))
-		return "DOWN";
-	if (node->running.users || node->completing.users)
+		return node->is_in_maintenance ? "DOWN+MAINT" : "DOWN";
+	if (node->running.users || node->completing.users || node->is_in_maintenance)
 		return NULL;
 	return node_is_failing(node) ? "FAIL" : node_is_drained(node) ? "DRAIN" : NULL;
 }
@@ -156,6 +157,32 @@ static void add_event(Yh__Annal__Census *census, size_t *capacity, const Yh__Ann
 {
 	RESERVE(census->events, *capacity, census->n_events + 1);
 	census->events[census->n_events++] = message_copy(event);
+}
+
+/* Where they overlap, a node counts for the first. Those that are out of service count for that. */
+static void add_reservations(const struct core *core, Yh__Annal__Census *census, size_t *capacity,
+			     struct bitmap *counted, uint32_t maintenance)
+{
+	FOR_EACH_RESERVATION(each, core) {
+		const Yh__Reservation *facts = each->facts;
+		Yh__Annal__Event event = YH__ANNAL__EVENT__INIT;
+
+		if (!each->is_active || !each->nodes ||
+		    (facts->flags & RESERVED(MAINT)) != maintenance)
+			continue;
+		AUTO_FREE char *name = event.name = xasprintf("@%s", facts->name);
+
+		BITMAP_FOR_EACH(node, each->nodes)
+			if (!bitmap_test(counted, node) &&
+			    (maintenance || !name_outage(&core->nodes[node])))
+				event.cpus += core->conf->nodes[node].cpus;
+		bitmap_or(counted, each->nodes);
+		event.kind = YH__ANNAL__EVENT__KIND__RESERVATION;
+		event.state = maintenance ? "MAINT" : "RESERVED";
+		event.user = facts->users;
+		event.reason = facts->accounts;
+		add_event(census, capacity, &event);
+	}
 }
 
 void annals_note_census(struct core *core)
@@ -186,6 +213,10 @@ void annals_note_census(struct core *core)
 		add_event(census, &capacity, &outage);
 		free(outage.name);
 	}
+	AUTO(bitmap) counted = bitmap_create(core->conf->node_count);
+
+	add_reservations(core, census, &capacity, counted, RESERVED(MAINT));
+	add_reservations(core, census, &capacity, counted, 0);
 	census->taken = core->now.wall;
 	note(core, (Yh__Annal){.body_case = YH__ANNAL__BODY_CENSUS, .census = census});
 }

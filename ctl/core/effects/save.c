@@ -10,6 +10,7 @@
 #include "ctl/core/job/tally.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/shares.h"
 #include "wire/message.h"
 
@@ -105,6 +106,7 @@ static void save_job(struct core *core, const struct job *job, record_sink *sink
 	message.hook = job->hook;
 	message.has_hook = job->hook;
 	message.partition = job->partition;
+	MESSAGE_SET(&message, priority, job->priority);
 	MESSAGE_SET(&message, hold, job->hold);
 	MESSAGE_SET(&message, eligible, job->eligible);
 	MESSAGE_SET(&message, concluded, job->concluded);
@@ -218,6 +220,9 @@ static void save_record(struct core *core, const struct record *record, record_s
 		break;
 	case RECORD_POLICY:
 		policy_save(core, record, sink, owner);
+		break;
+	case RECORD_RESERVATIONS:
+		reservations_save(core, sink, owner);
 		break;
 	}
 }

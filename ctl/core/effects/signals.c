@@ -92,18 +92,22 @@ struct order *core_order_message(struct core *core, const struct job *job, const
 	return address(core, &job->claim, &content);
 }
 
-/* Its token is the same whenever it is repeated, until the job is given another time limit. */
+/*
+ * Of its time limit, or of the end of its GraceTime. The token is the same whenever it is repeated,
+ * until the job is given another of those.
+ */
 static struct order *order_warning(struct core *core, struct job *job)
 {
 	const Yh__Terms__Warning *warning = job_terms(job)->warning;
+	const int64_t occasion[] = {job->time_limit, job_course(job)->grace_end};
 	struct order content = {
-		.has_step = warning->for_script && job->script,
+		.has_step = warning && warning->for_script && job->script,
 		.step = SCRIPT,
-		.signal = warning->number,
+		.signal = warning ? warning->number : SIGTERM,
 		.is_warning = true,
 	};
 
-	memcpy(content.token, &job->time_limit, sizeof(job->time_limit));
+	memcpy(content.token, occasion, MIN(sizeof(occasion), sizeof(content.token)));
 	struct order *order = address(core, &job->claim, &content);
 
 	if (!order)

@@ -31,6 +31,8 @@ static bool fit_component(const struct core *core, const void *context, int outl
 	struct ticket ticket = *find_ticket(entrant->whole, trial.queue);
 
 	trial.id = entrant->whole->id;
+	trial.time_limit = entrant->whole->time_limit;
+	trial.eligible = entrant->whole->eligible;
 	ticket.job = &trial;
 	return ticket_fits_now(core, &ticket, selection);
 }

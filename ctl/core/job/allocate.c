@@ -8,7 +8,9 @@
 #include "ctl/core/het/job.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "wire/message.h"
 
 /* A job that is only being remembered makes way for a new one. */
@@ -78,9 +80,14 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	AUTO_MESSAGE Yh__Components *further = NULL;
 	AUTO_MESSAGE Yh__Terms *terms = NULL;
 	Yh__Allocate placed = *request;
+	const struct reservation *reservation =
+		reservation_find(core, request->terms ? request->terms->reservation : NULL);
+	const char *asked = request->partition
+				    ?: reservation ? reservation->facts->partition
+						   : NULL;
 	int result = job_check_request(request, error)
-			     ?: job_choose_partitions(core, user, request, request->partition,
-						      &partitions, &terms, error);
+			     ?: job_choose_partitions(core, user, request, asked, &partitions,
+						      &terms, error);
 
 	placed.terms = terms;
 	result = result ?: het_choose_partitions(core, user, &placed, &further, error);
@@ -90,7 +97,7 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	placed.further = further;
 	AUTO(job) job = job_create(&placed, user->identity);
 
-	result = job_admit(core, job, error)
+	result = job_admit(core, job, error) ?: reservation_check_job(core, job, error)
 			     ?: job_check_deadline(core, job, error) ?: job_check_limits(core, job, 1, error)
 			     ?: chosen_id_check(core, job_terms(job), error);
 	if (result == 0)
@@ -140,6 +147,7 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 	job->record.key = core->journal.next_key++;
 	job_enrol(core, job);
 	job_recharge(core, job);
+	job_prioritize(core, job);
 	dependency_attach(core, job);
 	job_report(core, job, JOB_SUBMITTED);
 	job_reconsider(core, TAKE(job));

@@ -134,6 +134,7 @@ void job_leave_node(struct core *core, struct job *job, struct share *share)
 	    node_is_failing(&core->nodes[share->node]))
 		core->journal.census_dirty = true;
 	core->freed = true;
+	plan_note_change(core, share->node);
 	/* If this is lost the release is repeated. It is stored with whatever next gets the node.
 	 */
 	journal_save(core, &job->record, CHANGES_LAZY);

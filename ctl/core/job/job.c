@@ -58,6 +58,7 @@ struct job *job_copy(struct core *core, const struct job *original)
 	job->surroundings = document_share(original->surroundings);
 	job->queue = original->queue;
 	job->time_limit = original->time_limit;
+	job->priority = original->priority;
 	job->announced = true;
 	course_inherit(job, original);
 	job->record.key = core->journal.next_key++;

@@ -4,6 +4,7 @@
 #include "ctl/core/core.h"
 #include "ctl/sched/fit/selection.h"
 #include "ctl/sched/fit/stock.h"
+#include "ctl/sched/plan/plan.h"
 
 /* job.c */
 
@@ -63,9 +64,9 @@ int job_check_terms(const struct conf_partition *partition, const Yh__Terms *ter
 
 /* allocate.c */
 
-/* Refuses an admitted job that could not end in time. */
 /* Whether one of its partitions allows it, as `count` more jobs. It has been admitted. */
 int job_check_limits(const struct core *core, struct job *job, uint32_t count, struct error *error);
+/* Refuses an admitted job that could not end in time. */
 int job_check_deadline(const struct core *core, const struct job *job, struct error *error);
 /* Makes and admits a job, of which the core knows nothing yet. */
 int job_prepare(const struct core *core, const struct user *user, const Yh__Allocate *request,
@@ -76,17 +77,30 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 /* Which resources to try a job against. */
 enum outlook {
 	OUTLOOK_NOW,	  /* those that are free */
+	OUTLOOK_PLANNED,  /* those of core.vacancy, which also narrows the former */
 	OUTLOOK_IN_TURN,  /* all of every node that is neither DOWN nor silent */
 	OUTLOOK_IN_THEORY /* all that are configured */
 };
 
 bool job_takes_whole_nodes(const struct core *core, const struct job *job);
+/* The most jobs that it may be among on a CPU; or 0 if it does not share. */
+uint32_t job_sharing(const struct job *job);
 /* How it finds the node with that index. */
 struct stock job_stock(const struct core *core, const struct job *job, uint32_t index,
 		       enum outlook outlook);
 /* Whether it fits. Either way the caller releases `selection`, which starts out zeroed. */
 bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,
 	     struct selection *selection);
+/* The same without some nodes, which may be NULL. */
+bool job_fit_without(const struct core *core, const struct job *job, enum outlook outlook,
+		     const struct bitmap *nodes, struct selection *selection);
+/* What it could have of a node if that much were free, whatever its lists of nodes say. */
+struct offer job_offer_portion(const struct core *core, const struct job *job, uint32_t index,
+			       const struct portion *free);
+/* What a selection would take of each of its nodes. Both arrays are by node. */
+void job_measure_portions(const struct core *core, const struct job *job,
+			  const struct selection *selection, const struct portion *free,
+			  struct portion *wanted);
 /* The nodes that it could have a use for, whatever their state. The caller destroys the set. */
 struct bitmap *job_suitable_nodes(const struct core *core, const struct job *job);
 

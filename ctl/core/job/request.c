@@ -51,10 +51,6 @@ static int check_terms(const Yh__Terms *terms, struct error *error)
 	if (terms->begin < 0 || terms->begin > end_of_time || terms->deadline < 0 ||
 	    terms->deadline > end_of_time)
 		return FAIL(error, EINVAL, "The begin time or the deadline is out of range");
-	if (terms->reservation)
-		return FAIL(error, ENOENT,
-			    "Requested reservation is invalid: there is no reservation %s",
-			    terms->reservation);
 	if (terms->warning && (terms->warning->number < 1 || terms->warning->number >= NSIG))
 		return FAIL(error, EINVAL, "%u is not a signal's number", terms->warning->number);
 	return mail_check_address(terms->mail_user, error);

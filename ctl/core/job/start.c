@@ -12,6 +12,7 @@
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/step/step.h"
 
 void job_occupy(struct core *core, struct job *job)
@@ -49,6 +50,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	job->announced = true;
 	free(TAKE(job->why));
 	filter_release(&job->filter);
+	reservation_bind(core, job);
 	job_owe_hook(core, job, YH__STORE__HOOK__PROLOG);
 	job_occupy(core, job);
 	job_recharge(core, job);

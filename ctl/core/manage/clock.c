@@ -7,6 +7,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
+#include "ctl/core/job/span.h"
 #include "ctl/core/manage/course.h"
 #include "ctl/core/manage/mail.h"
 #include "ctl/core/policy/policy.h"
@@ -45,25 +46,13 @@ static int64_t reminder_time(const struct job *job, size_t place)
 							 : limit / 2;
 }
 
-static int64_t ending_time(const struct core *core, const struct job *job)
-{
-	uint32_t minutes =
-		job->queue ? job->queue->partition->over_time_limit : CONF_AS_THE_CLUSTER;
-
-	if (minutes == CONF_AS_THE_CLUSTER)
-		minutes = core->conf->jobs.over_time_limit;
-	if (job->time_limit == DURATION_UNLIMITED || minutes == CONF_UNLIMITED)
-		return NEVER;
-	return (job->time_limit + (int64_t)minutes * 60) * SECOND;
-}
-
 /*
  * A launch that was on its way as the job was suspended has missed that order. So it is repeated,
  * with pauses that double.
  */
 static int64_t next_by_wall(const struct core *core, const struct job *job)
 {
-	int64_t now = core->now.wall, next = ending_time(core, job);
+	int64_t now = core->now.wall, next = job_ending_time(core, job);
 
 	if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
 		return now + MAX(now - job_course(job)->switched, SECOND);
@@ -80,8 +69,10 @@ static void set_alarm(struct core *core, struct alarm *alarm, int64_t wall)
 
 void job_plan_clock(struct core *core, struct job *job)
 {
-	set_alarm(core, &job->alarm,
-		  MIN(next_by_wall(core, job), job_terms(job)->deadline ?: NEVER));
+	int64_t cutoff = MIN(job_reservation_cutoff(core, job), job_grace_cutoff(job));
+
+	cutoff = MIN(cutoff, job_terms(job)->deadline ?: NEVER);
+	set_alarm(core, &job->alarm, MIN(next_by_wall(core, job), cutoff));
 }
 
 void step_plan_clock(struct core *core, struct step *step)
@@ -107,6 +98,7 @@ void job_set_time_limit(struct core *core, struct job *job, uint32_t seconds)
 	}
 	job_recharge(core, job);
 	job_plan_clock(core, job);
+	plan_note_claim(core, &job->claim);
 }
 
 char *describe_time_limit(uint32_t seconds)
@@ -137,13 +129,16 @@ void job_watch_clock(struct core *core, struct job *job)
 	for (size_t place = 0; place < ARRAY_SIZE(reminders); place++)
 		if (reminder_time(job, place) <= used)
 			remind(core, job, place);
-	if (used >= ending_time(core, job)) {
+	if (used >= job_ending_time(core, job)) {
 		AUTO_FREE char *why = describe_time_limit(job->time_limit);
 
 		job_end(core, job, YH__JOB_STATE__JOB_TIMEOUT, YH__STORE__REASON__TIME_LIMIT, why);
 	} else if (core->now.wall >= (job_terms(job)->deadline ?: NEVER)) {
 		job_end(core, job, YH__JOB_STATE__JOB_DEADLINE, YH__STORE__REASON__DEADLINE,
 			"reached its deadline");
+	} else if (core->now.wall >= job_reservation_cutoff(core, job)) {
+		job_end(core, job, YH__JOB_STATE__JOB_TIMEOUT, YH__STORE__REASON__TIME_LIMIT,
+			"reached the end of its reservation");
 	} else {
 		if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
 			duty_owe(core, job, DUTY_SUSPENSION);

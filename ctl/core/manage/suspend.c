@@ -24,6 +24,7 @@ static void switch_to(struct core *core, struct job *job, Yh__JobState state, in
 	job_recharge(core, job);
 	limits_watch(core, job);
 	job_plan_clock(core, job);
+	plan_note_claim(core, &job->claim);
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item) {
 		if (state_has_ended(step->state))
 			continue;
@@ -45,6 +46,7 @@ void job_resume(struct core *core, struct job *job)
 {
 	switch_to(core, job, YH__JOB_STATE__JOB_RUNNING,
 		  MAX(core->now.wall - job_course(job)->switched, 0));
+	job->course->is_displaced = false;
 	claim_restore_cpus(core, &job->claim);
 	LIST_FOR_EACH(struct step, step, &job->waiting_steps, item)
 		if (!step->demand->exclusive)
@@ -58,5 +60,7 @@ void job_restore_suspension(struct core *core, struct job *job)
 {
 	if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
 		claim_lift_cpus(core, &job->claim);
+	if (job_course(job)->is_displaced)
+		rangeset_add(&core->displaced, job->id);
 	duties_renew(core, job);
 }

@@ -14,8 +14,10 @@
 #include "ctl/core/manage/fields.h"
 #include "ctl/core/manage/surrender.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
@@ -70,7 +72,7 @@ static int check_admission(struct draft *draft, struct error *error)
 	AUTO(job) trial = job_create(draft->request, deed->job->identity);
 
 	result = licenses_check(deed->core, job_terms(trial)->licenses, error)
-			 ?: job_admit(deed->core, trial, error)
+			 ?: job_admit(deed->core, trial, error) ?: reservation_check_job(deed->core, trial, error)
 			 ?: job_check_deadline(deed->core, trial, error) ?: check_limits(deed, trial, error);
 	for (uint32_t i = 0; result == 0 && i < trial->ticket_count; i++)
 		result = job_check_terms(trial->tickets[i].queue->partition, job_terms(trial),
@@ -190,13 +192,13 @@ static int replace_licenses(struct core *core, struct job *job, char *text, stru
 		return result;
 	terms.licenses = text;
 	licenses_give_back(core, job);
-	if (licenses_lacking(core, text, NULL, NULL, &want))
+	if (licenses_lacking(core, job, text, NULL, NULL, &want))
 		result = FAIL(
 			error, EBUSY,
 			"Licenses currently unavailable: %u of %s %s asked for, and other jobs "
 			"leave %u",
 			want.count, core->licenses.items[want.license].name,
-			was_or_were(want.count), licenses_free(core, want.license));
+			was_or_were(want.count), licenses_free(core, job, want.license));
 	else
 		job_set_terms(core, job, &terms);
 	licenses_take(core, job);
@@ -212,6 +214,9 @@ static int prepare_started(struct draft *draft, struct error *error)
 	AUTO(bitmap) spare = bitmap_create(core->conf->node_count);
 	int result = draft->is_resized ? find_spare_nodes(draft, spare, error) : 0;
 
+	if (result == 0 &&
+	    !text_equals(draft->request->terms->reservation, job_terms(job)->reservation))
+		result = reservation_check_started(core, job, draft->request->terms, error);
 	if (result == 0 && !text_equals(licenses, job_terms(job)->licenses))
 		result = replace_licenses(core, job, licenses, error);
 	if (result < 0 || !draft->is_resized)
@@ -237,10 +242,21 @@ static void adopt(struct draft *draft)
 	struct core *core = draft->deed->core;
 	struct job *job = draft->deed->job;
 	bool is_renamed = !text_equals(job->request->demand->name, draft->request->demand->name);
+	bool changes_reservation =
+		job_phase(job) & WHEN_STARTED &&
+		!text_equals(job_terms(job)->reservation, draft->request->terms->reservation);
 
+	if (changes_reservation)
+		licenses_give_back(core, job);
 	namesakes_drop(core, job);
 	job_replace_request(core, job, TAKE(draft->request));
 	namesakes_file(core, job);
+	if (changes_reservation) {
+		licenses_take(core, job);
+		reservation_bind(core, job);
+	}
+	if (job_phase(job) & WHEN_STARTED)
+		job_prioritize(core, job);
 	if (is_renamed) /* a singleton may have waited for it */
 		dependents_review(core, job);
 	hold_set(core, job, draft->hold);

@@ -5,6 +5,7 @@
 #include "base/text/number.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/manage/fields.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/support/text.h"
 #include "wire/mail.h"
 #include "wire/message.h"
@@ -227,9 +228,10 @@ int change_end_time(const struct change *change, struct error *error)
 static int check_rise(const struct change *change, struct error *error)
 {
 	const struct draft *draft = change->draft;
+	const struct deed *deed = draft->deed;
 
-	if (is_privileged(change) ||
-	    terms_priority(draft->request->terms) <= terms_priority(job_terms(draft->deed->job)))
+	if (is_privileged(change) || job_weigh(deed->core, deed->job, draft->request->terms) <=
+					     job_weigh(deed->core, deed->job, job_terms(deed->job)))
 		return 0;
 	return FAIL(error, EACCES, DENIED ": only an administrator may raise a job's priority");
 }

@@ -112,6 +112,8 @@ void node_heard(struct core *core, struct node *node)
 	core->revived |= node->silent;
 	core->nodes_changed |= node->silent;
 	core->freed |= !node->known;
+	if (!node->known)
+		plan_note_change(core, node - core->nodes);
 	node->known = true;
 	node->silent = false;
 	node->heard_at = core->now.steady;

@@ -54,9 +54,17 @@ static void read_registry(struct policy *policy, struct patron *patron)
 	(patron->key->kind == KIND(QOS) ? read_qos : read_association)(policy, patron);
 }
 
+struct patron *patron_find(const struct policy *policy, const Yh__Entity *key)
+{
+	struct patron wanted; /* too large to be cleared for each search */
+
+	wanted.key = (Yh__Entity *)key;
+	return RB_FIND(patrons, (struct patrons *)&policy->patrons, &wanted);
+}
+
 struct patron *patron_get(struct policy *policy, Yh__Entity key)
 {
-	struct patron *patron = RB_FIND(patrons, &policy->patrons, &(struct patron){.key = &key});
+	struct patron *patron = patron_find(policy, &key);
 
 	if (patron)
 		return patron;

@@ -54,6 +54,8 @@ struct policy {
 };
 
 struct patron *patron_after(const struct policy *policy, struct patron *patron);
+/* NULL if no job has needed it. */
+struct patron *patron_find(const struct policy *policy, const Yh__Entity *key);
 /* Makes it if need be, even for a key that the registry lacks. */
 struct patron *patron_get(struct policy *policy, Yh__Entity key);
 /* Takes in a changed registry. Returns whether any patron has another parent now. */

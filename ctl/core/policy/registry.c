@@ -6,6 +6,7 @@
 
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
 #include "wire/message.h"
 
@@ -59,6 +60,7 @@ void core_take_registry(struct core *core, const Yh__RegistryNews *news)
 		return;
 	registry_update(&policy->registry, news);
 	journal_save(core, &policy->record, CHANGES_URGENT);
+	priorities_expire(core);
 	charge_anew(core);
 	if (core->conf->accounting.enforced)
 		LIST_FOR_EACH(struct job, job, &core->jobs, all_item)

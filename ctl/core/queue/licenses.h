@@ -15,12 +15,13 @@ struct license_want {
 	uint32_t license, count;
 };
 
-uint32_t licenses_free(const struct core *core, uint32_t license);
+/* For that job, from now until its time limit. */
+uint32_t licenses_free(const struct core *core, const struct job *job, uint32_t license);
 /* Whether a licence is kept from the asker, be it free or not. */
 typedef bool license_bar(const void *asker, uint32_t license);
 /* Whether some of a list are not to be had, and if so the first. The list or `bar` may be NULL. */
-bool licenses_lacking(const struct core *core, const char *text, license_bar *bar,
-		      const void *asker, struct license_want *want);
+bool licenses_lacking(const struct core *core, const struct job *job, const char *text,
+		      license_bar *bar, const void *asker, struct license_want *want);
 
 /* Each does nothing if it is already so. */
 void licenses_take(struct core *core, struct job *job);

@@ -3,7 +3,9 @@
  * the nodes that it could use: no job that ranks below it gets them through another partition.
  */
 #include "ctl/core/job/job.h"
+#include "ctl/core/preempt/rules.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 
 static int lightest_first(const void *left, const void *right, void *core_nodes)
 {
@@ -60,8 +62,7 @@ bool queue_is_scheduled(const struct queue *queue)
 
 bool queue_is_overlapped(const struct core *core, const struct queue *queue)
 {
-	for (const struct queue *other = core->queues;
-	     other < core->queues + core->conf->partition_count; other++)
+	FOR_EACH_QUEUE(other, core)
 		if (other != queue &&
 		    bitmap_intersects(other->partition->nodes, queue->partition->nodes))
 			return true;
@@ -76,19 +77,64 @@ bool queue_has_lien_against(const struct queue *queue, const struct ticket *tick
 	       bitmap_intersects(queue->lien, ticket->queue->partition->nodes);
 }
 
+/* Without backfill only reservations are planned for, and liens do the rest. */
+bool ticket_must_defer(const struct core *core, const struct ticket *ticket)
+{
+	const struct job *job = ticket->job;
+	bool backfills = core_backfills(core) && job_sharing(job) < 2;
+
+	FOR_EACH_QUEUE(queue, core) {
+		for (uint32_t line = 0; line < queue_line_count(core, queue); line++) {
+			const struct ticket *first = queue_first(queue, line);
+
+			if (first && first->job != job &&
+			    (backfills || line == LINE_RESERVATIONS) &&
+			    ticket_precedes(first, ticket) &&
+			    (job_terms(job)->licenses ||
+			     bitmap_intersects(queue->partition->nodes,
+					       ticket->queue->partition->nodes)))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void withhold(struct bitmap **withheld, const struct bitmap *nodes)
+{
+	if (*withheld)
+		bitmap_or(*withheld, nodes);
+	else
+		*withheld = bitmap_copy(nodes);
+}
+
+/* A displaced job must get its CPUs back, so only those that could displace it may have them. */
+static struct bitmap *find_barred(const struct core *core, const struct job *job)
+{
+	struct bitmap *barred = reservations_bar(core, job);
+
+	RANGESET_FOR_EACH(id, &core->displaced) {
+		const struct job *displaced = core_find_job(core, id);
+
+		if (!displaced || displaced->state != YH__JOB_STATE__JOB_SUSPENDED ||
+		    job_may_preempt(core, job, displaced))
+			continue;
+		barred = barred ?: bitmap_create(core->conf->node_count);
+		for (uint32_t i = 0; i < displaced->claim.count; i++)
+			bitmap_set(barred, displaced->claim.shares[i].node);
+	}
+	return barred;
+}
+
 struct bitmap *ticket_withheld_nodes(const struct core *core, const struct ticket *ticket)
 {
-	struct bitmap *withheld = NULL;
+	struct bitmap *withheld = find_barred(core, ticket->job);
+	/* A plan knows better than a lien. */
+	bool is_planned =
+		core->vacancy && (core_backfills(core) || ticket->line == LINE_RESERVATIONS);
 
-	for (const struct queue *queue = core->queues;
-	     queue < core->queues + core->conf->partition_count; queue++) {
-		if (!queue_has_lien_against(queue, ticket))
-			continue;
-		if (withheld)
-			bitmap_or(withheld, queue->lien);
-		else
-			withheld = bitmap_copy(queue->lien);
-	}
+	FOR_EACH_QUEUE(queue, core)
+		if (!is_planned && queue_has_lien_against(queue, ticket))
+			withhold(&withheld, queue->lien);
 	return withheld;
 }
 
@@ -97,12 +143,17 @@ bool ticket_fits_now(const struct core *core, const struct ticket *ticket,
 {
 	AUTO(bitmap) withheld = ticket_withheld_nodes(core, ticket);
 
-	if (!withheld)
-		return job_fit(core, ticket->job, OUTLOOK_NOW, selection);
-	struct job confined = *ticket->job;
+	return job_fit_without(core, ticket->job, OUTLOOK_NOW, withheld, selection);
+}
 
-	if (confined.filter.excluded)
-		bitmap_or(withheld, confined.filter.excluded);
-	confined.filter.excluded = withheld;
-	return job_fit(core, &confined, OUTLOOK_NOW, selection);
+bool ticket_fits_but_for_liens(const struct core *core, const struct ticket *ticket)
+{
+	AUTO_SELECTION struct selection selection = {0};
+	bool has_any = false;
+
+	FOR_EACH_QUEUE(queue, core)
+		has_any |= queue_has_lien_against(queue, ticket);
+	AUTO(bitmap) barred = has_any ? find_barred(core, ticket->job) : NULL;
+
+	return has_any && job_fit_without(core, ticket->job, OUTLOOK_NOW, barred, &selection);
 }

@@ -12,7 +12,8 @@
 
 /* Whatever it has been found to wait for may have changed. Any job but a pending one is let be. */
 void job_reconsider(struct core *core, struct job *job);
-void tickets_enqueue(struct job *job);
+/* Those that are queued already only get their ranks anew. */
+void tickets_enqueue(const struct core *core, struct job *job);
 /* Takes them all from their queues, and frees them. */
 void tickets_withdraw(struct job *job);
 void tickets_release(struct job *job);
@@ -22,14 +23,31 @@ bool ticket_precedes(const struct ticket *a, const struct ticket *b);
 /* The one behind it, or NULL. */
 struct ticket *ticket_next(struct ticket *ticket);
 
+uint32_t queue_line_count(const struct core *core, const struct queue *queue);
+struct ticket *queue_first(const struct queue *queue, uint32_t line);
+
+/* Where a ticket stands among those of all queues. It outlasts the ticket. */
+struct place_in_line {
+	uint32_t tier;
+	struct rank rank;
+	uint32_t choice; /* a job prefers its partitions in the order in which it has named them */
+};
+
+struct place_in_line ticket_place(const struct ticket *ticket);
+int place_compare(const struct place_in_line *a, const struct place_in_line *b);
+/* Of all lines of all queues. With NULL, the very first. */
+struct ticket *tickets_first_after(const struct core *core, const struct place_in_line *place);
+
 /* Whether some licence is not free or is owed to a job ahead, and if so which. */
 bool ticket_lacks_license(const struct core *core, const struct ticket *ticket,
 			  struct license_want *want);
-/* If so, moves it to that licence's siding and returns true. */
+/* If so, or if it is in a reservation, moves it to a siding and returns true. */
 bool ticket_stand_aside(const struct core *core, struct ticket *ticket);
+/* Moves it to LINE_RESERVATIONS or back, and returns whether it is there. */
+bool ticket_mind_reservations(const struct core *core, struct ticket *ticket);
 /* One on a siding whose licences are free, and which would be its queue's head; or NULL. */
 struct ticket *queue_find_recalled(const struct core *core, const struct queue *queue);
-void ticket_recall(struct ticket *ticket);
+void ticket_recall(const struct core *core, struct ticket *ticket);
 
 /* partition.c */
 
@@ -44,11 +62,18 @@ bool queue_is_scheduled(const struct queue *queue);
 bool queue_is_overlapped(const struct core *core, const struct queue *queue);
 /* Whether its blocker keeps nodes from a job in another partition. */
 bool queue_has_lien_against(const struct queue *queue, const struct ticket *ticket);
-/* All those nodes, for the caller to destroy; or NULL. */
+/* Whether it could take what a job ahead of it counts on, which only backfill's plan can tell. */
+bool ticket_must_defer(const struct core *core, const struct ticket *ticket);
+
+/* Here and below, the job must be adapted to the ticket's queue. */
+
+/* The nodes of those liens, of reservations and of displaced jobs. NULL if there are none. */
 struct bitmap *ticket_withheld_nodes(const struct core *core, const struct ticket *ticket);
-/* As job_fit, without them. Here and below, the job must be adapted to the ticket's queue. */
+/* As job_fit, without them. */
 bool ticket_fits_now(const struct core *core, const struct ticket *ticket,
 		     struct selection *selection);
+/* Whether there are liens against it, and it would fit but for those. */
+bool ticket_fits_but_for_liens(const struct core *core, const struct ticket *ticket);
 
 /* reasons.c */
 
@@ -56,7 +81,7 @@ bool ticket_fits_now(const struct core *core, const struct ticket *ticket,
 bool ticket_is_stranded(const struct core *core, const struct ticket *ticket);
 /* For one that cannot start: whether that is for the sake of other queues' jobs. */
 bool ticket_is_yielding(const struct core *core, const struct ticket *ticket);
-/* Why it waits in that partition. If it is stranded there, the caller frees *why. */
+/* Why it waits in that partition. If that is more than its turn, the caller frees *why. */
 Yh__Store__Reason ticket_judge(const struct core *core, const struct ticket *ticket, char **why);
 /* Gives it the most hopeful of its tickets' reasons, and returns the nodes that that may cost. */
 uint32_t job_examine(struct core *core, struct job *job);
@@ -82,4 +107,5 @@ void job_settle(struct core *core, struct job *job);
 
 /* Does one slice of the scheduling pass. */
 void schedule_run(struct core *core);
-bool schedule_has_work(const struct core *core);
+/* When it next has work, on the steady clock; or NEVER. */
+int64_t schedule_next_deadline(const struct core *core);

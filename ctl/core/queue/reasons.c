@@ -1,6 +1,8 @@
 /* Why a job that nothing bars outright has not started. */
 #include "ctl/core/het/job.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
+#include "ctl/core/reservation/reservation.h"
 
 #define NO_REASON YH__STORE__REASON__NONE
 
@@ -57,10 +59,7 @@ bool ticket_is_yielding(const struct core *core, const struct ticket *ticket)
 {
 	if (ticket->job->components)
 		return !het_is_foremost(ticket->job);
-	AUTO(bitmap) withheld = ticket_withheld_nodes(core, ticket);
-	AUTO_SELECTION struct selection selection = {0};
-
-	return withheld && job_fit(core, ticket->job, OUTLOOK_NOW, &selection);
+	return ticket_fits_but_for_liens(core, ticket);
 }
 
 Yh__Store__Reason ticket_judge(const struct core *core, const struct ticket *ticket, char **why)
@@ -71,7 +70,15 @@ Yh__Store__Reason ticket_judge(const struct core *core, const struct ticket *tic
 		*why = describe_stranding(core, ticket, stranding);
 		return stranding;
 	}
-	if (ticket->siding)
+	if (reservations_hinder(core, ticket->job)) {
+		*why = reservations_explain(core, ticket->job);
+		return YH__STORE__REASON__RESERVATION;
+	}
+	if (ticket->line == LINE_RESERVATIONS)
+		return ticket_lacks_license(core, ticket, &(struct license_want){0})
+			       ? YH__STORE__REASON__LICENSES
+			       : YH__STORE__REASON__RESOURCES;
+	if (ticket->line != LINE_MAIN)
 		return YH__STORE__REASON__LICENSES;
 	return ticket == ticket->queue->head && !ticket_is_yielding(core, ticket)
 		       ? YH__STORE__REASON__RESOURCES
@@ -100,19 +107,22 @@ uint32_t job_examine(struct core *core, struct job *job)
 	uint32_t cost = 0;
 
 	/* What stranded it in some partition may have passed. */
-	tickets_enqueue(job);
+	tickets_enqueue(core, job);
+	job_prioritize(core, job);
 	for (struct ticket *ticket = job->tickets; ticket < job->tickets + job->ticket_count;
 	     ticket++) {
 		struct queue *queue = ticket->queue;
 		AUTO_FREE char *why = NULL;
 
 		job_adapt(core, job, queue);
+		if (ticket->is_queued)
+			ticket_mind_reservations(core, ticket);
 		Yh__Store__Reason reason = ticket_judge(core, ticket, &why);
 
-		cost += queue->is_intact ? 0 : queue->node_count;
+		cost += queue->is_intact && !core->reservations->count ? 0 : queue->node_count;
 		if (ticket == queue->head)
 			queue->is_yielding = reason == YH__STORE__REASON__PRIORITY;
-		if (why)
+		if (why && reason != YH__STORE__REASON__RESERVATION)
 			ticket_withdraw(ticket);
 		if (!ticket->is_queued)
 			list = &core->stranded;

@@ -1,29 +1,31 @@
 /*
- * The order of each partition's queue: by priority, and then by age. A job that lacks a licence
- * waits on that licence's siding, in the same order, so that a licence's return wakes one job.
+ * The lines of each partition's queue, in the order of rank. A job that lacks a licence waits on
+ * that licence's siding, so that a licence's return wakes one job.
  */
-#include "ctl/core/batch/array.h"
-#include "ctl/core/queue/licenses.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
-
-/* The record with an array's own id keeps its last tasks, so it goes after the others. */
-static uint32_t place_among_equals(const struct ticket *ticket)
-{
-	return ticket->job->id == ticket->seniority ? UINT32_MAX : ticket->job->id;
-}
+#include "ctl/core/reservation/reservation.h"
 
 static int compare(const struct ticket *a, const struct ticket *b)
 {
-	if (a->priority != b->priority)
-		return a->priority > b->priority ? -1 : 1;
-	if (a->seniority != b->seniority)
-		return a->seniority < b->seniority ? -1 : 1;
-	uint32_t first = place_among_equals(a), second = place_among_equals(b);
-
-	return (first > second) - (first < second);
+	return rank_compare(&a->rank, &b->rank);
 }
 
 RB_GENERATE_INTERNAL(tickets, ticket, links, compare, UNUSED static) /* NOLINT */
+
+struct place_in_line ticket_place(const struct ticket *ticket)
+{
+	return (struct place_in_line){ticket->queue->partition->priority_tier, ticket->rank,
+				      ticket - ticket->job->tickets};
+}
+
+int place_compare(const struct place_in_line *a, const struct place_in_line *b)
+{
+	if (a->tier != b->tier)
+		return a->tier > b->tier ? -1 : 1;
+	return rank_compare(&a->rank, &b->rank)
+		       ?: (a->choice > b->choice) - (a->choice < b->choice);
+}
 
 bool ticket_precedes(const struct ticket *a, const struct ticket *b)
 {
@@ -32,8 +34,7 @@ bool ticket_precedes(const struct ticket *a, const struct ticket *b)
 
 	if (first != second)
 		return first > second;
-	/* A job prefers its partitions in the order in which it has named them. */
-	return a->job == b->job ? a < b : compare(a, b) < 0;
+	return (compare(a, b) ?: (a->job == b->job && a < b ? -1 : 1)) < 0;
 }
 
 struct ticket *ticket_next(struct ticket *ticket)
@@ -41,26 +42,104 @@ struct ticket *ticket_next(struct ticket *ticket)
 	return RB_NEXT(tickets, NULL, ticket);
 }
 
-static void enqueue(struct ticket *ticket)
+uint32_t queue_line_count(const struct core *core, const struct queue *queue)
+{
+	return queue->sidings ? LINE_FIRST_LICENSE + core->licenses.count : 1;
+}
+
+static struct tickets *line_of(const struct queue *queue, uint32_t line)
+{
+	return line == LINE_MAIN ? (struct tickets *)&queue->tickets : &queue->sidings[line - 1];
+}
+
+struct ticket *queue_first(const struct queue *queue, uint32_t line)
+{
+	if (line == LINE_MAIN)
+		return queue->head;
+	return queue->sidings ? RB_MIN(tickets, line_of(queue, line)) : NULL;
+}
+
+static struct ticket *first_after(const struct queue *queue, uint32_t line,
+				  const struct place_in_line *place)
+{
+	if (!place || queue->partition->priority_tier < place->tier)
+		return queue_first(queue, line);
+	if (queue->partition->priority_tier > place->tier)
+		return NULL;
+	struct ticket *ticket =
+		RB_NFIND(tickets, line_of(queue, line), &(struct ticket){.rank = place->rank});
+
+	if (ticket && rank_compare(&ticket->rank, &place->rank) == 0 &&
+	    ticket_place(ticket).choice <= place->choice)
+		return ticket_next(ticket);
+	return ticket;
+}
+
+struct ticket *tickets_first_after(const struct core *core, const struct place_in_line *place)
+{
+	struct ticket *first = NULL;
+
+	FOR_EACH_QUEUE(queue, core) {
+		for (uint32_t line = 0; line < queue_line_count(core, queue); line++) {
+			struct ticket *ticket = first_after(queue, line, place);
+
+			if (ticket && (!first || ticket_precedes(ticket, first)))
+				first = ticket;
+		}
+	}
+	return first;
+}
+
+static void join(struct ticket *ticket, uint32_t line)
 {
 	struct queue *queue = ticket->queue;
 
 	ticket->is_queued = true;
-	RB_INSERT(tickets, &queue->tickets, ticket);
-	if (!queue->head || ticket_precedes(ticket, queue->head))
+	ticket->line = line;
+	RB_INSERT(tickets, line_of(queue, line), ticket);
+	if (line == LINE_MAIN && (!queue->head || compare(ticket, queue->head) < 0))
 		queue->head = ticket;
 }
 
-void tickets_enqueue(struct job *job)
+static void leave(struct ticket *ticket)
+{
+	struct queue *queue = ticket->queue;
+
+	if (queue->head == ticket)
+		queue->head = ticket_next(ticket);
+	RB_REMOVE(tickets, line_of(queue, ticket->line), ticket);
+	ticket->line = LINE_MAIN;
+	ticket->is_queued = false;
+}
+
+static void change_line(const struct core *core, struct ticket *ticket, uint32_t line)
+{
+	struct queue *queue = ticket->queue;
+
+	if (!queue->sidings)
+		queue->sidings = xcalloc(core->licenses.count + 1, sizeof(*queue->sidings));
+	if (queue->blocker == ticket)
+		queue->blocker = NULL;
+	leave(ticket);
+	join(ticket, line);
+}
+
+void tickets_enqueue(const struct core *core, struct job *job)
 {
 	for (struct ticket *ticket = job->tickets; ticket < job->tickets + job->ticket_count;
 	     ticket++) {
-		if (ticket->is_queued)
+		struct rank rank = job_rank(core, job, ticket->queue);
+		uint32_t line = ticket->line;
+
+		if (ticket->is_queued && rank_compare(&rank, &ticket->rank) == 0)
 			continue;
-		ticket->priority = job_priority(job);
-		ticket->seniority = job_seniority(job);
+		if (ticket->is_queued) {
+			ticket->queue->has_left_plan = true;
+			leave(ticket);
+		}
+		ticket->rank = rank;
 		if (!ticket->excess)
-			enqueue(ticket);
+			join(ticket, line);
 	}
 }
 
@@ -70,26 +149,18 @@ void ticket_withdraw(struct ticket *ticket)
 
 	if (!ticket->is_queued)
 		return;
-	if (queue->head == ticket)
-		queue->head = ticket_next(ticket);
 	if (queue->blocker == ticket)
 		queue->blocker = NULL;
-	RB_REMOVE(tickets, ticket->siding ? &queue->sidings[ticket->siding - 1] : &queue->tickets,
-		  ticket);
-	ticket->siding = 0;
-	ticket->is_queued = false;
-}
-
-static struct ticket *first_on_siding(const struct queue *queue, uint32_t license)
-{
-	return queue->sidings ? RB_MIN(tickets, &queue->sidings[license]) : NULL;
+	queue->has_left_plan |= ticket->planned != PLAN_NOT_YET;
+	ticket->planned = PLAN_NOT_YET;
+	leave(ticket);
 }
 
 /* What is free is kept for those that have waited longer, or a large want would never be met. */
 static bool is_spoken_for(const void *ticket, uint32_t license)
 {
 	const struct ticket *first =
-		first_on_siding(((const struct ticket *)ticket)->queue, license);
+		queue_first(((const struct ticket *)ticket)->queue, LINE_FIRST_LICENSE + license);
 
 	return first && compare(first, ticket) < 0;
 }
@@ -97,25 +168,36 @@ static bool is_spoken_for(const void *ticket, uint32_t license)
 bool ticket_lacks_license(const struct core *core, const struct ticket *ticket,
 			  struct license_want *want)
 {
-	return licenses_lacking(core, job_terms(ticket->job)->licenses, is_spoken_for, ticket,
-				want);
+	const Yh__Terms *terms = job_terms(ticket->job);
+
+	return terms->licenses &&
+	       licenses_lacking(core, ticket->job, terms->licenses,
+				terms->reservation ? NULL : is_spoken_for, ticket, want);
 }
 
 bool ticket_stand_aside(const struct core *core, struct ticket *ticket)
 {
-	struct queue *queue = ticket->queue;
 	struct license_want want;
 
+	if (job_terms(ticket->job)->reservation) {
+		change_line(core, ticket, LINE_RESERVATIONS);
+		return true;
+	}
 	if (!ticket_lacks_license(core, ticket, &want))
 		return false;
-	ticket_withdraw(ticket);
-	if (!queue->sidings)
-		queue->sidings = xcalloc(core->licenses.count, sizeof(*queue->sidings));
-	ticket->is_queued = true;
-	ticket->siding = want.license + 1;
 	ticket->license_count = want.count;
-	RB_INSERT(tickets, &queue->sidings[want.license], ticket);
+	change_line(core, ticket, LINE_FIRST_LICENSE + want.license);
 	return true;
+}
+
+bool ticket_mind_reservations(const struct core *core, struct ticket *ticket)
+{
+	bool stands_aside =
+		job_terms(ticket->job)->reservation || reservations_hinder(core, ticket->job);
+
+	if (stands_aside != (ticket->line == LINE_RESERVATIONS))
+		change_line(core, ticket, stands_aside ? LINE_RESERVATIONS : LINE_MAIN);
+	return stands_aside;
 }
 
 struct ticket *queue_find_recalled(const struct core *core, const struct queue *queue)
@@ -123,19 +205,18 @@ struct ticket *queue_find_recalled(const struct core *core, const struct queue *
 	struct ticket *foremost = queue->head;
 
 	for (uint32_t license = 0; queue->sidings && license < core->licenses.count; license++) {
-		struct ticket *first = first_on_siding(queue, license);
+		struct ticket *first = queue_first(queue, LINE_FIRST_LICENSE + license);
 
-		if (first && first->license_count <= licenses_free(core, license) &&
+		if (first && first->license_count <= licenses_free(core, first->job, license) &&
 		    (!foremost || compare(first, foremost) < 0))
 			foremost = first;
 	}
 	return foremost == queue->head ? NULL : foremost;
 }
 
-void ticket_recall(struct ticket *ticket)
+void ticket_recall(const struct core *core, struct ticket *ticket)
 {
-	ticket_withdraw(ticket);
-	enqueue(ticket);
+	change_line(core, ticket, LINE_MAIN);
 }
 
 void tickets_withdraw(struct job *job)

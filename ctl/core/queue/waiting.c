@@ -3,6 +3,8 @@
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
+#include "ctl/core/job/span.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/support/text.h"
 
@@ -22,11 +24,14 @@ int64_t job_latest_start(const struct job *job)
 
 void job_plan_waiting(struct core *core, struct job *job)
 {
-	int64_t now = core->now.wall, begin = job_terms(job)->begin;
+	const int64_t turns[] = {job_terms(job)->begin, job_guard_time(core, job),
+				 job_switch_patience(core, job)};
+	int64_t now = core->now.wall;
 	int64_t next = MIN(job_latest_start(job), dependency_next_change(job, now));
 
-	if (begin > now)
-		next = MIN(next, begin);
+	for (size_t i = 0; i < ARRAY_SIZE(turns); i++)
+		if (turns[i] > now && (i == 0 || job->eligible))
+			next = MIN(next, turns[i]);
 	agenda_set(&core->agenda, &job->alarm,
 		   next == NEVER ? NEVER : core->now.steady + (next - now));
 }

@@ -1,9 +1,7 @@
 /* The core's deadlines, soonest first. */
 #pragma once
 
-#include "base/util.h"
-
-#define NEVER INT64_MAX
+#include "ctl/sched/calendar.h"
 
 enum alarm_kind {
 	ALARM_JOB,
@@ -12,7 +10,10 @@ enum alarm_kind {
 	ALARM_NODES,
 	ALARM_HEALTH,
 	ALARM_IDLENESS,
-	ALARM_POLICY
+	ALARM_POLICY,
+	ALARM_PRIORITY,
+	ALARM_RESERVATIONS,
+	ALARM_RETRY,
 };
 
 /* Embedded in its owner. Set `kind` and zero the rest. */

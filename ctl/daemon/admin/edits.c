@@ -1,5 +1,6 @@
-/* The requests that edit nodes and partitions. */
+/* The requests that edit nodes, partitions and reservations. */
 #include "ctl/core/admin/admin.h"
+#include "ctl/core/reservation/reservation.h"
 #include "ctl/daemon/admin/caller.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "ctl/daemon/settings.h"
@@ -43,6 +44,26 @@ int handle_edit_partition(struct call *call, const Yh__Request *request, struct 
 	if (result < 0)
 		return result;
 	accounts_reset(controller->accounts, settings_restrict_groups(controller->conf));
+	call_reply_when_committed(call, &reply);
+	return 0;
+}
+
+int handle_edit_reservation(struct call *call, const Yh__Request *request, struct error *error)
+{
+	struct controller *controller = call->client->controller;
+	Yh__Inspection named = YH__INSPECTION__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+	const char *name = NULL;
+	int result = check_store(controller, error)
+			     ?: core_edit_reservation(controller_core(controller),
+						      request->edit_reservation,
+						      request->token.data, &name, error);
+
+	if (result < 0)
+		return result;
+	named.name = (char *)name;
+	reply.body_case = YH__REPLY__BODY_INSPECTION;
+	reply.inspection = &named;
 	call_reply_when_committed(call, &reply);
 	return 0;
 }

@@ -67,6 +67,8 @@ static const struct route {
 	[YH__REQUEST__BODY_REPORT_SCRIPT] = {handle_report_script, ROLE_NODE, NULL},
 	[YH__REQUEST__BODY_UPDATE_NODES] = {handle_update_nodes, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_EDIT_PARTITION] = {handle_edit_partition, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_EDIT_RESERVATION] = {handle_edit_reservation, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_INSPECT] = {handle_inspect, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_SET_LOG_LEVELS] = {handle_set_log_levels, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_STOP] = {handle_stop, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
@@ -109,6 +111,8 @@ static bool needs_name(const struct client *client, const Yh__Request *request)
 	case YH__REQUEST__BODY_EXPLAIN:
 	case YH__REQUEST__BODY_LIST_NODES:
 		return access_is_restricted(client, PRIVATE_JOBS | PRIVATE_NODES);
+	case YH__REQUEST__BODY_INSPECT:
+		return access_is_restricted(client, PRIVATE_RESERVATIONS | PRIVATE_USAGE);
 	default:
 		return false;
 	}

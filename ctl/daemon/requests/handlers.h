@@ -25,7 +25,8 @@ request_handler handle_accounting;
 /* nodes.c */
 request_handler handle_register, handle_locate;
 /* ../admin/edits.c, logs.c and stop.c */
-request_handler handle_update_nodes, handle_edit_partition, handle_set_log_levels, handle_stop;
+request_handler handle_update_nodes, handle_edit_partition, handle_edit_reservation;
+request_handler handle_set_log_levels, handle_stop;
 /* tuning.c */
 request_handler handle_reconfigure, handle_time_fanout;
 /* plan_tree.c */
@@ -34,6 +35,8 @@ request_handler handle_plan_tree;
 request_handler handle_list_jobs;
 /* ../views/explain.c */
 request_handler handle_explain;
+/* ../views/inspect.c */
+request_handler handle_inspect;
 /* ../views/waiters.c */
 request_handler handle_await_jobs;
 /* ../views/list_steps.c */

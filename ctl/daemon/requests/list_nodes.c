@@ -40,6 +40,7 @@ static bool are_built_alike(const struct conf_node *a, const struct conf_node *b
 static bool have_same_flags(const struct node *a, const struct node *b)
 {
 	return is_completing(a) == is_completing(b) && a->silent == b->silent &&
+	       a->is_reserved == b->is_reserved && a->is_in_maintenance == b->is_in_maintenance &&
 	       node_is_drained(a) == node_is_drained(b) &&
 	       node_is_failing(a) == node_is_failing(b) &&
 	       node_is_powered_down(a) == node_is_powered_down(b) &&
@@ -106,6 +107,8 @@ static Yh__NodeList__Group *add_group(struct page *page, const struct controller
 	group->not_responding = node->silent;
 	MESSAGE_SET(group, drain, node_is_drained(node));
 	MESSAGE_SET(group, fail, node_is_failing(node));
+	MESSAGE_SET(group, maintenance, node->is_in_maintenance);
+	MESSAGE_SET(group, reserved, node->is_reserved);
 	MESSAGE_SET(group, power_save, node_is_powered_down(node));
 	MESSAGE_SET(group, power_up, node_is_powering_up(node));
 	group->allocated_cpus = MIN(node->running.cpus, node->conf->cpus);

@@ -3,9 +3,11 @@
 
 #include <string.h>
 
+#include "ctl/core/backfill/backfill.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/het/view.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/daemon/views/holdings.h"
 #include "wire/message.h"
 
@@ -51,6 +53,7 @@ static const char *name_reason(const struct core *core, const struct job *job, u
 static bool needs_cause(Yh__Store__Reason reason)
 {
 	return reason == YH__STORE__REASON__REQ_NODE_NOT_AVAIL ||
+	       reason == YH__STORE__REASON__RESERVATION ||
 	       reason == YH__STORE__REASON__BAD_CONSTRAINTS ||
 	       reason == YH__STORE__REASON__JOB_LAUNCH_FAILURE ||
 	       reason == YH__STORE__REASON__PROLOG_FAILURE ||
@@ -64,7 +67,7 @@ struct row {
 	Yh__JobList__Figures figures;
 	Yh__JobList__Origin origin;
 	struct rangeset named_tasks;
-	char *held_nodes;
+	char *held_nodes, *planned_nodes;
 };
 
 static char *unless_repeated(const char **last, const char *text)
@@ -154,6 +157,41 @@ static void describe_figures(const struct job *job, Yh__JobList__Figures *figure
 	}
 }
 
+static void describe_plan(const struct core *core, const struct job *job, struct row *row)
+{
+	Yh__JobList__Figures *figures = &row->figures;
+
+	figures->preempted = job_course(job)->preempted;
+	figures->has_preempted = figures->preempted;
+	if (job->state != YH__JOB_STATE__JOB_PENDING)
+		return;
+	figures->planned_start = job_planned_start(core, job);
+	figures->has_planned_start = figures->planned_start;
+	const struct bitmap *nodes = figures->planned_start ? job_planned_nodes(core, job) : NULL;
+
+	if (nodes)
+		figures->planned_nodes = row->planned_nodes = conf_format_nodes(core->conf, nodes);
+}
+
+static void describe_standings(const struct core *core, const struct job *job,
+			       Yh__JobList__Job *row)
+{
+	row->standings = xcalloc(job->ticket_count, sizeof(void *));
+	for (; row->n_standings < job->ticket_count; row->n_standings++) {
+		Yh__JobList__Standing standing = YH__JOB_LIST__STANDING__INIT;
+		struct job there = *job;
+		double factors[FACTOR_COUNT];
+
+		there.queue = job->tickets[row->n_standings].queue;
+		job_find_factors(core, &there, factors);
+		standing.partition = there.queue->partition->name;
+		standing.priority = job_weigh(core, &there, job_terms(job));
+		standing.factors = factors;
+		standing.n_factors = FACTOR_COUNT;
+		row->standings[row->n_standings] = message_copy(&standing);
+	}
+}
+
 static void describe_origin(const struct core *core, const struct job *job,
 			    Yh__JobList__Origin *origin)
 {
@@ -174,8 +212,12 @@ static void describe_parts(const struct page *page, const struct job *job, struc
 	row->has_why_is_cause = row->why_is_cause = job->why && needs_cause(job->reason);
 	if (WANTS(page, WHY) || (WANTS(page, CAUSE) && row->why_is_cause))
 		row->why = job->why;
-	if (WANTS(page, FIGURES))
+	if (WANTS(page, FIGURES)) {
 		describe_figures(job, row->figures = &whole->figures);
+		describe_plan(page->core, job, whole);
+	}
+	if (WANTS(page, STANDINGS))
+		describe_standings(page->core, job, row);
 	if (WANTS(page, ORIGIN))
 		describe_origin(page->core, job, row->origin = &whole->origin);
 	if (WANTS(page, DEMAND))
@@ -200,7 +242,7 @@ static bool offer_row(struct page *page, const struct job *job, unsigned shown,
 	struct row row;
 
 	row.named_tasks = (struct rangeset){0};
-	row.held_nodes = NULL;
+	row.held_nodes = row.planned_nodes = NULL;
 	describe_basics(page, job, shown, &row);
 	if (job->part)
 		describe_tasks(page, job, &row);
@@ -212,7 +254,11 @@ static bool offer_row(struct page *page, const struct job *job, unsigned shown,
 
 	holdings_release(&row.job);
 	rangeset_release(&row.named_tasks);
+	while (row.job.n_standings)
+		message_free(row.job.standings[--row.job.n_standings]);
+	free(row.job.standings);
 	free(row.held_nodes);
+	free(row.planned_nodes);
 	free(row.job.dependency);
 	return true;
 }

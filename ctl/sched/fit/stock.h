@@ -15,6 +15,7 @@ struct stock {
 	enum conf_unit unit;
 	uint32_t memory, free_memory; /* the most that it could ever give, and can now */
 	uint32_t most_memory_per_cpu; /* or 0 */
+	bool has_consumable_memory;
 	/* These go to the taker whole, whatever it needs. */
 	bool gives_all_cpus, gives_all_generics;
 };
