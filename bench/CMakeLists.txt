@@ -26,6 +26,11 @@ add_executable(bench_annals annals.c)
 set_target_properties(bench_annals PROPERTIES OUTPUT_NAME annals)
 target_link_libraries(bench_annals wire)
 
+# This has the controller's core inside.
+add_executable(bench_pass pass.c)
+set_target_properties(bench_pass PROPERTIES OUTPUT_NAME pass)
+target_link_libraries(bench_pass sim)
+
 # One more, by each MPI's own compiler.
 foreach(mpi mpich openmpi)
   set(program ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/world-${mpi})

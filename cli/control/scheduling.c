@@ -68,7 +68,7 @@ GETTER(Yh__Inspection__License, get_reserved, cell_number(cell, row->reserved))
 
 GETTER(Yh__Inspection__Switch, get_switch, cell_text(cell, row->name))
 GETTER(Yh__Inspection__Switch, get_level, cell_number(cell, row->level))
-GETTER(Yh__Inspection__Switch, get_speed, cell_number(cell, row->link_speed))
+GETTER(Yh__Inspection__Switch, get_speed, cell_number(cell, row->link_speed ?: 1))
 GETTER(Yh__Inspection__Switch, get_beneath, cell_or_null(cell, row->nodes))
 GETTER(Yh__Inspection__Switch, get_children, cell_text_or(cell, row->switches, ""))
 

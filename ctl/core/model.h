@@ -252,6 +252,7 @@ struct job {
 	Yh__JobState state;
 	Yh__Store__Reason reason;
 	Yh__Store__Hold hold;
+	uint32_t guard;	 /* seconds: see job_guard_time. Or 0 */
 	char *why;	 /* it waits, if that is more than its turn; or it has ended */
 	bool announced;	 /* its caller may be told that it waits */
 	bool concluded;	 /* it has ended, and no node that is waited for still has anything of it */

@@ -18,8 +18,8 @@ uint32_t priority_weigh(const struct conf_priority *conf, const double factors[F
 
 /* What decides between two jobs, in this order. */
 struct rank {
-	uint32_t might;	    /* more first: how many QOS its own may preempt */
-	uint32_t bulk;	    /* less first: under short_first its CPU minutes, until it is guarded */
+	uint32_t might; /* more first: how many QOS its own may preempt */
+	uint32_t bulk;	/* less first: under short_first its time and size, until it is guarded */
 	uint32_t priority;  /* higher first */
 	uint32_t seniority; /* lower first: its id, or its array's */
 	uint32_t place;	    /* likewise, within its array */

@@ -140,7 +140,7 @@ def test_a_script_runs_on_its_first_component_and_the_command_line_overrules_eac
 def test_no_component_starts_before_all_can_and_later_jobs_do_not_overtake_them(cluster):
     blocker = cluster.hold("-w cn3 --exclusive")
     step = cluster.enqueue("-N1 : -p debug -N2", "true")
-    behind = cluster.enqueue("-w cn0")
+    behind = cluster.enqueue("-w cn[0-1] --exclusive")
     assert set(cluster.queue("%r", f"-j {step.job}")) == {"Resources"}
     assert cluster.job(behind.job, "%r") == "Priority"
     assert cluster.node_states()["cn0"] == "idle"

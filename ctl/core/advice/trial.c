@@ -25,6 +25,7 @@ struct job *trial_create(const struct core *core, const struct job *job,
 
 	trial->id = job->id;
 	trial->eligible = job->eligible;
+	trial->guard = job->guard;
 	if (job_admit(core, trial, NULL) < 0)
 		return NULL;
 	trial_rank(core, trial, job_seniority(job));

@@ -10,6 +10,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/policy/policy.h"
+#include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/reservation/reservation.h"
@@ -51,6 +52,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	free(TAKE(job->why));
 	filter_release(&job->filter);
 	reservation_bind(core, job);
+	priorities_note_start(core, job);
 	job_owe_hook(core, job, YH__STORE__HOOK__PROLOG);
 	job_occupy(core, job);
 	job_recharge(core, job);

@@ -1,9 +1,16 @@
 /* Gathers what a job's priority and rank are worked out from. */
 #include "ctl/core/priority/priority.h"
 
+#include <math.h>
+
 #include "ctl/acct/registry/lineage.h"
 #include "ctl/core/batch/array.h"
 #include "ctl/core/policy/patrons.h"
+
+/* Of short_first. */
+#define GUARD_SHARE 0.4
+#define WAIT_HALF_LIFE (double)(180 * 86400 * SECOND)
+enum { LEAST_GUARD = 600, MOST_GUARD = 7 * 86400 };
 
 struct priorities *priorities_create(void)
 {
@@ -99,14 +106,42 @@ uint32_t job_weigh(const struct core *core, const struct job *job, const Yh__Ter
 	return weigh(core, job, job->queue, terms);
 }
 
+static double longest_wait(const struct core *core)
+{
+	const struct priorities *priorities = core->priorities;
+
+	return priorities->longest_wait *
+	       exp2((double)(priorities->longest_noted - core->now.wall) / WAIT_HALF_LIFE);
+}
+
+void priorities_note_start(struct core *core, const struct job *job)
+{
+	double wait = (double)(job->started - (job->eligible ?: job->started)) / SECOND;
+
+	if (!core->conf->scheduling.parameters.short_first || wait <= longest_wait(core))
+		return;
+	core->priorities->longest_wait = wait;
+	core->priorities->longest_noted = core->now.wall;
+}
+
+/*
+ * The guard follows the site's own scale of time. It cannot feed on itself, since it is well below
+ * the wait that it is taken from.
+ */
+static uint32_t choose_guard(const struct core *core)
+{
+	uint32_t given = core->conf->scheduling.parameters.short_first_guard;
+
+	return given
+		       ?: (uint32_t)MIN(MAX(GUARD_SHARE * longest_wait(core), LEAST_GUARD),
+					MOST_GUARD);
+}
+
 int64_t job_guard_time(const struct core *core, const struct job *job)
 {
-	const struct conf_parameters *parameters = &core->conf->scheduling.parameters;
-
-	if (!parameters->short_first || job_terms(job)->priority)
+	if (!core->conf->scheduling.parameters.short_first || job_terms(job)->priority)
 		return 0;
-	return (job->eligible ?: core->now.wall) +
-	       (parameters->short_first_guard ?: 86400) * SECOND;
+	return (job->eligible ?: core->now.wall) + (job->guard ?: choose_guard(core)) * SECOND;
 }
 
 /* Preempting is transitive, so a QOS has more victims than any of its victims. */
@@ -123,13 +158,16 @@ static uint32_t count_victims(const struct core *core, const struct job *job)
 
 struct rank job_rank(const struct core *core, const struct job *job, struct queue *queue)
 {
-	uint64_t minutes = (uint64_t)job->cpu_count * job->time_limit / 60;
+	/* By area alone wide jobs would wait too long, and by time alone too many others for them.
+	 */
+	double bulk = sqrt(job->cpu_count) * job->time_limit;
 	uint32_t seniority = job_seniority(job);
 
 	return (struct rank){
 		.might = count_victims(core, job),
-		.bulk = core->now.wall < job_guard_time(core, job) ? MIN(minutes + 1, UINT32_MAX)
-								   : 0,
+		.bulk = core->now.wall < job_guard_time(core, job)
+				? (uint32_t)MIN(bulk + 1, UINT32_MAX)
+				: 0,
 		.priority = weigh(core, job, queue, job_terms(job)),
 		.seniority = seniority,
 		/* The record with an array's own id keeps its last tasks. */
@@ -142,6 +180,10 @@ void job_prioritize(struct core *core, struct job *job)
 	const struct conf_priority *conf = &core->conf->scheduling.priority;
 	struct priorities *priorities = core->priorities;
 
+	if (!job->eligible || !core->conf->scheduling.parameters.short_first)
+		job->guard = 0;
+	else if (!job->guard)
+		job->guard = choose_guard(core);
 	job->priority = job->ticket_count ? 0 : job_weigh(core, job, job_terms(job));
 	for (uint32_t i = 0; i < job->ticket_count; i++)
 		job->priority =

@@ -9,6 +9,8 @@ struct priorities {
 	uint32_t most_job_factor, most_of_qos;
 	struct shares *shares; /* or NULL */
 	struct alarm alarm;
+	double longest_wait; /* in seconds, as it was then: it fades */
+	int64_t longest_noted;
 };
 
 struct priorities *priorities_create(void);
@@ -25,5 +27,6 @@ struct rank job_rank(const struct core *core, const struct job *job, struct queu
 
 /* Brings job.priority up to date, and sees to it that that happens again. */
 void job_prioritize(struct core *core, struct job *job);
+void priorities_note_start(struct core *core, const struct job *job);
 /* When short_first stops counting its size against it, on the wall's clock; or 0. */
 int64_t job_guard_time(const struct core *core, const struct job *job);

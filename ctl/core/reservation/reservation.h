@@ -62,6 +62,12 @@ int reservation_check_job(const struct core *core, struct job *job, struct error
 /* The same for one that has started, and would have `terms`. */
 int reservation_check_started(const struct core *core, const struct job *job,
 			      const Yh__Terms *terms, struct error *error);
+
+/* hindrance.c */
+
+/* Whether the job would fit on its nodes, which it must have. */
+bool reservation_could_hold(const struct core *core, const struct reservation *reservation,
+			    const struct job *job);
 /* Has a started job end with its reservation, if it has one. The caller plans its clock. */
 void reservation_bind(const struct core *core, struct job *job);
 

@@ -1,6 +1,8 @@
 /* Plays the commands: asks a core for jobs and steps, and ends them. */
 #include <string.h>
 
+#include "ctl/core/backfill/backfill.h"
+#include "ctl/core/reservation/reservation.h"
 #include "tests/unit/ctl/cluster.h"
 #include "wire/message.h"
 
@@ -67,6 +69,8 @@ static void read_option(char *word, Yh__Allocate *request)
 		terms.account = word;
 	} else if (strcmp(name, "q") == 0) {
 		terms.qos = word;
+	} else if (strcmp(name, "r") == 0) {
+		terms.reservation = word;
 	} else if (strcmp(name, "nice") == 0) {
 		MESSAGE_SET(&terms, nice, number);
 	} else if (strcmp(name, "begin") == 0) {
@@ -235,4 +239,39 @@ const char *reason_of(const struct cluster *cluster, const struct asker *asker)
 	if (!asker->notices || asker->kind != NOTICE_QUEUED)
 		return "(not queued)";
 	return asker->for_step ? asker->why : reason_name(job_of(cluster, asker)->reason);
+}
+
+int64_t planned_start_of(const struct cluster *cluster, const struct asker *asker)
+{
+	int64_t start = job_planned_start(cluster->core, job_of(cluster, asker));
+
+	return start ? (start - CLUSTER_EPOCH) / SECOND : -1;
+}
+
+const char *reserve(struct cluster *cluster, const char *name, const char *settings)
+{
+	AUTO_FREE char *words = xstrdup(settings);
+	Yh__ManageJobs__Setting each[16], *pointers[ARRAY_SIZE(each)];
+	Yh__EditReservation request = YH__EDIT_RESERVATION__INIT;
+
+	request.name = (char *)name;
+	request.settings = pointers;
+	request.change = !settings ? YH__EDIT_RESERVATION__CHANGE__DELETE
+			 : reservation_find(cluster->core, name)
+				 ? YH__EDIT_RESERVATION__CHANGE__UPDATE
+				 : YH__EDIT_RESERVATION__CHANGE__CREATE;
+	for (char *rest = words, *word; (word = strsep(&rest, " ")); request.n_settings++) {
+		Yh__ManageJobs__Setting *setting = pointers[request.n_settings] =
+			&each[request.n_settings];
+
+		yh__manage_jobs__setting__init(setting);
+		setting->key = strsep(&word, "=");
+		setting->value = word;
+		MESSAGE_SET(setting, moment, CLUSTER_EPOCH + strtol(word, NULL, 10) * SECOND);
+	}
+	cluster->outcome = (struct error){0};
+	core_edit_reservation(cluster->core, &request, new_token(cluster), &name,
+			      &cluster->outcome);
+	cluster_settle(cluster);
+	return cluster->outcome.text;
 }

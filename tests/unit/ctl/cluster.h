@@ -77,7 +77,7 @@ const char *cluster_reconfigure(struct cluster *cluster, const char *conf);
 /*
  * These settle. `options` are as "N=2-4 n=8 c=2 per=2 mem=10 t=60 w=cn1 x=cn2 p=big X O step
  * gres=gpu:2 type=a100 batch array=0-3 d=afterok:1 nice=5 H begin=60 deadline=90 C=a&b L=x:2
- * A=physics q=high contiguous share". Other counts go by their names in Demand.
+ * A=physics q=high r=night contiguous share". Other counts go by their names in Demand.
  */
 struct asker *ask_job(struct cluster *cluster, const char *options);
 struct asker *ask_step(struct cluster *cluster, uint32_t job, const char *options);
@@ -93,6 +93,14 @@ void register_node(struct cluster *cluster, uint32_t node, bool has_aes);
 const uint8_t *new_token(struct cluster *cluster);
 
 const struct job *job_of(const struct cluster *cluster, const struct asker *asker);
+
+/* In seconds since CLUSTER_EPOCH; or -1. */
+int64_t planned_start_of(const struct cluster *cluster, const struct asker *asker);
+/* Creates, updates or with NULL deletes one. Its times are as above. Returns any refusal, or "". */
+const char *reserve(struct cluster *cluster, const char *name, const char *settings);
+
+#define assert_state(cluster, asker, name) \
+	assert_int_equal(job_of(cluster, asker)->state, YH__JOB_STATE__JOB_##name)
 
 /* They take what ask_job or ask_step returned. */
 #define assert_refused(asker, text) assert_string_equal(refusal_of(asker), text)
