@@ -20,14 +20,16 @@ BACKLOG = ("--set=PartitionName=work Nodes=cn0 Default=YES",
 
 def measure_pass(setting: Setting) -> Iterator[Row]:
     jobs = setting.shrunk(JOBS)
-    command = [setting.build / "bench/bin/pass", str(NODES), str(jobs), str(setting.repeat or 9)]
+    command = [str(word) for word in (setting.build / "bench/bin/pass", NODES, jobs,
+                                      setting.repeat or 9)]
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
     times, slices, planned = zip(*(map(float, line.split()) for line in output.splitlines()))
     if set(planned) != {jobs}:
         raise Failure(f"{PASS}: only {min(planned):.0f} of {jobs} jobs were given a start")
     yield Row(PASS, f"CPU time to plan {jobs:,} jobs on {NODES:,} nodes", "ms", {YHRM: list(times)},
               Target(f"under {MOST_MILLISECONDS} ms", statistics.median(times) < MOST_MILLISECONDS))
-    yield Row(PASS, "its longest slice, for which a request may wait", "ms", {YHRM: list(slices)}, None)
+    yield Row(PASS, "its longest slice, for which a request may wait", "ms",
+              {YHRM: list(slices)}, None)
 
 
 def measure_launches(setting: Setting) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""yhsim, on traces small enough to work out by hand, on a site's history, and on a published one."""
+"""yhsim, on traces that can be worked out by hand, on a site's history, and on a published one."""
 
 import json
 from pathlib import Path

@@ -140,7 +140,8 @@ static void bidder_prepare(struct bidder *bidder, const struct core *core, struc
 		.judge = judge,
 	};
 	/* Even if all its other nodes were of the largest, each would need so much. */
-	int64_t others = (int64_t)(need->max_nodes - 1) * (table->most_cpus / need->cpus_per_task);
+	int64_t others =
+		(int64_t)(need->max_nodes - 1) * (table->most_cpus / MAX(need->cpus_per_task, 1));
 
 	if (bidder->is_simple && !need->overcommit)
 		bidder->bid.least_tasks = MAX(need->tasks - others, 0);

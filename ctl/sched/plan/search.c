@@ -117,7 +117,8 @@ static bool try_moment(struct search *search, bool is_last)
 	opening->vacancy.start = search->moment;
 	search->is_accepted = opening->bid->judge(opening->bid->bidder, opening);
 	opening_unlist(opening);
-	search->passes = (1u << MIN(++search->refusals / PATIENCE, 20)) - 1;
+	search->refusals++;
+	search->passes = (1u << MIN(search->refusals / PATIENCE, 20)) - 1;
 	return search->is_accepted;
 }
 

@@ -140,7 +140,7 @@ TEST(nothing_is_given_twice_and_every_job_runs_in_the_end)
 		CLUSTER "PriorityTier=2\nPreemptType=preempt/partition_prio\nPreemptMode=SUSPEND",
 	};
 
-	for (unsigned short seed = 0; seed < SEEDS; seed++) {
+	for (int seed = 0; seed < SEEDS; seed++) {
 		AUTO(cluster) cluster = cluster_create(policies[seed % ARRAY_SIZE(policies)]);
 		struct trial trial = {cluster, .random = {seed, seed, 1}};
 
@@ -185,7 +185,7 @@ TEST(backfill_never_makes_the_foremost_job_late)
 {
 	size_t overtakers = 0;
 
-	for (unsigned short seed = 0; seed < SEEDS; seed++) {
+	for (int seed = 0; seed < SEEDS; seed++) {
 		AUTO(cluster) cluster = cluster_create(CLUSTER);
 		struct trial trial = {cluster, .random = {seed, seed, 2}};
 
@@ -204,7 +204,7 @@ TEST(backfill_never_makes_the_foremost_job_late)
 
 TEST(a_new_job_changes_no_planned_start_and_takes_nothing_that_is_planned)
 {
-	for (unsigned short seed = 0; seed < SEEDS; seed++) {
+	for (int seed = 0; seed < SEEDS; seed++) {
 		AUTO(cluster)
 		cluster = cluster_create("MinJobAge=0\nSlurmdTimeout=0\nNodeName=cn[0-7] CPUs=1\n"
 					 "PartitionName=work Nodes=ALL Default=YES");
