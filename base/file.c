@@ -177,6 +177,13 @@ int file_open_for_task(const char *directory, const char *name, int flags, struc
 	return fd < 0 ? FAIL_ERRNO(error, "cannot open %s", path) : fd;
 }
 
+char *file_absolute(const char *path)
+{
+	AUTO_FREE char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
+
+	return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", directory ?: ".", path);
+}
+
 char *file_beside_program(const char *name)
 {
 	char program[PATH_MAX];

@@ -26,6 +26,8 @@ int file_empty_directory(int directory);
 int file_remove_tree(int directory, const char *name);
 /* Makes a directory with `mode` and any that are missing above it. One that exists will do. */
 int file_make_directories(const char *path, mode_t mode, struct error *error);
+/* `path` from the root, with its links kept, for the caller to free. */
+char *file_absolute(const char *path);
 /* The path of `name` in the running program's own directory, for the caller to free. */
 char *file_beside_program(const char *name);
 /* Lets this process open as many files as its hard limit allows. */

@@ -23,6 +23,7 @@ int contact_configure(struct contact *contact, const char *path, struct error *e
 	seal_init();
 	contact->target = (struct rpc_target){
 		.host = contact->conf->controller_address,
+		.backup_host = contact->conf->backup_address,
 		.port = contact->conf->controller_port,
 		.munge_socket = contact->conf->munge_socket,
 		.timeout = contact->conf->message_timeout * SECOND,
@@ -99,6 +100,17 @@ int contact_ping(struct contact *contact, struct error *error)
 	request.body_case = YH__REQUEST__BODY_PING;
 	request.ping = &ping;
 	return rpc_client_call(contact->client, &request, NULL, NULL, error);
+}
+
+int contact_tell_one(const struct contact *contact, const char *host, const Yh__Request *request,
+		     struct error *error)
+{
+	AUTO_CONTACT struct contact direct = {.target = contact->target};
+
+	direct.target.host = host;
+	direct.target.backup_host = NULL;
+	return contact_connect(&direct, error)
+		       ?: rpc_client_call(direct.client, request, NULL, NULL, error);
 }
 
 int contact_complain(const char *words, const struct error *error)

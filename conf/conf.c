@@ -71,3 +71,10 @@ char *conf_node_path(const struct conf_node *node, const char *pattern)
 	}
 	return buffer_take_text(&path);
 }
+
+char *conf_controller_path(const struct conf *conf, bool of_backup, const char *pattern)
+{
+	char *name = of_backup ? conf->backup_host : conf->controller_host;
+
+	return conf_node_path(&(struct conf_node){.name = name, .hostname = name}, pattern);
+}

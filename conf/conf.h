@@ -55,7 +55,8 @@ struct conf_node {
 	const struct generics *generics; /* Gres */
 	uint32_t temporary_disk;	 /* MB */
 	uint32_t weight;
-	bool down; /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
+	bool down;	  /* State=DOWN, DRAIN, FAIL or FUTURE: it takes no jobs */
+	bool stays_awake; /* by SuspendExcNodes or SuspendExcParts */
 	char *reason;
 	char *features;			       /* comma-separated, or NULL */
 	const struct conf_switch *leaf_switch; /* the first that lists it, or NULL */
@@ -134,6 +135,15 @@ struct conf_life {
 	uint32_t trust; /* in what nodes are said to have, whatever they find */
 };
 
+/* Power saving. It is on if the first two are both given. The texts may be NULL. */
+struct conf_power {
+	char *suspend_program, *resume_program, *failure_program;
+	uint32_t idle_time;			  /* SuspendTime: seconds, or CONF_UNLIMITED */
+	uint32_t suspend_timeout, resume_timeout; /* seconds */
+	uint32_t suspend_rate, resume_rate;	  /* nodes a minute, or 0 for any number */
+	char *excluded_nodes, *excluded_partitions;
+};
+
 /* What becomes of jobs that overrun, idle or are interrupted, and how their users hear of it. */
 struct conf_jobs {
 	uint32_t over_time_limit; /* minutes, or CONF_UNLIMITED: for partitions that do not say */
@@ -149,6 +159,7 @@ struct conf {
 	char *cluster_name;
 
 	char *controller_host, *controller_address;
+	char *backup_host, *backup_address; /* or NULL */
 	uint32_t controller_port;
 	uint32_t node_port;	      /* SlurmdPort: for nodes with no Port of their own */
 	char *controller_user;	      /* SlurmUser, or NULL */
@@ -157,7 +168,8 @@ struct conf {
 	uint32_t credential_lifetime; /* AuthInfo's cred_expire, in seconds: 120 */
 	bool controller_binds_address, node_binds_address; /* NoCtldInAddrAny, NoInAddrAny */
 
-	char *state_directory, *controller_pid_file, *controller_log_file;
+	char *state_directory;
+	char *controller_pid_file, *controller_log_file;       /* see conf_controller_path */
 	char *spool_directory, *node_pid_file, *node_log_file; /* see conf_node_path */
 	char *temporary_directory;			       /* TmpFS, likewise */
 	uint32_t controller_log_level, node_log_level;
@@ -180,6 +192,7 @@ struct conf {
 	enum conf_transport transport;
 	struct conf_broadcast broadcast;
 	struct conf_life life;
+	struct conf_power power;
 	struct conf_jobs jobs;
 	struct conf_accounting accounting;
 	struct conf_scheduling scheduling;
@@ -202,6 +215,11 @@ struct conf {
 
 	struct conf_private *private;
 };
+
+static inline bool conf_saves_power(const struct conf *conf)
+{
+	return conf->power.suspend_program && conf->power.resume_program;
+}
 
 enum conf_scope {
 	CONF_COMMAND, /* skips nodes, partitions and all that a command has no use for */
@@ -244,6 +262,8 @@ const struct conf_switch *conf_switch_above(const struct conf_node *node, uint32
 
 /* `pattern` with %n and %h replaced by a node's name and host name; NULL for NULL. */
 char *conf_node_path(const struct conf_node *node, const char *pattern);
+/* The same, with a controller's name for both. */
+char *conf_controller_path(const struct conf *conf, bool of_backup, const char *pattern);
 
 /*
  * Whom the daemons run as. These may ask NSS. Without SlurmUser the controller's user is the

@@ -101,6 +101,10 @@ void conf_describe(const struct conf *conf, setting_sink *sink, void *owner)
 			sink(owner, key->name, conf->controller_host, NULL);
 		else if (key->offset == offsetof(struct conf_private, control_address))
 			sink(owner, key->name, conf->controller_address, NULL);
+		else if (key->offset == offsetof(struct conf_private, backup_controller))
+			sink(owner, key->name, conf->backup_host, NULL);
+		else if (key->offset == offsetof(struct conf_private, backup_address))
+			sink(owner, key->name, conf->backup_address, NULL);
 		else
 			sink(owner, key->name, value, key->unit);
 	}

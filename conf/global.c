@@ -22,7 +22,7 @@ static const char *after_prefix(const struct setting *setting, const char *prefi
 	return strncasecmp(setting->value, prefix, length) == 0 ? setting->value + length : NULL;
 }
 
-/* NAME or NAME(ADDRESS). All but the first are backups. */
+/* NAME or NAME(ADDRESS). The second is the backup. */
 static int parse_one_controller(const struct setting *item, struct error *error)
 {
 	struct conf *conf = conf_of(item);
@@ -39,13 +39,16 @@ static int parse_one_controller(const struct setting *item, struct error *error)
 		*address++ = '\0';
 		address[length] = '\0';
 	}
-	if (conf->controller_host) {
+	if (!conf->controller_host) {
+		conf->controller_host = host;
+		conf->controller_address = *address ? address : NULL;
+	} else if (!conf->backup_host) {
+		conf->backup_host = host;
+		conf->backup_address = *address ? address : NULL;
+	} else {
 		report_at(item->line->report, CONF_WARNING, item->line->place,
-			  "backup controllers are not implemented: %s is not used", host);
-		return 0;
+			  "there can be only one backup controller: %s is not used", host);
 	}
-	conf->controller_host = host;
-	conf->controller_address = *address ? address : NULL;
 	return 0;
 }
 
@@ -277,11 +280,33 @@ static void settle_controller(struct conf_private *private, struct report *repor
 		conf->controller_address = conf->controller_host;
 }
 
+static void settle_backup(struct conf_private *private, struct report *report)
+{
+	struct conf *conf = &private->conf;
+	struct place file = {conf->path, 0};
+
+	if (conf->backup_host && private->backup_controller)
+		report_at(report, CONF_WARNING, file,
+			  "BackupController is ignored, since a second SlurmctldHost is given too");
+	conf->backup_host = conf->backup_host ?: private->backup_controller;
+	if (!conf->backup_host && private->backup_address)
+		report_at(report, CONF_WARNING, file,
+			  "BackupAddr is ignored, since no backup controller is named");
+	if (!conf->backup_host)
+		return;
+	conf->backup_address = conf->backup_address ?: private->backup_address ?: conf->backup_host;
+	if (conf->controller_address && strcmp(conf->backup_address, conf->controller_address) == 0)
+		report_at(report, CONF_ERROR, file,
+			  "the backup controller needs another address than the primary's %s",
+			  conf->controller_address);
+}
+
 void global_finish(struct conf_private *private, struct report *report)
 {
 	struct conf *conf = &private->conf;
 
 	settle_controller(private, report);
+	settle_backup(private, report);
 	if (!conf->cluster_name) {
 		conf->cluster_name = pool_copy(&private->strings, "cluster");
 		report_at(report, CONF_WARNING, (struct place){conf->path, 0},

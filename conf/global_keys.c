@@ -4,6 +4,7 @@
 #include "conf/accounting_keys.h"
 #include "conf/licenses.h"
 #include "conf/life.h"
+#include "conf/power.h"
 #include "conf/scheduling_keys.h"
 #include "conf/syntax/values.h"
 #include "conf/task_plugin.h"
@@ -77,6 +78,8 @@ static const struct key keys[] = {
 	{"SlurmctldHost", .parse = global_parse_controller, .repeats = true, .for_commands = true},
 	{"ControlMachine", TEXT(control_machine), .for_commands = true},
 	{"ControlAddr", TEXT(control_address), .for_commands = true},
+	{"BackupController", TEXT(backup_controller), .for_commands = true},
+	{"BackupAddr", TEXT(backup_address), .for_commands = true},
 	{"SlurmctldAddr", TEXT(service_address), .for_commands = true},
 	{"SlurmctldPort", PORTS(conf.controller_port), .initial = "6817", .for_commands = true},
 	{"SlurmdPort", PORT(conf.node_port), .initial = "6818"},
@@ -99,7 +102,8 @@ static const struct key keys[] = {
 	{"SlurmdDebug", LOG_LEVEL(conf.node_log_level), .initial = "info"},
 
 	{"MessageTimeout", SECONDS(conf.message_timeout, 1), .initial = "10", .for_commands = true},
-	{"SlurmctldTimeout", SECONDS(conf.controller_timeout, 0), .initial = "120"},
+	{"SlurmctldTimeout", SECONDS(conf.controller_timeout, 0), .initial = "120",
+	 .for_commands = true},
 	{"SlurmdTimeout", SECONDS(conf.node_timeout, 0), .initial = "300"},
 	{"JobAcctGatherFrequency", .parse = global_parse_sampling,
 	 FIELD(conf.sampling_period, uint32_t), .most = UINT16_MAX},
@@ -196,6 +200,17 @@ static const struct key keys[] = {
 
 	{"Prolog", PROGRAM(conf.life.prolog)},
 	{"Epilog", PROGRAM(conf.life.epilog)},
+	{"SuspendProgram", PROGRAM(conf.power.suspend_program)},
+	{"ResumeProgram", PROGRAM(conf.power.resume_program)},
+	{"ResumeFailProgram", PROGRAM(conf.power.failure_program)},
+	{"SuspendTime", .parse = power_parse_idle_time, FIELD(conf.power.idle_time, uint32_t),
+	 .most = INT32_MAX, .initial = "INFINITE"},
+	{"SuspendTimeout", SECONDS(conf.power.suspend_timeout, 0), .initial = "30"},
+	{"ResumeTimeout", SECONDS(conf.power.resume_timeout, 1), .initial = "60"},
+	{"SuspendRate", SHORT(conf.power.suspend_rate, 0), .initial = "60", .unit = "nodes/min"},
+	{"ResumeRate", SHORT(conf.power.resume_rate, 0), .initial = "300", .unit = "nodes/min"},
+	{"SuspendExcNodes", TEXT(conf.power.excluded_nodes)},
+	{"SuspendExcParts", TEXT(conf.power.excluded_partitions)},
 	{"PrologSlurmctld", PROGRAM(conf.life.controller_prolog)},
 	{"EpilogSlurmctld", PROGRAM(conf.life.controller_epilog)},
 	{"PrologEpilogTimeout", SHORT(conf.life.hook_timeout, 0), .initial = "600"},
@@ -253,8 +268,6 @@ static const struct key keys[] = {
 	{"AuthAltParameters", UNIMPLEMENTED},
 	{"AuthAltTypes", UNIMPLEMENTED},
 	{"AuthType", UNIMPLEMENTED, .honoured = "auth/munge|munge"},
-	{"BackupAddr", UNIMPLEMENTED},
-	{"BackupController", UNIMPLEMENTED},
 	{"BatchStartTimeout", UNIMPLEMENTED},
 	{"BurstBufferType", UNIMPLEMENTED},
 	{"CertgenParameters", UNIMPLEMENTED},
@@ -334,10 +347,6 @@ static const struct key keys[] = {
 	{"ReconfigFlags", UNIMPLEMENTED},
 	{"RequeueExit", UNIMPLEMENTED},
 	{"RequeueExitHold", UNIMPLEMENTED},
-	{"ResumeFailProgram", UNIMPLEMENTED},
-	{"ResumeProgram", UNIMPLEMENTED},
-	{"ResumeRate", UNIMPLEMENTED},
-	{"ResumeTimeout", UNIMPLEMENTED},
 	{"ResvEpilog", UNIMPLEMENTED},
 	{"ResvProlog", UNIMPLEMENTED},
 	{"SchedulerTimeSlice", UNIMPLEMENTED},
@@ -347,13 +356,7 @@ static const struct key keys[] = {
 	{"SlurmctldPrimaryOnProg", UNIMPLEMENTED},
 	{"SlurmctldSyslogDebug", UNIMPLEMENTED},
 	{"SlurmdSyslogDebug", UNIMPLEMENTED},
-	{"SuspendExcNodes", UNIMPLEMENTED},
-	{"SuspendExcParts", UNIMPLEMENTED},
 	{"SuspendExcStates", UNIMPLEMENTED},
-	{"SuspendProgram", UNIMPLEMENTED},
-	{"SuspendRate", UNIMPLEMENTED},
-	{"SuspendTime", UNIMPLEMENTED, .honoured = "-1|INFINITE|NONE"},
-	{"SuspendTimeout", UNIMPLEMENTED},
 	{"SwitchParameters", UNIMPLEMENTED},
 	{"SwitchType", UNIMPLEMENTED, .honoured = "switch/none"},
 	{"TCPTimeout", UNIMPLEMENTED},

@@ -4,13 +4,13 @@
  */
 #include "conf/conf.h"
 
-#include <unistd.h>
-
+#include "base/file.h"
 #include "conf/accounting_keys.h"
 #include "conf/global.h"
 #include "conf/gres_file.h"
 #include "conf/nodes.h"
 #include "conf/partitions.h"
+#include "conf/power.h"
 #include "conf/scheduling_keys.h"
 #include "conf/syntax/reader.h"
 #include "conf/topology.h"
@@ -85,9 +85,7 @@ char *conf_choose_path(const char *path)
 		path = getenv("SLURM_CONF");
 	if (!path || !*path)
 		path = DEFAULT_PATH;
-	AUTO_FREE char *directory = *path == '/' ? NULL : getcwd(NULL, 0);
-
-	return *path == '/' ? xstrdup(path) : xasprintf("%s/%s", directory ? directory : ".", path);
+	return file_absolute(path);
 }
 
 static struct conf_private *create_conf(const char *path)
@@ -151,6 +149,7 @@ static int load(struct loader *loader)
 		gres_file_load(loader->private, report);
 		accounting_check_retention(&conf->accounting.retention, conf->path, report);
 		scheduling_check(conf, report);
+		power_finish(conf, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)
 		topology_load(loader->private, report);

@@ -16,6 +16,7 @@ struct conf_private {
 
 	/* Keys that stand in for SlurmctldHost or override part of it. */
 	char *control_machine, *control_address, *service_address;
+	char *backup_controller, *backup_address;
 	enum plugin_use topology_plugin, route_plugin;
 
 	/* The partitions are made anew from these whenever they are edited. */

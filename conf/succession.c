@@ -25,6 +25,9 @@ static void check_keys(const struct conf *old, const struct conf *next, struct r
 		{"SlurmctldHost",
 		 differ(old->controller_host, next->controller_host) ||
 			 differ(old->controller_address, next->controller_address)},
+		{"the backup controller",
+		 differ(old->backup_host, next->backup_host) ||
+			 differ(old->backup_address, next->backup_address)},
 		{"SlurmctldPort", old->controller_port != next->controller_port},
 		{"SlurmdPort", old->node_port != next->node_port},
 		{"SlurmUser", differ(old->controller_user, next->controller_user)},

@@ -1,29 +1,20 @@
-/* Starts the controller's parts in order, runs its loop, and takes them down again. */
+/* The life of yhctld: what it needs root for, and then its terms in charge and its waits between.
+ */
 #include "ctl/controller.h"
 
-#include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/io/signals.h"
+#include "base/io/socket.h"
 #include "base/log.h"
-#include "ctl/daemon/accounts.h"
-#include "ctl/daemon/acct/archivist.h"
-#include "ctl/daemon/acct/ledger.h"
-#include "ctl/daemon/acct/upkeep.h"
-#include "ctl/daemon/committer.h"
-#include "ctl/daemon/courier.h"
-#include "ctl/daemon/directory.h"
-#include "ctl/daemon/events.h"
-#include "ctl/daemon/hooks.h"
 #include "ctl/daemon/meters/meters.h"
-#include "ctl/daemon/postman.h"
 #include "ctl/daemon/privilege.h"
-#include "ctl/daemon/reload.h"
-#include "ctl/daemon/requests/dispatch.h"
 #include "ctl/daemon/settings.h"
-#include "ctl/store/store.h"
+#include "ctl/standby.h"
+#include "ctl/term.h"
 
 enum { LISTEN_ATTEMPTS = 50 };
 #define LISTEN_PAUSE (10 * MILLISECOND)
@@ -35,16 +26,11 @@ static void keep_warning(void *warnings, enum conf_severity severity, const char
 		strings_add(warnings, xstrdup(message));
 }
 
-static void log_warnings(const struct strings *warnings)
-{
-	for (size_t i = 0; i < warnings->count; i++)
-		log_warning("%s", warnings->items[i]);
-}
-
 /* The socket of a controller that was just killed outlives it by some milliseconds. */
-static int listen_for_callers(const struct conf *conf, struct error *error)
+static int listen_for_callers(const struct conf *conf, bool as_backup, struct error *error)
 {
-	const char *host = conf->controller_binds_address ? conf->controller_address : NULL;
+	const char *address = as_backup ? conf->backup_address : conf->controller_address;
+	const char *host = conf->controller_binds_address ? address : NULL;
 
 	for (int attempt = 1;; attempt++) {
 		int listener = socket_listen(host, conf->controller_port, error);
@@ -55,174 +41,137 @@ static int listen_for_callers(const struct conf *conf, struct error *error)
 	}
 }
 
-static int restore_record(void *core, int64_t key, struct bytes record, struct error *error)
+static bool is_this_host(const char *name)
 {
-	return core_restore(core, key, record, error);
+	char own[HOST_NAME_MAX + 1] = "";
+	size_t length = strcspn(name, ".");
+
+	gethostname(own, sizeof(own) - 1);
+	return strcspn(own, ".") == length && strncasecmp(own, name, length) == 0;
 }
 
-static int discard_record(void *core, int64_t key, struct bytes record, struct error *error)
+static int choose_role(struct controller *controller, const struct controller_choices *choices,
+		       struct error *error)
 {
-	return core_discard(core, key, record, error);
+	const struct conf *conf = controller->conf;
+
+	if (choices->is_backup && !conf->backup_host)
+		return FAIL(error, EINVAL, "%s names no backup: add a second SlurmctldHost",
+			    conf->path);
+	controller->is_backup =
+		choices->is_backup || (conf->backup_host && is_this_host(conf->backup_host) &&
+				       !is_this_host(conf->controller_host));
+	if (controller->is_backup && choices->forgets)
+		return FAIL(error, EINVAL, "only the primary can start without the stored jobs");
+	return 0;
 }
 
-/* DNS may be slow, so it comes before the core is made and its leases begin to run. */
-static void create_core(struct controller *controller)
+static int load_conf(const char *path, struct conf **conf, struct strings *warnings,
+		     struct error *error)
 {
-	AUTO_STRINGS struct strings warnings = {0};
+	const struct conf_listener hearer = {.hear = keep_warning, .owner = warnings};
 
-	controller->directory = directory_create(controller->conf, NULL, &warnings);
-	log_warnings(&warnings);
-	controller->core = core_create(controller->conf, instant_now());
-	controller->core->outbox.is_open = true;
-	settings_bar_unlocated(controller);
-	settings_set_sched_level(controller);
+	strings_release(warnings);
+	return conf_load(path, CONF_WITH_TOPOLOGY, &hearer, conf, error);
 }
 
-static int load_state(struct controller *controller, bool forget, struct error *error)
+/* The other controller may have been reconfigured meanwhile. */
+static int renew_conf(struct controller *controller, struct error *error)
 {
-	int result = store_open(controller->conf->state_directory, &controller->store, error);
+	AUTO(conf) conf = NULL;
+	int result = load_conf(controller->conf->path, &conf, &controller->warnings, error)
+			     ?: conf_check_succession(controller->conf, conf, NULL, error);
 
 	if (result < 0)
 		return result;
-	issuer_init(&controller->issuer, store_secret(controller->store));
-	create_core(controller);
-	result = store_read(controller->store, INT64_MIN, forget ? discard_record : restore_record,
-			    controller->core, error);
-	if (result == 0)
-		core_finish_restoring(controller->core);
-	return result;
+	conf_destroy(controller->conf);
+	controller->conf = TAKE(conf);
+	return 0;
 }
 
-static void on_signal(void *owner, int number)
-{
-	struct controller *controller = owner;
-
-	if (number == SIGHUP) {
-		reloader_request(controller->reloader, NULL);
-		return;
-	}
-	log_info("stopping: %s", strsignal(number));
-	loop_stop(controller->loop);
-}
-
-static void log_start(const struct controller *controller)
-{
-	const char *fallback = loop_fallback_reason(controller->loop);
-
-	if (fallback)
-		log_warning("using epoll, not io_uring: %s", fallback);
-	log_info("version " YH_VERSION " is listening on port %u as %s: epoch %" PRIu64
-		 ", %u nodes, %zu jobs, %s",
-		 controller->conf->controller_port, controller->user,
-		 store_epoch(controller->store), controller->conf->node_count,
-		 controller->core->job_index.count, loop_backend_name(controller->loop));
-}
-
-static int serve(struct controller *controller, struct daemon *daemon, int listener,
-		 struct error *error)
-{
-	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, 0};
-	const struct conf *conf = controller->conf;
-	AUTO_FREE char *munge_socket = xstrdup(conf->munge_socket); /* it outlives `conf` */
-	const struct rpc_server_options options = {
-		.listener = listener,
-		.munge_socket = munge_socket,
-		.timeout = conf->message_timeout * SECOND,
-		.keep_alive = conf->controller_timeout,
-	};
-	struct signals *signals = signals_create(controller->loop, caught, on_signal, controller);
-
-	controller->accounts = accounts_create(controller->loop);
-	accounts_reset(controller->accounts, settings_restrict_groups(conf));
-	controller->courier = courier_create(controller);
-	controller->postman = postman_create(controller);
-	controller->committer = committer_create(controller);
-	controller->upkeep = upkeep_create(controller);
-	controller->reloader = reloader_create(controller);
-	controller->server =
-		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
-
-	events_start(controller);
-	loop_observe_turns(controller->loop, meters_note_turn, controller->meters);
-	log_start(controller);
-	daemon_ready(daemon);
-	controller_core(controller);
-	loop_run(controller->loop);
-
-	rpc_server_destroy(controller->server);
-	reloader_destroy(controller->reloader);
-	accounts_destroy(controller->accounts);
-	upkeep_halt(controller->upkeep);
-	archivist_halt(controller->archivist);
-	ledger_destroy(controller->ledger);
-	upkeep_destroy(controller->upkeep);
-	int result = committer_finish(controller->committer, error);
-
-	hooks_abandon(controller);
-	postman_destroy(controller->postman);
-	courier_destroy(controller->courier);
-	signals_destroy(signals);
-	return result;
-}
-
-/* What needs root comes first: the pid file, the log and the port. */
-static int start(struct controller *controller, struct daemon *daemon, bool forget,
-		 struct error *error)
+/* Returns the listener. */
+static int prepare(struct controller *controller, const struct controller_choices *choices,
+		   struct daemon *daemon, struct error *error)
 {
 	const struct daemon_options *options = controller->options;
-	const struct conf_listener hearer = {.hear = keep_warning, .owner = &controller->warnings};
-	int result = conf_load(options->conf_path, CONF_WITH_TOPOLOGY, &hearer, &controller->conf,
-			       error);
+	int result = load_conf(options->conf_path, &controller->conf, &controller->warnings, error)
+			     ?: choose_role(controller, choices, error);
 	const struct conf *conf = controller->conf;
 
-	if (result >= 0)
-		result = privilege_find(conf, &controller->trust, error);
-	if (result >= 0)
-		result =
-			daemon_start(daemon, options->foreground, conf->controller_pid_file, error);
-	if (result >= 0)
-		result = settings_open_log(controller, error);
+	if (result < 0)
+		return result;
+	AUTO_FREE char *pid_file =
+		conf_controller_path(conf, controller->is_backup, conf->controller_pid_file);
+
+	result = privilege_find(conf, &controller->trust, error)
+			 ?: daemon_start(daemon, options->foreground, pid_file, error)
+			 ?: settings_open_log(controller, error);
 	if (result < 0)
 		return result;
 	settings_open_sched_log(controller, &controller->warnings);
-	log_warnings(&controller->warnings);
-	AUTO_CLOSE int listener = listen_for_callers(conf, error);
+	settings_log_warnings(&controller->warnings);
+	AUTO_CLOSE int listener = listen_for_callers(conf, controller->is_backup, error);
 
 	if (listener < 0)
 		return listener;
 	controller->user = privilege_name(controller->trust.controller);
-	result = privilege_drop(conf->state_directory, controller->trust.controller, error);
-	if (result >= 0)
-		result = load_state(controller, forget, error);
-	if (result >= 0)
-		result = loop_create(&controller->loop, error);
-	if (result >= 0)
-		result = ledger_open(controller, &controller->ledger, error);
-	return result < 0 ? result : serve(controller, daemon, take_fd(&listener), error);
+	return privilege_drop(conf->state_directory, controller->trust.controller, error)
+		       ?: take_fd(&listener);
 }
 
-int controller_run(const struct daemon_options *options, bool forget, struct error *error)
+/* Returns whether to take over, as `term` then says. */
+static int wait_for_turn(struct controller *controller, struct term *term, struct error *error)
+{
+	struct error trouble;
+
+	daemon_ready(term->daemon);
+	int end = standby_run(controller, term->listener, error);
+
+	if (end < 0 || end == STANDBY_STOPS)
+		return MIN(end, 0);
+	term->entry = end == STANDBY_IS_ORDERED ? STORE_AS_ORDERED : STORE_AS_SUCCESSOR;
+	term->forgets = false;
+	if (renew_conf(controller, &trouble) < 0)
+		log_error("%s; the old configuration stays", trouble.text);
+	return true;
+}
+
+static int take_turns(struct controller *controller, struct term *term, struct error *error)
+{
+	int result = controller->is_backup ? wait_for_turn(controller, term, error) : true;
+
+	while (result > 0) {
+		result = term_serve(controller, term, error);
+		if (result != -ESTALE || !controller->conf->backup_host)
+			break;
+		log_warning("%s", error->text);
+		result = renew_conf(controller, error) ?: wait_for_turn(controller, term, error);
+	}
+	return result;
+}
+
+int controller_run(const struct daemon_options *options, const struct controller_choices *choices,
+		   struct error *error)
 {
 	AUTO_FREE struct meters *meters = NEW(struct meters);
-	struct controller controller = {
-		.options = options, .meters = meters, .started = clock_wall()};
+	struct controller controller = {.options = options, .meters = meters};
 	struct daemon daemon = DAEMON_INIT;
 
-	meters_reset(meters, controller.started);
 	seal_init();
 	signal(SIGCHLD, SIG_DFL); /* ignored, it would lose how the site's programs end */
 	signals_block(SIGPIPE);
 	signals_block(SIGXFSZ); /* so that a limit on file size is a failed commit */
-	int result = start(&controller, &daemon, forget, error);
+	int result = prepare(&controller, choices, &daemon, error);
 
-	loop_destroy(controller.loop);
-	core_destroy(controller.core);
-	directory_destroy(controller.directory);
-	store_destroy(controller.store);
+	if (result >= 0) {
+		AUTO_CLOSE int listener = result;
+		struct term term = {controller.conf->backup_host ? STORE_AS_SUCCESSOR : STORE_ALONE,
+				    choices->forgets, listener, &daemon};
+
+		result = take_turns(&controller, &term, error);
+	}
 	conf_destroy(controller.conf);
 	strings_release(&controller.warnings);
-	explicit_bzero(&controller.issuer, sizeof(controller.issuer));
-	free(controller.store_trouble);
 	free(controller.user);
 	sched_log_open(&controller.sched_log, NULL, NULL);
 	daemon_finish(&daemon);

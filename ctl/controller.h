@@ -3,5 +3,11 @@
 
 #include "base/daemon.h"
 
-/* Runs until SIGTERM or SIGINT. With `forget`, it starts without the stored jobs. */
-int controller_run(const struct daemon_options *options, bool forget, struct error *error);
+struct controller_choices {
+	bool forgets;	/* the stored jobs */
+	bool is_backup; /* whatever this host's name */
+};
+
+/* Runs until SIGTERM or SIGINT. */
+int controller_run(const struct daemon_options *options, const struct controller_choices *choices,
+		   struct error *error);

@@ -188,6 +188,7 @@ static void ask_for_step(struct lease *lease, const struct launch_options *optio
 	AUTO_MESSAGE Yh__Components *components = components_of_step(options, &demand);
 
 	body.job = lease->job = options->step.job;
+	demand.has_no_kill = demand.no_kill = options->terms.no_kill;
 	body.demand = &demand;
 	body.components = components;
 	if (options->names_group)

@@ -60,6 +60,7 @@ static int start_runner(struct hook *hook, const struct hook_plan *plan, struct 
 	strings_add(&arguments, xstrdup(runner));
 	strings_add(&arguments, xasprintf("%u", plan->timeout));
 	strings_add(&arguments, xstrdup(plan->record ?: ""));
+	strings_add(&arguments, xstrdup(plan->user ?: ""));
 	strings_add(&arguments, xstrdup(plan->program ?: ""));
 	for (char *const *argument = plan->arguments; argument && *argument; argument++)
 		strings_add(&arguments, xstrdup(*argument));

@@ -18,6 +18,7 @@ struct hook_plan {
 	char *const *environment;
 	uint32_t timeout;	/* seconds, or 0 for none */
 	char *const *arguments; /* after its name; or NULL */
+	const char *user;	/* a uid in decimal, or NULL. Only root can give another's */
 };
 
 /* `failure` is NULL if it has succeeded. The hook has been destroyed. */

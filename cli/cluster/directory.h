@@ -9,6 +9,7 @@
 #include "base/set/hostlist.h"
 
 #define CLUSTER_CONTROLLER "ctl"
+#define CLUSTER_BACKUP "backup"
 #define CLUSTER_MUNGE "munge"
 #define CLUSTER_SCRATCH "tmp" /* in each node's folder */
 

@@ -23,7 +23,9 @@ enum { MUNGE_KEY_SIZE = 128, USUAL_PORT = 6817 };
 static int stop_all(const struct cluster *cluster, struct error *error)
 {
 	int nodes = stop_members(cluster, cluster->nodes, SIGQUIT, error);
-	int controller = stop_member(cluster, CLUSTER_CONTROLLER, nodes ? NULL : error);
+	int backup = stop_member(cluster, CLUSTER_BACKUP, nodes ? NULL : error);
+	int primary = stop_member(cluster, CLUSTER_CONTROLLER, nodes || backup ? NULL : error);
+	int controller = backup ?: primary;
 	int munge = stop_member(cluster, CLUSTER_MUNGE, nodes || controller ? NULL : error);
 	int daemons = nodes ?: controller ?: munge;
 	int network = network_unmount(cluster, daemons ? NULL : error);
@@ -68,6 +70,12 @@ int cluster_down(struct cluster *cluster, struct error *error)
 	return revived ?: stopped ?: forget_nodes(cluster, error);
 }
 
+static bool has_controller(const struct cluster *cluster)
+{
+	return member_is_running(cluster, CLUSTER_CONTROLLER) ||
+	       member_is_running(cluster, CLUSTER_BACKUP);
+}
+
 static bool is_running(const struct cluster *cluster)
 {
 	char name[HOST_NAME_SIZE];
@@ -75,8 +83,7 @@ static bool is_running(const struct cluster *cluster)
 	for (uint32_t i = 0; i < hostlist_count(cluster->nodes); i++)
 		if (member_is_running(cluster, hostlist_name(cluster->nodes, i, name)))
 			return true;
-	return member_is_running(cluster, CLUSTER_CONTROLLER) ||
-	       member_is_running(cluster, CLUSTER_MUNGE);
+	return has_controller(cluster) || member_is_running(cluster, CLUSTER_MUNGE);
 }
 
 static int write_conf(const struct cluster *cluster, const struct plan *plan, struct ports *ports,
@@ -168,6 +175,8 @@ static int lay_out(struct cluster *cluster, const struct plan *plan, struct port
 		result = adopt_nodes(cluster, conf, error);
 	if (result == 0)
 		result = make_folder(cluster, CLUSTER_CONTROLLER, error);
+	if (result == 0 && plan->backup)
+		result = make_folder(cluster, CLUSTER_BACKUP, error);
 	if (result == 0)
 		result = make_folder(cluster, CLUSTER_MUNGE, error);
 	if (result == 0)
@@ -186,6 +195,8 @@ static int start_all(struct cluster *cluster, const struct plan *plan, struct er
 		result = start_member(cluster, CLUSTER_MUNGE, MEMBER_AFRESH, error);
 	if (result == 0)
 		result = start_member(cluster, CLUSTER_CONTROLLER, MEMBER_AFRESH, error);
+	if (result == 0 && plan->backup)
+		result = start_member(cluster, CLUSTER_BACKUP, MEMBER_AFRESH, error);
 	if (result == 0)
 		result = start_members(cluster, cluster->nodes, MEMBER_AFRESH, START_GIVES_UP,
 				       error);
@@ -269,8 +280,7 @@ int cluster_start(const struct cluster *cluster, const char *name, struct error 
 	result = start_member(cluster, name, MEMBER_AS_IT_WAS, error);
 	if (result < 0 || !member_is_node(name))
 		return result;
-	if (!member_is_running(cluster, CLUSTER_CONTROLLER) ||
-	    !member_is_running(cluster, CLUSTER_MUNGE)) {
+	if (!has_controller(cluster) || !member_is_running(cluster, CLUSTER_MUNGE)) {
 		log_info("%s has started, and will register once %s and %s run", name,
 			 CLUSTER_CONTROLLER, CLUSTER_MUNGE);
 		return 0;

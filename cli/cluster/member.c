@@ -12,7 +12,8 @@
 
 bool member_is_node(const char *name)
 {
-	return strcmp(name, CLUSTER_MUNGE) != 0 && strcmp(name, CLUSTER_CONTROLLER) != 0;
+	return strcmp(name, CLUSTER_MUNGE) != 0 && strcmp(name, CLUSTER_CONTROLLER) != 0 &&
+	       strcmp(name, CLUSTER_BACKUP) != 0;
 }
 
 static void munge_arguments(const struct cluster *cluster, struct strings *arguments)
@@ -33,19 +34,21 @@ static void daemon_arguments(const struct cluster *cluster, const char *name, en
 			     struct strings *arguments)
 {
 	AUTO_FREE char *own_conf = xasprintf("%s/%s/slurm.conf", cluster->path, name);
-	bool is_node = member_is_node(name);
+	bool is_node = member_is_node(name), is_backup = strcmp(name, CLUSTER_BACKUP) == 0;
 
 	strings_add(arguments, xstrdup(is_node ? "yhd" : "yhctld"));
 	if (is_node) {
 		strings_add(arguments, xstrdup("-N"));
 		strings_add(arguments, xstrdup(name));
 	}
+	if (is_backup)
+		strings_add(arguments, xstrdup("--backup"));
 	strings_add(arguments, xstrdup("-f"));
 	if (is_node && how == MEMBER_AS_IT_WAS && access(own_conf, F_OK) == 0)
 		strings_add(arguments, TAKE(own_conf));
 	else
 		strings_add(arguments, xasprintf("%s/slurm.conf", cluster->path));
-	if (!is_node && how == MEMBER_AFRESH)
+	if (!is_node && !is_backup && how == MEMBER_AFRESH)
 		strings_add(arguments, xstrdup("-c"));
 }
 

@@ -1,4 +1,4 @@
-/* One daemon of a local cluster, by its name: "munge", "ctl" or a node's. */
+/* One daemon of a local cluster, by its name: "munge", "ctl", "backup" or a node's. */
 #pragma once
 
 #include "cli/cluster/directory.h"

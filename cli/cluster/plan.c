@@ -11,6 +11,7 @@
 enum { DEFAULT_NODES = 4, DEFAULT_CPUS = 2, DEFAULT_MEMORY = 1024 };
 #define BLANKS " \t"
 #define LOOPBACK "127.0.0.1"
+#define OTHER_LOOPBACK "127.0.0.2"
 #define NODE_KEY "NodeName="
 #define PARTITION_KEY "PartitionName="
 #define PORT_KEY "SlurmctldPort="
@@ -71,23 +72,25 @@ static void set_line(struct strings *lines, const char *line)
 	lines->items[place] = xstrdup(line);
 }
 
-static void draft_paths(const char *directory, struct strings *lines)
+static void draft_paths(const struct plan *plan, const char *directory, struct strings *lines)
 {
-	static const struct {
-		const char *key, *path;
+	const char *controller = plan->backup ? "%n" : CLUSTER_CONTROLLER;
+	const struct {
+		const char *key, *folder, *name;
 	} paths[] = {
-		{"AuthInfo=socket", CLUSTER_MUNGE "/socket"},
-		{"StateSaveLocation", CLUSTER_CONTROLLER "/state"},
-		{"SlurmctldPidFile", CLUSTER_CONTROLLER "/pid"},
-		{"SlurmctldLogFile", CLUSTER_CONTROLLER "/log"},
-		{"SlurmdSpoolDir", "%n/spool"},
-		{"SlurmdPidFile", "%n/pid"},
-		{"SlurmdLogFile", "%n/log"},
-		{"TmpFS", "%n/" CLUSTER_SCRATCH},
+		{"AuthInfo=socket", CLUSTER_MUNGE, "socket"},
+		{"StateSaveLocation", CLUSTER_CONTROLLER, "state"},
+		{"SlurmctldPidFile", controller, "pid"},
+		{"SlurmctldLogFile", controller, "log"},
+		{"SlurmdSpoolDir", "%n", "spool"},
+		{"SlurmdPidFile", "%n", "pid"},
+		{"SlurmdLogFile", "%n", "log"},
+		{"TmpFS", "%n", CLUSTER_SCRATCH},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(paths); i++)
-		strings_add(lines, xasprintf("%s=%s/%s", paths[i].key, directory, paths[i].path));
+		strings_add(lines, xasprintf("%s=%s/%s/%s", paths[i].key, directory,
+					     paths[i].folder, paths[i].name));
 }
 
 void plan_draft(const struct plan *plan, const char *directory, const char *user,
@@ -97,14 +100,18 @@ void plan_draft(const struct plan *plan, const char *directory, const char *user
 	AUTO_FREE char *nodes = last ? xasprintf("cn[0-%u]", last) : xstrdup("cn0");
 
 	strings_add(lines, xstrdup("ClusterName=local"));
-	strings_add(lines, xasprintf("SlurmctldHost=localhost(%s)",
+	strings_add(lines, xasprintf("SlurmctldHost=%s(%s)",
+				     plan->backup ? CLUSTER_CONTROLLER : "localhost",
 				     plan->netns ? WIRING_HUB_ADDRESS : LOOPBACK));
+	if (plan->backup)
+		strings_add(lines, xasprintf("SlurmctldHost=" CLUSTER_BACKUP "(%s)",
+					     plan->netns ? WIRING_BACKUP_ADDRESS : OTHER_LOOPBACK));
 	strings_add(lines, xstrdup(PORT_KEY));
 	strings_add(lines, xstrdup("CommunicationParameters=NoInAddrAny,NoCtldInAddrAny"));
 	strings_add(lines, xasprintf("SlurmUser=%s", user));
 	strings_add(lines, xasprintf("SlurmdUser=%s", user));
 	strings_add(lines, xstrdup("SlurmdParameters=cpu_overrides"));
-	draft_paths(directory, lines);
+	draft_paths(plan, directory, lines);
 	strings_add(lines, xasprintf(NODE_KEY "%s CPUs=%u RealMemory=%u", nodes,
 				     plan->cpus ?: DEFAULT_CPUS, plan->memory ?: DEFAULT_MEMORY));
 	strings_add(lines, xstrdup(PARTITION_KEY "work Nodes=ALL Default=YES"));

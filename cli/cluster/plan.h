@@ -10,6 +10,7 @@ enum { PLAN_MAX_NODES = 1024 };
 struct plan {
 	uint32_t nodes, cpus, memory;
 	struct strings settings; /* lines that add to the file or replace its own */
+	bool backup;		 /* there is a second controller */
 	bool netns;		 /* each node has a network namespace, and an address */
 	uint64_t rate;		 /* of their links, in bits a second; 0 for no limit */
 };

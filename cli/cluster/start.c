@@ -54,7 +54,8 @@ static void join_network(const struct cluster *cluster, const char *name, enum m
 			 int output)
 {
 	struct error error;
-	int result = network_enter(cluster->path, name, &error);
+	bool is_backup = strcmp(name, CLUSTER_BACKUP) == 0;
+	int result = network_enter(cluster->path, is_backup ? NETWORK_HUB : name, &error);
 
 	if (result == -ESTALE && how == MEMBER_AFRESH)
 		result = network_isolate(&error);

@@ -142,7 +142,8 @@ static void bring_up(struct buffer *ip, const char *device, const char *peer, co
 
 void wiring_begin_hub(struct wiring_script *hub)
 {
-	buffer_append_text(&hub->ip, "link set lo up\naddress add " WIRING_HUB_ADDRESS " dev lo\n");
+	buffer_append_text(&hub->ip, "link set lo up\naddress add " WIRING_HUB_ADDRESS " dev lo\n"
+				     "address add " WIRING_BACKUP_ADDRESS " dev lo\n");
 }
 
 void wiring_connect(const struct wiring_host *host, const char *hub_path, struct wiring_script *own,

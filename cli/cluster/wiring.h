@@ -13,6 +13,7 @@
 /* Of the block that is set aside for benchmarks, so that they mean nothing outside. */
 #define WIRING_HUB_ADDRESS "198.18.0.1"
 #define WIRING_COMMANDS_ADDRESS "198.18.0.2"
+#define WIRING_BACKUP_ADDRESS "198.18.0.3" /* the hub has this one too */
 
 struct wiring_host {
 	uint32_t number; /* its own among the hosts */

@@ -41,6 +41,7 @@ int control_list_reservations(bool with_header, struct error *error);
 /* The daemons */
 control_action control_ping, control_reconfigure;
 control_action control_set_debug, control_set_sched_log, control_shut_down, control_abort;
+control_action control_take_over, control_back_up;
 control_words_action control_update_debug;
 
 /* These need no configuration. */

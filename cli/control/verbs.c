@@ -72,19 +72,20 @@ const struct verb control_verbs[] = {
 	{"completing", "", "list the jobs that are ending, with their nodes", .run = control_completing},
 
 	/* The daemons */
-	{"ping", "", "say whether the controller answers", .run = control_ping},
+	{"ping", "", "say whether the controllers answer", .run = control_ping},
 	{"reconfigure", "", "have the daemons read the configuration again", .run = control_reconfigure},
 	{"setdebug", "LEVEL", "set how much the controller logs: 0 to 9, or a name", .run = control_set_debug},
 	{"schedloglevel", "0|1", "turn the log of scheduling decisions off or on", .run = control_set_sched_log},
-	{"shutdown", "[slurmctld]", "stop all daemons, or only the controller", .run = control_shut_down, .needs_full_name = true},
+	{"shutdown", "[slurmctld]", "stop all daemons, or only the controllers", .run = control_shut_down, .needs_full_name = true},
 	{"abort", "", "have the controller dump core", .run = control_abort, .needs_full_name = true},
+	{"takeover", "", "put the backup controller in charge, and stop the primary", .run = control_take_over, .needs_full_name = true},
+	{"backup", "DIRECTORY", "have the controller copy its state there", .run = control_back_up},
 	{"version", "", "show the version", .run = control_version},
 
 	{.name = "checkpoint"},
 	{.name = "listpids"},
 	{.name = "pidinfo"},
 	{.name = "reboot"},
-	{.name = "takeover"},
 	{.name = "write"},
 	{0},
 };

@@ -65,6 +65,8 @@ static const struct option_spec plan_options[] = {
 	{"mem", 0, "MB", "memory per node (1024)", SETS(set_memory, struct plan, memory)},
 	{"set", 0, "LINE", "add or replace a line of slurm.conf; repeatable",
 	 SETS(add_setting, struct plan, settings)},
+	{"backup", 0, NULL, "run a backup controller too",
+	 SETS(option_set_flag, struct plan, backup)},
 	{"netns", 0, NULL, "give each node a network namespace and a link (root)",
 	 SETS(option_set_flag, struct plan, netns)},
 	{"rate", 0, "RATE", "of each such link, each way, as in 50mbit",
@@ -138,7 +140,8 @@ static int obey(const struct verb *verb, const struct settings *settings, struct
 				  plan->settings.count || plan->netns || plan->rate))
 		return FAIL(error, EINVAL, "%s takes no option but --dir", verb->name);
 	if (verb->takes_name && !settings->operands[0])
-		return FAIL(error, EINVAL, "%s needs a name: ctl, munge or a node's", verb->name);
+		return FAIL(error, EINVAL, "%s needs a name: ctl, backup, munge or a node's",
+			    verb->name);
 	if (!verb->takes_command && settings->operands[verb->takes_name])
 		return FAIL(error, EINVAL, "unexpected argument '%s'; see --help",
 			    settings->operands[verb->takes_name]);
@@ -170,7 +173,7 @@ int main(int argc UNUSED, char **argv)
 			"Verbs:\n"
 			"  up                          start it, and wait for every node\n"
 			"  down                        end its jobs and daemons\n"
-			"  stop NAME, start NAME       one daemon: ctl, munge or a node\n"
+			"  stop NAME, start NAME       one daemon: ctl, backup, munge or a node\n"
 			"  enter [[--] COMMAND...]     the command or a shell, in its network\n"
 			"  run [[--] COMMAND...]       up, the command or a shell, down\n",
 		.order = OPTIONS_FIRST,

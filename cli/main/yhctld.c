@@ -10,12 +10,15 @@
 #include "wire/seal.h"
 
 struct settings {
-	bool forget, check;
+	struct controller_choices choices;
+	bool check;
 };
 
 static const struct option_spec options[] = {
 	{"clear", 'c', NULL, "start without the stored jobs",
-	 SETS(option_set_flag, struct settings, forget)},
+	 SETS(option_set_flag, struct settings, choices.forgets)},
+	{"backup", 0, NULL, "be the backup controller, whatever this host's name",
+	 SETS(option_set_flag, struct settings, choices.is_backup)},
 	{"check", 0, NULL, "report on the configuration, and start nothing",
 	 SETS(option_set_flag, struct settings, check)},
 	{0},
@@ -85,5 +88,5 @@ int main(int argc UNUSED, char **argv)
 	if (settings.check)
 		return check(daemon.conf_path);
 	seal_init();
-	return command_finish(controller_run(&daemon, settings.forget, &error), &error);
+	return command_finish(controller_run(&daemon, &settings.choices, &error), &error);
 }

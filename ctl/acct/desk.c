@@ -15,11 +15,13 @@ struct desk {
 	bool has_yielded;
 };
 
-struct errand {
+struct inquiry {
 	struct worker_task task;
 	struct desk *desk;
 	Yh__AccountingRequest *request;
 	struct conf_retention retention;
+	desk_chore *chore; /* in place of a request */
+	char *argument;
 	desk_answered *answered;
 	void *owner;
 	Yh__AccountingReply *reply;
@@ -47,31 +49,32 @@ void desk_destroy(struct desk *desk)
 
 static void work(struct worker_task *task)
 {
-	struct errand *errand = CONTAINER_OF(task, struct errand, task);
+	struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
 
-	if (!errand->desk->has_yielded)
+	if (!inquiry->desk->has_yielded)
 		setpriority(PRIO_PROCESS, gettid(), NICENESS);
-	errand->desk->has_yielded = true;
-	errand->result = keeper_answer(errand->desk->keeper, errand->request, &errand->retention,
-				       &errand->reply, &errand->error);
-	message_free(errand->request);
+	inquiry->desk->has_yielded = true;
+	inquiry->result = keeper_answer(inquiry->desk->keeper, inquiry->request,
+					&inquiry->retention, &inquiry->reply, &inquiry->error);
+	message_free(inquiry->request);
 }
 
 static void on_done(struct worker_task *task)
 {
-	AUTO_FREE struct errand *errand = CONTAINER_OF(task, struct errand, task);
+	AUTO_FREE struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
 
-	errand->answered(errand->owner, errand->reply, errand->result, errand->error.text);
-	message_free(errand->reply);
-	free(errand->retention.directory);
+	inquiry->answered(inquiry->owner, inquiry->reply, inquiry->result, inquiry->error.text);
+	message_free(inquiry->reply);
+	free(inquiry->retention.directory);
+	free(inquiry->argument);
 }
 
 void desk_ask(struct desk *desk, const Yh__AccountingRequest *request,
 	      const struct conf_retention *retention, desk_answered *answered, void *owner)
 {
-	struct errand *errand = NEW(struct errand);
+	struct inquiry *inquiry = NEW(struct inquiry);
 
-	*errand = (struct errand){
+	*inquiry = (struct inquiry){
 		.task = {.work = work, .done = on_done},
 		.desk = desk,
 		.request = message_copy(request),
@@ -79,6 +82,30 @@ void desk_ask(struct desk *desk, const Yh__AccountingRequest *request,
 		.answered = answered,
 		.owner = owner,
 	};
-	errand->retention.directory = xstrdup(retention->directory);
-	worker_submit(desk->worker, &errand->task);
+	inquiry->retention.directory = xstrdup(retention->directory);
+	worker_submit(desk->worker, &inquiry->task);
+}
+
+static void do_chore(struct worker_task *task)
+{
+	struct inquiry *inquiry = CONTAINER_OF(task, struct inquiry, task);
+
+	inquiry->result = inquiry->chore(keeper_database(inquiry->desk->keeper), inquiry->argument,
+					 &inquiry->error);
+}
+
+void desk_lend(struct desk *desk, desk_chore *chore, const char *argument, desk_answered *answered,
+	       void *owner)
+{
+	struct inquiry *inquiry = NEW(struct inquiry);
+
+	*inquiry = (struct inquiry){
+		.task = {.work = do_chore, .done = on_done},
+		.desk = desk,
+		.chore = chore,
+		.argument = xstrdup(argument),
+		.answered = answered,
+		.owner = owner,
+	};
+	worker_submit(desk->worker, &inquiry->task);
 }

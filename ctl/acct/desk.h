@@ -18,3 +18,9 @@ typedef void desk_answered(void *owner, const Yh__AccountingReply *reply, int re
 /* Copies its arguments. Requests are answered in order. */
 void desk_ask(struct desk *desk, const Yh__AccountingRequest *request,
 	      const struct conf_retention *retention, desk_answered *answered, void *owner);
+
+typedef int desk_chore(struct database *database, const char *argument, struct error *error);
+
+/* Lends the thread and the database to `chore`, in its turn. `answered` gets no reply. */
+void desk_lend(struct desk *desk, desk_chore *chore, const char *argument, desk_answered *answered,
+	       void *owner);

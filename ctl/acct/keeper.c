@@ -106,3 +106,8 @@ int keeper_answer(struct keeper *keeper, const Yh__AccountingRequest *request,
 		registry_release(&keeper->registry);
 	return result;
 }
+
+struct database *keeper_database(const struct keeper *keeper)
+{
+	return keeper->database;
+}

@@ -11,6 +11,7 @@ struct keeper;
 struct keeper *keeper_create(struct database *database);
 void keeper_destroy(struct keeper *keeper);
 DEFINE_AUTO(keeper)
+struct database *keeper_database(const struct keeper *keeper);
 
 /* Makes sure that it can be used. A request does so too. */
 int keeper_check(struct keeper *keeper, struct error *error);

@@ -3,12 +3,14 @@
 #include "ctl/core/job/span.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/node/power.h"
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/preempt/preempt.h"
 #include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/reservation/reservation.h"
 #include "ctl/core/step/step.h"
+#include "ctl/core/trigger/trigger.h"
 
 enum { ALARMS_PER_SLICE = 256 };
 
@@ -91,6 +93,16 @@ static void retry_alarm(struct core *core, struct alarm *alarm UNUSED)
 	core->freed = true;
 }
 
+static void power_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	power_watch(core);
+}
+
+static void triggers_alarm(struct core *core, struct alarm *alarm UNUSED)
+{
+	core->triggers->have_news = true;
+}
+
 static void (*const rings[])(struct core *core, struct alarm *alarm) = {
 	[ALARM_JOB] = job_alarm,
 	[ALARM_STEP] = step_alarm,
@@ -102,6 +114,8 @@ static void (*const rings[])(struct core *core, struct alarm *alarm) = {
 	[ALARM_PRIORITY] = priority_alarm,
 	[ALARM_RESERVATIONS] = reservations_alarm,
 	[ALARM_RETRY] = retry_alarm,
+	[ALARM_POWER] = power_alarm,
+	[ALARM_TRIGGERS] = triggers_alarm,
 };
 
 void core_set_time(struct core *core, struct instant now)
@@ -119,6 +133,7 @@ void core_advance(struct core *core)
 		rings[alarm->kind](core, alarm);
 	}
 	schedule_run(core);
+	triggers_watch(core);
 }
 
 int64_t core_next_deadline(const struct core *core)

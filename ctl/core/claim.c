@@ -2,6 +2,8 @@
 #include "ctl/core/claim.h"
 
 #include "base/set/hostlist.h"
+#include "ctl/core/node/power.h"
+#include "ctl/core/trigger/trigger.h"
 
 struct holding *claim_add_holding(struct claim *claim)
 {
@@ -91,6 +93,11 @@ void claim_leave(struct core *core, const struct claim *claim, const struct shar
 	usage_subtract(&node->completing, share);
 	holding_subtract(&node->held, share->holding);
 	recount_cpus(node, claim, share, false);
+	if (!node_is_unused(node))
+		return;
+	node->idle_since = core->now.steady;
+	power_note_idle(core, node);
+	triggers_note_idle(core, node);
 }
 
 static void set_lifted(struct core *core, struct claim *claim, bool lifted)

@@ -10,6 +10,7 @@
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/node/power.h"
 #include "ctl/core/node/renumber.h"
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/priority/priority.h"
@@ -17,6 +18,7 @@
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
+#include "ctl/core/trigger/trigger.h"
 
 void configure_reweigh(struct core *core)
 {
@@ -43,6 +45,7 @@ void configure_core(struct core *core, struct conf *conf)
 	make_queues(core);
 	policy_configure(core);
 	reservations_configure(core);
+	power_review(core);
 }
 
 void configure_release(struct core *core)
@@ -185,6 +188,8 @@ int core_reconfigure(struct core *core, struct conf *conf, struct rangeset *ende
 	configure_prune_edits(core);
 	rejoin_queues(core, ended);
 	idleness_plan(core);
+	power_watch(core); /* even if that has been turned off: jobs may be waiting for it */
+	triggers_note_reconfiguration(core);
 	if (retimes_pings)
 		node_start_rounds(core);
 	core->reconfigured = MAX(core->now.wall, core->reconfigured + 1);

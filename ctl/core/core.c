@@ -4,16 +4,17 @@
 #include "ctl/core/backfill/backfill.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/configure.h"
+#include "ctl/core/effects/errand.h"
 #include "ctl/core/effects/outbox.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
-#include "ctl/core/manage/mail.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/licenses.h"
 #include "ctl/core/reservation/reservation.h"
 #include "ctl/core/step/step.h"
+#include "ctl/core/trigger/trigger.h"
 
 struct core *core_create(struct conf *conf, struct instant now)
 {
@@ -29,7 +30,9 @@ struct core *core_create(struct conf *conf, struct instant now)
 	core->policy = policy_create(core);
 	core->priorities = priorities_create();
 	core->reservations = reservations_create();
+	core->triggers = triggers_create();
 	core->backfill = backfill_create();
+	core->power_alarm.kind = ALARM_POWER;
 	core->retry_alarm.kind = ALARM_RETRY;
 	configure_core(core, conf);
 	core->node_alarm.kind = ALARM_NODES;
@@ -73,6 +76,7 @@ void core_destroy(struct core *core)
 	backfill_destroy(core);
 	priorities_destroy(core->priorities);
 	reservations_destroy(core->reservations);
+	triggers_destroy(core->triggers);
 	rangeset_release(&core->displaced);
 	policy_destroy(core->policy);
 	outbox_release(&core->outbox);
@@ -82,8 +86,8 @@ void core_destroy(struct core *core)
 	rangeset_release(&core->suspects);
 	rangeset_release(&core->skipped_ids);
 	rangeset_release(&core->duties_due);
-	LIST_FOR_EACH(struct letter, letter, &core->letters, item)
-		letter_destroy(letter);
+	LIST_FOR_EACH(struct errand, errand, &core->errands, item)
+		errand_destroy(errand);
 	rangeset_release(&core->hooks_due);
 	rangeset_release(&core->scripts_due);
 	index_release(&core->job_index);

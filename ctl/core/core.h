@@ -136,7 +136,7 @@ enum order_kind {
 	ORDER_TIMED_PING,
 	ORDER_HEALTH_CHECK,
 	ORDER_SHUTDOWN,
-	ORDER_MAIL,   /* for no node */
+	ORDER_ERRAND, /* for no node */
 	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
 	ORDER_EPILOG,
 	ORDER_LAUNCH, /* of a script: see batch/launch.h */
@@ -156,7 +156,7 @@ struct order {
 	bool with_script, is_warning;
 	uint32_t switches; /* these two are as in SignalOrder */
 	char *message;
-	struct letter *letter;
+	struct errand *errand;
 	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;
 	uint32_t *nodes; /* in the same order */

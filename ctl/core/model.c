@@ -49,7 +49,8 @@ int64_t job_run_time(const struct job *job, int64_t now)
 	const Yh__Store__Course *course = job_course(job);
 	int64_t until = course->switches % 2 ? course->switched : job->ended ?: now;
 
-	return job->started ? MAX(until - job->started - course->paused, 0) : 0;
+	return job->started && !course->awaits_nodes ? MAX(until - job->started - course->paused, 0)
+						     : 0;
 }
 
 bool job_may_be_requeued(const struct core *core, const struct job *job)

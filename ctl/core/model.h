@@ -42,6 +42,19 @@ enum doubt { DOUBT_NONE, DOUBT_FAILED, DOUBT_RESTARTED, DOUBT_SLOW };
 /* The manual's flags POWER_SAVE and POWER_UP. The second lasts until the node is next heard. */
 enum power { POWER_ON, POWER_SAVE, POWER_UP };
 
+/* A node's part in power saving. */
+struct slumber {
+	bool is_managed;     /* the site has the programs */
+	bool program_is_due; /* the one that goes with its power flag */
+	int64_t deadline;    /* since that ran: when it may be woken, or must have woken */
+};
+
+/* So many nodes have had a program in the minute that began then. */
+struct allowance {
+	int64_t since;
+	uint32_t used;
+};
+
 /* What `yhcontrol update` has put in place of a node's line of slurm.conf. */
 struct node_edit {
 	char *features, *active_features; /* or NULL if that is not edited; "" for none */
@@ -53,6 +66,9 @@ struct node {
 	const struct conf_node *conf;
 	struct node_edit edit;
 	enum power power;
+	struct slumber slumber;
+	int64_t idle_since;
+	uint8_t conditions; /* as triggers last saw them */
 	bool preparing; /* PrologSlurmctld is running for a job on it: see core_survey_prologs */
 	bool is_reserved, is_in_maintenance; /* just now */
 	struct usage running, completing;
@@ -141,7 +157,8 @@ enum record_kind {
 	RECORD_TALLY,
 	RECORD_DOCUMENT,
 	RECORD_POLICY,
-	RECORD_RESERVATIONS
+	RECORD_RESERVATIONS,
+	RECORD_TRIGGERS,
 };
 
 /* Something's place in the store. */
@@ -352,6 +369,8 @@ struct core {
 	struct alarm node_alarm;
 	struct alarm health_alarm;
 	struct alarm idle_alarm;
+	struct alarm power_alarm;
+	struct allowance suspensions, resumptions;
 	int64_t next_round;	  /* of pings */
 	struct rangeset suspects; /* the nodes that are in doubt */
 
@@ -383,6 +402,7 @@ struct core {
 	struct policy *policy;
 	struct priorities *priorities;
 	struct reservations *reservations;
+	struct triggers *triggers;
 	struct rangeset displaced; /* ids of jobs that are suspended for others' sake */
 
 	struct backfill *backfill;
@@ -398,7 +418,7 @@ struct core {
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;
 	bool health_check_wanted;
-	struct list letters;
+	struct list errands;
 	struct rangeset hooks_due;		 /* ids of jobs */
 	struct rangeset scripts_due, duties_due; /* likewise */
 	bool revived;				 /* a node is back, and may be owed releases */
@@ -487,7 +507,7 @@ static inline bool job_has_had_step(const struct job *job, uint32_t step)
 	return step < job->next_step || (step == YH__STEP_NUMBER__BATCH_STEP && job->script);
 }
 
-/* Whether its grants wait for PrologSlurmctld. */
+/* Whether its grants wait for its nodes to wake, or after that for PrologSlurmctld. */
 static inline bool job_is_preparing(const struct job *job)
 {
 	return job->hook == YH__STORE__HOOK__PROLOG;
@@ -540,11 +560,23 @@ static inline uint32_t node_weight(const struct node *node)
 	return node->edit.has_weight ? node->edit.weight : node->conf->weight;
 }
 
+static inline bool node_is_unused(const struct node *node)
+{
+	return !node->running.users && !node->completing.users;
+}
+
+/* One that is to be powered down once its jobs have ended takes no new ones. */
+static inline bool node_is_wakeable(const struct node *node)
+{
+	return node->slumber.is_managed &&
+	       (node->power == POWER_UP || (node->power == POWER_SAVE && node_is_unused(node)));
+}
+
 /* Whether it is in service and not silent. One that is not yet known may be about to answer. */
 static inline bool node_is_expected(const struct node *node)
 {
-	return !node->silent && !node_down_reason(node) && !node_is_drained(node) &&
-	       !node_is_failing(node) && node->power == POWER_ON;
+	return !node_down_reason(node) && !node_is_drained(node) && !node_is_failing(node) &&
+	       (node->power == POWER_ON ? !node->silent : node_is_wakeable(node));
 }
 
 /* The end of the run of nodes from `first` on that are `alike`, and those nodes' names. */

@@ -30,6 +30,7 @@
 #include "ctl/core/shares.h"
 #include "ctl/core/step/step.h"
 #include "ctl/core/support/text.h"
+#include "ctl/core/trigger/trigger.h"
 #include "wire/message.h"
 
 /* A record from before particular CPUs were allocated has only their count. */
@@ -355,6 +356,8 @@ static int take_up(struct core *core, int64_t key, const Yh__Store__Record *reco
 		reservations_restore(core, record->reservations);
 		return 0;
 	}
+	if (record->body_case == YH__STORE__RECORD__BODY_TRIGGERS)
+		return triggers_restore(core, record->triggers, keep_jobs);
 	if (record->body_case == YH__STORE__RECORD__BODY_TALLY)
 		return tally_restore(core, key, record->tally);
 	if (record->body_case == YH__STORE__RECORD__BODY_NODE_STATES)
@@ -401,6 +404,7 @@ void core_finish_restoring(struct core *core)
 	policy_finish_restoring(core);
 	priorities_expire(core);
 	reservations_watch(core);
+	triggers_take_stock(core);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)
 		dependency_attach(core, job);
 	LIST_FOR_EACH(struct job, job, &core->jobs, all_item)

@@ -16,7 +16,7 @@
 #include "ctl/daemon/hooks.h"
 #include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/notice.h"
-#include "ctl/daemon/postman.h"
+#include "ctl/daemon/runner.h"
 #include "ctl/store/store.h"
 
 /* How long changes that nobody waits for may look for a commit to ride with. */
@@ -54,8 +54,8 @@ static void let_out(struct committer *committer)
 			hooks_run(committer->controller, order);
 		else if (order->kind == ORDER_LAUNCH)
 			launcher_send(committer->controller->launcher, order);
-		else if (order->kind == ORDER_MAIL)
-			postman_send(committer->controller->postman, order);
+		else if (order->kind == ORDER_ERRAND)
+			runner_send(committer->controller->runner, order);
 		else
 			courier_send(committer->controller->courier, order);
 	}
@@ -258,6 +258,11 @@ struct committer *committer_create(struct controller *controller)
 	controller->archivist = archivist_create(controller, committer->worker);
 	controller->end_turn = end_turn;
 	return committer;
+}
+
+void committer_lend_thread(struct committer *committer, struct worker_task *task)
+{
+	worker_submit(committer->worker, task);
 }
 
 int committer_finish(struct committer *committer, struct error *error)

@@ -15,6 +15,7 @@ struct trust {
 
 struct controller {
 	const struct daemon_options *options;
+	bool is_backup;
 	struct conf *conf;	 /* a reload replaces it, and the directory */
 	struct strings warnings; /* that came with it */
 	struct trust trust;
@@ -29,16 +30,18 @@ struct controller {
 	struct accounts *accounts;
 	struct courier *courier;
 	struct launcher *launcher;
-	struct postman *postman;
+	struct runner *runner;
 	struct committer *committer;
 	struct ledger *ledger;
 	struct archivist *archivist;
 	struct upkeep *upkeep;
+	struct tenure *tenure; /* NULL without a second controller */
 	struct reloader *reloader;
 	struct meters *meters;
 	int64_t started; /* on the wall's clock */
 	struct rpc_server *server;
-	struct list hooks;    /* that are running */
+	struct list hooks; /* that are running */
+	bool is_backing_up;
 	bool is_timing;	      /* the fan-out */
 	struct list listings; /* of jobs, that are being sent or followed */
 	struct index waiters; /* by the id of the job or array that each waits for */

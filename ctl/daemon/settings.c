@@ -13,19 +13,27 @@ int settings_open_log(struct controller *controller, struct error *error)
 {
 	const struct daemon_options *options = controller->options;
 	int level = (int)controller->conf->controller_log_level + options->verbosity;
+	AUTO_FREE char *path = conf_controller_path(controller->conf, controller->is_backup,
+						    controller->conf->controller_log_file);
 
 	controller->log_level = MIN(MAX(level, 0), LOG_LEVEL_LAST);
 	log_set_level(level);
-	return log_open(options->log_file ?: controller->conf->controller_log_file,
-			options->foreground, error);
+	return log_open(options->log_file ?: path, options->foreground, error);
+}
+
+void settings_log_warnings(const struct strings *warnings)
+{
+	for (size_t i = 0; i < warnings->count; i++)
+		log_warning("%s", warnings->items[i]);
 }
 
 void settings_open_sched_log(struct controller *controller, struct strings *warnings)
 {
+	AUTO_FREE char *path = conf_controller_path(controller->conf, controller->is_backup,
+						    controller->conf->scheduler_log_file);
 	struct error error;
 
-	if (sched_log_open(&controller->sched_log, controller->conf->scheduler_log_file, &error) <
-	    0)
+	if (sched_log_open(&controller->sched_log, path, &error) < 0)
 		strings_add(warnings, xstrdup(error.text));
 }
 

@@ -22,3 +22,4 @@ void settings_sift_warnings(const struct controller *controller, const struct st
 /* Takes a configuration that the core has accepted, and its directory. It frees the old ones. */
 void settings_replace(struct controller *controller, struct conf *conf, struct directory *directory,
 		      struct strings *warnings);
+void settings_log_warnings(const struct strings *warnings);

@@ -9,11 +9,11 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "ctl/store/copy.h"
 #include "ctl/store/epoch.h"
 #include "ctl/store/schema.h"
+#include "ctl/store/succession.h"
 #include "wire/message.h"
-
-#define DATABASE_NAME "live.db"
 
 /* The log starts over after LOG_PAGES pages. LOG_SIZE holds those and a usual last commit. */
 enum { LOG_PAGES = 480 };
@@ -22,6 +22,7 @@ enum { LOG_PAGES = 480 };
 struct store {
 	char *directory, *path;
 	uint64_t epoch;
+	uint64_t source; /* the epoch that it is a copy of, until it is settled; or 0 */
 	struct key secret;
 	sqlite3 *database;
 	sqlite3_stmt *begin, *put, *delete, *commit;
@@ -58,7 +59,7 @@ static int write_secret(sqlite3 *database, struct error *error)
 /* The draft needs no journal, since nobody sees it unless it is finished. */
 static int fill_first_epoch(const char *draft, struct error *error)
 {
-	AUTO_FREE char *path = xasprintf("%s/" DATABASE_NAME, draft);
+	AUTO_FREE char *path = xasprintf("%s/" LIVE_NAME, draft);
 	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	sqlite3 *database = NULL;
 
@@ -83,7 +84,7 @@ static int fill_first_epoch(const char *draft, struct error *error)
 	return fsync(fd) < 0 ? FAIL_ERRNO(error, "cannot write %s to disk", path) : 0;
 }
 
-static int find_epoch(struct store *store, struct error *error)
+static int find_epoch(struct store *store, enum store_entry entry, struct error *error)
 {
 	int result = file_make_directories(store->directory, 0700, error);
 
@@ -91,11 +92,15 @@ static int find_epoch(struct store *store, struct error *error)
 		result = epoch_latest(store->directory, &store->epoch, error);
 	if (result >= 0 && store->epoch == 0)
 		result = epoch_create(store->directory, ++store->epoch, fill_first_epoch, error);
+	else if (result >= 0 && (entry != STORE_ALONE ||
+				 epoch_has_mark(store->directory, store->epoch, EPOCH_UNFINISHED)))
+		result = succession_begin(store->directory, entry == STORE_AS_ORDERED,
+					  &store->epoch, &store->source, error);
 	if (result < 0)
 		return result;
 	AUTO_FREE char *epoch = epoch_path(store->directory, store->epoch);
 
-	store->path = xasprintf("%s/" DATABASE_NAME, epoch);
+	store->path = xasprintf("%s/" LIVE_NAME, epoch);
 	result = epoch_check_private(epoch, error);
 	return result < 0 ? result : epoch_check_private(store->path, error);
 }
@@ -190,23 +195,25 @@ static int load(struct store *store, struct error *error)
 
 static int refuse(const struct store *store, int result, struct error *error)
 {
+	AUTO_FREE char *epoch = epoch_path(store->directory, store->source ?: store->epoch);
+
 	if (result == -EBADMSG)
-		error_prefix(
-			error,
-			"%s is damaged; restore it from a backup, or move its directory away to "
-			"start afresh",
-			store->path);
+		error_prefix(error,
+			     "%s/" LIVE_NAME " is damaged; restore it from a backup, or move its "
+			     "directory away to start afresh",
+			     epoch);
 	else
-		error_prefix(error, "cannot use %s", store->path);
+		error_prefix(error, "cannot use %s/" LIVE_NAME, epoch);
 	return result;
 }
 
-int store_open(const char *directory, struct store **opened, struct error *error)
+int store_open(const char *directory, enum store_entry entry, struct store **opened,
+	       struct error *error)
 {
 	AUTO(store) store = NEW(struct store);
 
 	store->directory = xstrdup(directory);
-	int result = find_epoch(store, error);
+	int result = find_epoch(store, entry, error);
 
 	if (result < 0)
 		return result;
@@ -218,6 +225,19 @@ int store_open(const char *directory, struct store **opened, struct error *error
 	return 0;
 }
 
+int store_settle(struct store *store, struct error *error)
+{
+	int result = store->source ? epoch_finish(store->directory, store->epoch, error) : 0;
+
+	if (result < 0)
+		return result;
+	store->source = 0;
+	result = store_check_tenure(store, error);
+	if (result == 0)
+		epoch_remove_earlier(store->directory, store->epoch);
+	return result;
+}
+
 void store_destroy(struct store *store)
 {
 	if (!store)
@@ -227,6 +247,8 @@ void store_destroy(struct store *store)
 	sqlite3_finalize(store->delete);
 	sqlite3_finalize(store->commit);
 	sqlite3_close(store->database);
+	if (store->source && epoch_has_mark(store->directory, store->epoch, EPOCH_UNFINISHED))
+		succession_abandon(store->directory, store->epoch);
 	explicit_bzero(&store->secret, sizeof(store->secret));
 	free(store->directory);
 	free(store->path);
@@ -325,18 +347,10 @@ static int write_changes(struct store *store, struct bytes changes, struct error
 	return result < 0 ? result : sql_finish(store->commit, error);
 }
 
-int store_commit(struct store *store, struct bytes changes, struct error *error)
+int store_check_tenure(const struct store *store, struct error *error)
 {
 	uint64_t latest = 0;
-	int result = write_changes(store, changes, error);
 
-	if (result < 0) {
-		if (!sqlite3_get_autocommit(store->database))
-			sql_run(store->database, "ROLLBACK", NULL);
-		error_prefix(error, "cannot write %s", store->path);
-		return result;
-	}
-	/* Only now: a successor that appears after this look will have copied the commit. */
 	if (epoch_latest(store->directory, &latest, error) < 0)
 		return -EIO;
 	if (latest > store->epoch)
@@ -347,4 +361,31 @@ int store_commit(struct store *store, struct bytes changes, struct error *error)
 	if (latest < store->epoch)
 		return FAIL(error, ESTALE, "%s has been removed", store->path);
 	return 0;
+}
+
+int store_commit(struct store *store, struct bytes changes, struct error *error)
+{
+	int result = write_changes(store, changes, error);
+
+	/* Only now: a successor that appears after this look will have copied the commit. */
+	if (result >= 0)
+		return store_check_tenure(store, error);
+	if (!sqlite3_get_autocommit(store->database))
+		sql_run(store->database, "ROLLBACK", NULL);
+	error_prefix(error, "cannot write %s", store->path);
+	return result;
+}
+
+int store_copy(struct store *store, const char *directory, struct error *error)
+{
+	AUTO_FREE char *path = xasprintf("%s/" LIVE_NAME, directory);
+	AUTO_STATEMENT sqlite3_stmt *vacuum = NULL;
+	int result = copy_prepare(path, error)
+			     ?: sql_prepare(store->database, "VACUUM INTO ?", &vacuum, error);
+
+	if (result < 0)
+		return result;
+	sqlite3_bind_text(vacuum, 1, path, -1, SQLITE_TRANSIENT);
+	result = sql_finish(vacuum, error);
+	return result < 0 ? result : copy_sync(path, error);
 }

@@ -10,8 +10,17 @@
 
 struct store;
 
-/* Opens and locks the latest epoch, or makes the first. One that it refuses is left untouched. */
-int store_open(const char *directory, struct store **opened, struct error *error);
+enum store_entry {
+	STORE_ALONE,	    /* in the latest epoch, whose lock keeps out others on this host */
+	STORE_AS_SUCCESSOR, /* in a new one, with a copy */
+	STORE_AS_ORDERED,   /* the same, and the controller that it bars is to stay away */
+};
+
+/* Where there is no epoch it makes the first. A state that it refuses is left untouched. */
+int store_open(const char *directory, enum store_entry entry, struct store **opened,
+	       struct error *error);
+/* Once all of it has been found sound, and before a commit. The earlier epochs are removed. */
+int store_settle(struct store *store, struct error *error);
 void store_destroy(struct store *store);
 DEFINE_AUTO(store)
 
@@ -38,3 +47,8 @@ void store_add_change(struct buffer *changes, int64_t key, const void *message);
  * epoch exists, so that nothing written here counts any more.
  */
 int store_commit(struct store *store, struct bytes changes, struct error *error);
+/* That look for a later epoch, by itself. Any thread may call this at any time. */
+int store_check_tenure(const struct store *store, struct error *error);
+
+/* Writes a compact copy of the database into another epoch's directory. */
+int store_copy(struct store *store, const char *directory, struct error *error);

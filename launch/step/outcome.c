@@ -22,7 +22,8 @@ struct outcome {
 	struct sink *sink;
 	struct told exits, troubles;
 	struct rangeset deserters; /* of a fence */
-	bool deserters_told, own_fault;
+	struct rangeset losses_told;
+	bool deserters_told, own_fault, no_kill;
 };
 
 static const struct tree_gather *gather_of(const struct outcome *outcome, uint32_t id)
@@ -41,14 +42,6 @@ static const struct tree_gather *exits_of(const struct outcome *outcome)
 static const struct tree_gather *troubles_of(const struct outcome *outcome)
 {
 	return gather_of(outcome, YH__STEP_GATHER__GATHER_TROUBLE);
-}
-
-void outcome_exited(const struct outcome *outcome, struct rangeset *tasks)
-{
-	const struct tree_gather *exits = exits_of(outcome);
-
-	for (size_t i = 0; i < exits->fact_count; i++)
-		rangeset_add_set(tasks, &exits->facts[i].members);
 }
 
 bool outcome_has_failure(const struct outcome *outcome)
@@ -72,13 +65,29 @@ static void lost_for_cause(const struct outcome *outcome, size_t cause, struct r
 	rangeset_subtract(nodes, &exits_of(outcome)->finished);
 }
 
+static void find_losses(const struct outcome *outcome, struct rangeset *nodes)
+{
+	for (size_t i = 0; i < gather_of(outcome, TREE_LOST)->fact_count; i++)
+		lost_for_cause(outcome, i, nodes);
+}
+
 static bool has_losses(const struct outcome *outcome)
 {
 	AUTO_RANGESET struct rangeset nodes = {0};
 
-	for (size_t i = 0; i < gather_of(outcome, TREE_LOST)->fact_count; i++)
-		lost_for_cause(outcome, i, &nodes);
+	find_losses(outcome, &nodes);
 	return nodes.count;
+}
+
+void outcome_exited(const struct outcome *outcome, struct rangeset *tasks)
+{
+	const struct tree_gather *exits = exits_of(outcome);
+	AUTO_RANGESET struct rangeset lost = {0};
+
+	for (size_t i = 0; i < exits->fact_count; i++)
+		rangeset_add_set(tasks, &exits->facts[i].members);
+	find_losses(outcome, &lost);
+	layout_ranks_on(outcome->layout, &lost, tasks);
 }
 
 static int worse(int a, int b)
@@ -109,7 +118,7 @@ static bool find_aborts(const struct outcome *outcome, int *wait_status)
 bool outcome_is_fatal(const struct outcome *outcome)
 {
 	return outcome->own_fault || outcome->deserters.count || find_aborts(outcome, &(int){0}) ||
-	       has_losses(outcome);
+	       (!outcome->no_kill && has_losses(outcome));
 }
 
 void outcome_blame_fence(struct outcome *outcome, const struct rangeset *tasks)
@@ -239,7 +248,7 @@ void outcome_tell_news(struct outcome *outcome)
 	outcome->deserters_told = outcome->deserters.count;
 }
 
-void outcome_tell_losses(const struct outcome *outcome, const char *step)
+void outcome_tell_losses(struct outcome *outcome, const char *step, bool is_over)
 {
 	const struct tree_gather *lost = gather_of(outcome, TREE_LOST);
 	AUTO_RANGESET struct rangeset named = {0};
@@ -250,6 +259,7 @@ void outcome_tell_losses(const struct outcome *outcome, const char *step)
 
 		lost_for_cause(outcome, i, &nodes);
 		rangeset_subtract(&nodes, &named);
+		rangeset_subtract(&nodes, &outcome->losses_told);
 		if (!nodes.count)
 			continue;
 		AUTO_FREE char *names = tree_format_nodes(outcome->tree, &nodes);
@@ -258,9 +268,9 @@ void outcome_tell_losses(const struct outcome *outcome, const char *step)
 			      (const char *)lost->facts[i].key.data);
 		rangeset_add_set(&named, &nodes);
 	}
-	if (named.count)
-		sink_say(outcome->sink, "error: ", "step %s failed on %s", step,
-			 buffer_text(&causes));
+	if (rangeset_add_set(&outcome->losses_told, &named))
+		sink_say(outcome->sink, "error: ", "step %s %s %s", step,
+			 is_over ? "failed on" : "goes on without", buffer_text(&causes));
 }
 
 static struct range all_ranks(const struct outcome *outcome)
@@ -328,12 +338,13 @@ void outcome_tell_states(const struct outcome *outcome)
 }
 
 struct outcome *outcome_create(const struct tree *tree, const struct layout *layout,
-			       struct sink *sink)
+			       struct sink *sink, bool no_kill)
 {
 	struct outcome *outcome = NEW(struct outcome);
 
 	outcome->tree = tree;
 	outcome->layout = layout;
 	outcome->sink = sink;
+	outcome->no_kill = no_kill;
 	return outcome;
 }

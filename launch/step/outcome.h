@@ -7,10 +7,11 @@
 
 struct outcome;
 
+/* With `no_kill` the loss of a node fails the step, but does not end it. */
 struct outcome *outcome_create(const struct tree *tree, const struct layout *layout,
-			       struct sink *sink);
+			       struct sink *sink, bool no_kill);
 
-/* The tasks that have exited. */
+/* The tasks that have exited, or were lost with their nodes. */
 void outcome_exited(const struct outcome *outcome, struct rangeset *tasks);
 /* Whether any has failed. */
 bool outcome_has_failure(const struct outcome *outcome);
@@ -24,8 +25,8 @@ void outcome_blame_self(struct outcome *outcome);
 /* Whether there is a failure or a warning that the user has not been told of; and tells. */
 bool outcome_has_news(struct outcome *outcome);
 void outcome_tell_news(struct outcome *outcome);
-/* One line that names the lost nodes, if there are any. `step` is its id. */
-void outcome_tell_losses(const struct outcome *outcome, const char *step);
+/* One line that names the newly lost nodes, if there are any. `step` is its id. */
+void outcome_tell_losses(struct outcome *outcome, const char *step, bool is_over);
 /* A warning that names the tasks which are not in a fence yet, and their nodes. */
 void outcome_tell_stragglers(const struct outcome *outcome, const struct tree_gather *fence,
 			     int64_t waited);

@@ -48,7 +48,7 @@ static void conclude(struct root *root)
 	if (root->source)
 		source_stop(root->source);
 	outcome_tell_news(root->outcome);
-	outcome_tell_losses(root->outcome, root->name);
+	outcome_tell_losses(root->outcome, root->name, true);
 	timing_end_phase(root->timing, PHASE_EXIT);
 	if (root->timing)
 		timing_tell(root->timing, root->tree, root->name, root->context.sink);
@@ -273,6 +273,8 @@ static void on_gathered(void *owner, const struct tree_gather *gather)
 	check_fence(root);
 	if (!root->ending && outcome_is_fatal(root->outcome))
 		root_end(root, SIGKILL);
+	if (!root->ending && gather->id == TREE_LOST)
+		outcome_tell_losses(root->outcome, root->name, false);
 	if (!loop_timer_is_active(&root->news) && outcome_has_news(root->outcome))
 		loop_timer_start(root->context.loop, &root->news, NEWS_PAUSE, on_news, root);
 }
@@ -352,7 +354,8 @@ struct root *root_create(const struct root_context *context)
 			timing_create(context->options->began, runs_length(&root->tasks_per_node));
 	timing_end_phase(root->timing, PHASE_ALLOCATE);
 	plant_tree(root);
-	root->outcome = outcome_create(root->tree, context->request->layout, context->sink);
+	root->outcome = outcome_create(root->tree, context->request->layout, context->sink,
+				       context->options->terms.no_kill);
 	sink_redirect(context->sink, routes->output_fd, routes->error_fd);
 	if (context->options->step.pty)
 		terminal_make_raw();

@@ -4,6 +4,9 @@
 #include "base/log.h"
 #include "node/daemon/state.h"
 
+/* Beyond this, each new caller displaces the one that has been silent for longest. */
+enum { MOST_CALLERS = 256 };
+
 struct caller {
 	struct list_item item;
 	struct node *node;
@@ -42,6 +45,7 @@ static void on_opening(void *owner, struct stream *stream, const Yh__Opening *op
 	AUTO_FREE struct caller *caller = owner;
 
 	list_remove(&caller->node->callers, &caller->item);
+	caller->node->caller_count--;
 	if (!opening) {
 		log_verbose(
 			"refused a caller whose first frame was cut short, too long or malformed");
@@ -55,11 +59,22 @@ static void on_opening(void *owner, struct stream *stream, const Yh__Opening *op
 	}
 }
 
+static void dismiss(struct caller *caller)
+{
+	list_remove(&caller->node->callers, &caller->item);
+	caller->node->caller_count--;
+	opening_reader_destroy(caller->reader);
+	free(caller);
+}
+
 static void on_accepted(void *owner, int socket)
 {
 	struct node *node = owner;
 	struct caller *caller = NEW(struct caller);
 
+	if (node->caller_count == MOST_CALLERS)
+		dismiss(LIST_FIRST_OF(&node->callers, struct caller, item));
+	node->caller_count++;
 	caller->node = node;
 	caller->reader = opening_await(socket_stream(node->loop, socket),
 				       node->settings.message_timeout, on_opening, caller);
@@ -76,9 +91,6 @@ void door_open(struct node *node, int listener)
 void door_close(struct node *node)
 {
 	acceptor_destroy(TAKE(node->acceptor));
-	LIST_FOR_EACH(struct caller, caller, &node->callers, item) {
-		opening_reader_destroy(caller->reader);
-		free(caller);
-	}
-	node->callers = (struct list){0};
+	LIST_FOR_EACH(struct caller, caller, &node->callers, item)
+		dismiss(caller);
 }

@@ -267,6 +267,8 @@ static void on_started(void *owner, struct bytes payload)
 	if (!message || message->epoch < node->gate.epoch) {
 		log_error("refused an order that is %s",
 			  message ? "from a controller that was replaced" : "malformed");
+		/* Or from one that was restored from a backup, which registering will show. */
+		registration_request(node);
 		on_ended(order);
 		return;
 	}

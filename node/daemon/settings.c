@@ -59,6 +59,7 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 		.listen_address = conf->node_binds_address ? xstrdup(own->address) : NULL,
 		.port = own->port,
 		.controller_address = xstrdup(conf->controller_address),
+		.backup_address = xstrdup(conf->backup_address),
 		.controller_port = conf->controller_port,
 		.munge_socket = xstrdup(conf->munge_socket),
 		.spool = conf_node_path(own, conf->spool_directory),
@@ -125,6 +126,7 @@ int settings_check_succession(const struct node_settings *old, const struct node
 		 differ(old->listen_address, fresh->listen_address)},
 		{"its Port", old->port != fresh->port},
 		{"SlurmctldHost", differ(old->controller_address, fresh->controller_address)},
+		{"the backup controller", differ(old->backup_address, fresh->backup_address)},
 		{"SlurmctldPort", old->controller_port != fresh->controller_port},
 		{"SlurmUser", old->controller_uid != fresh->controller_uid},
 		{"AuthInfo's socket", differ(old->munge_socket, fresh->munge_socket)},
@@ -159,6 +161,7 @@ void settings_exchange(struct node_settings *settings, struct node_settings *fre
 	/* These have not changed, and the gate or a registration has borrowed them. */
 	swap_texts(&settings->name, &fresh->name);
 	swap_texts(&settings->controller_address, &fresh->controller_address);
+	swap_texts(&settings->backup_address, &fresh->backup_address);
 	swap_texts(&settings->munge_socket, &fresh->munge_socket);
 	settings->file_limit = old.file_limit;
 	/* A revocation must outlast the credentials that were issued before the change. */
@@ -173,6 +176,7 @@ void settings_release(struct node_settings *settings)
 	free(settings->conf_path);
 	free(settings->listen_address);
 	free(settings->controller_address);
+	free(settings->backup_address);
 	free(settings->munge_socket);
 	free(settings->spool);
 	free(settings->pid_file);
@@ -187,6 +191,7 @@ struct rpc_target settings_target(const struct node_settings *settings)
 {
 	return (struct rpc_target){
 		.host = settings->controller_address,
+		.backup_host = settings->backup_address,
 		.port = settings->controller_port,
 		.uid = settings->controller_uid,
 		.munge_socket = settings->munge_socket,

@@ -18,7 +18,7 @@ struct node_settings {
 	char *name, *conf_path;
 	char *listen_address; /* or NULL for all */
 	uint32_t port;
-	char *controller_address, *munge_socket;
+	char *controller_address, *backup_address, *munge_socket;
 	uint32_t controller_port;
 	uid_t controller_uid;
 	char *spool, *pid_file, *log_file;
@@ -116,7 +116,8 @@ struct node {
 	/* door.c */
 	int listener; /* the acceptor's */
 	struct acceptor *acceptor;
-	struct list callers;
+	struct list callers; /* who have yet to send their openings */
+	uint32_t caller_count;
 };
 
 /* settings.c. `name` may be NULL, for the node whose host this is. */

@@ -1,10 +1,11 @@
 /*
- * yhhook TIMEOUT RECORD PROGRAM [ARGUMENT]... runs one of the site's programs for a daemon, and
+ * yhhook TIMEOUT RECORD UID PROGRAM [ARGUMENT]... runs one of the site's programs for a daemon, and
  * says on stdout why it failed. The record is locked during the run and then holds the verdict, so
  * a second yhhook with the same record waits for the first and repeats what that found.
  */
 #include <fcntl.h>
 #include <grp.h>
+#include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -31,9 +32,31 @@ static void name_group(void)
 		setenv(HOOK_GROUP, group ? group->gr_name : number, true);
 }
 
-/* In a group of its own, so that a timeout takes its children too. */
-static void become(char **command, const sigset_t *mask)
+/* The daemon's stderr may be its log, which is not for that user to write. */
+static bool change_user(const char *uid)
 {
+	const struct passwd *entry = getpwuid(strtoul(uid, NULL, 10));
+	int null = open("/dev/null", O_WRONLY | O_CLOEXEC);
+
+	if (!entry || dup2(null, STDERR_FILENO) < 0)
+		return false;
+	uid_t user = entry->pw_uid;
+	gid_t group = entry->pw_gid;
+
+	setenv("HOME", entry->pw_dir, true);
+	setenv("USER", entry->pw_name, true);
+	setenv("LOGNAME", entry->pw_name, true);
+	if (user == geteuid())
+		return true;
+	return initgroups(getenv("USER"), group) == 0 && setresgid(group, group, group) == 0 &&
+	       setresuid(user, user, user) == 0;
+}
+
+/* In a group of its own, so that a timeout takes its children too. */
+static void become(const char *uid, char **command, const sigset_t *mask)
+{
+	if (*uid && !change_user(uid))
+		_exit(126);
 	setpgid(0, 0);
 	sigprocmask(SIG_SETMASK, mask, NULL);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -54,7 +77,7 @@ static int judge(const char *program, int status, struct error *error)
 		      : 0;
 }
 
-static int run(char **command, uint32_t timeout, struct error *error)
+static int run(const char *uid, char **command, uint32_t timeout, struct error *error)
 {
 	const char *program = *command;
 	sigset_t awaited, before;
@@ -70,7 +93,7 @@ static int run(char **command, uint32_t timeout, struct error *error)
 	if (pid < 0)
 		return FAIL_ERRNO(error, "cannot run %s", program);
 	if (pid == 0)
-		become(command, &before);
+		become(uid, command, &before);
 	setpgid(pid, pid);
 	alarm(timeout);
 	while (sigwait(&awaited, &number) == 0 && number == SIGCHLD)
@@ -98,7 +121,8 @@ static int note(int record, const char *mark, const char *cause)
 }
 
 /* A full spool must not keep an epilog from clearing up, so it then runs unrecorded. */
-static int run_once(const char *path, char **command, uint32_t timeout, struct error *error)
+static int run_once(const char *path, const char *uid, char **command, uint32_t timeout,
+		    struct error *error)
 {
 	AUTO_CLOSE int record = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
 	AUTO_BUFFER struct buffer earlier = {0};
@@ -108,7 +132,7 @@ static int run_once(const char *path, char **command, uint32_t timeout, struct e
 	if (buffer_size(&earlier) || !**command)
 		return repeat_verdict(buffer_text(&earlier), error);
 	note(record, BEGUN, "");
-	int result = run(command, timeout, error);
+	int result = run(uid, command, timeout, error);
 
 	note(record, result < 0 ? FAILED : SUCCEEDED, result < 0 ? error->text : "");
 	return result;
@@ -119,13 +143,13 @@ int main(int argc, char **argv)
 	struct error error;
 	uint64_t timeout;
 
-	if (argc < 4 || number_parse(argv[1], 0, UINT32_MAX, &timeout, NULL) < 0) {
+	if (argc < 5 || number_parse(argv[1], 0, UINT32_MAX, &timeout, NULL) < 0) {
 		log_error("this program is for yhd and yhctld to start");
 		return EXIT_FAILURE;
 	}
 	setsid();
-	if ((*argv[2] ? run_once(argv[2], argv + 3, timeout, &error)
-		      : run(argv + 3, timeout, &error)) == 0)
+	if ((*argv[2] ? run_once(argv[2], argv[3], argv + 4, timeout, &error)
+		      : run(argv[3], argv + 4, timeout, &error)) == 0)
 		return EXIT_SUCCESS;
 	fputs(error.text, stdout);
 	return EXIT_FAILURE;

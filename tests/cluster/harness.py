@@ -154,11 +154,11 @@ class Site:
 
 
 class Cluster(Site):
-    def up(self, *lines, nodes=4, cpus=2, **keys):
+    def up(self, *lines, nodes=4, cpus=2, backup=False, **keys):
         """`lines` and `keys` go into slurm.conf."""
         lines += tuple(f"{key}={value}" for key, value in {"KillWait": 1, **keys}.items())
         settings = shlex.join(f"--set={line}" for line in lines)
-        self.run(f"yhcluster up --nodes {nodes} --cpus {cpus} {settings}")
+        self.run(f"yhcluster up --nodes {nodes} --cpus {cpus} {'--backup' * backup} {settings}")
         return self
 
     def reset(self):

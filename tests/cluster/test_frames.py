@@ -1,5 +1,6 @@
 """Damaged frames at the controller's and a node's ports are refused, and the daemons carry on."""
 
+import contextlib
 import socket
 import struct
 
@@ -69,3 +70,24 @@ def test_callers_that_stop_in_mid_frame_hold_up_nobody_and_are_dropped(new_clust
 
     assert b"did not say who it is in time" in read_until_closed(callers["ctl"])
     assert b"cut short" in read_until_closed(callers["cn0"])
+
+
+def test_idle_connections_cannot_use_up_a_daemons_descriptors(new_cluster, daemon):
+    cluster = new_cluster(nodes=1, MessageTimeout=60)
+    cluster.run(f"yhcluster stop {daemon}")
+    cluster.run(f"prlimit --nofile=400:400 yhcluster start {daemon}")
+    with contextlib.ExitStack() as stack:
+        for _ in range(600):
+            stack.enter_context(connect(cluster, daemon)).sendall(header(100))
+        assert_carries_on(cluster)
+
+
+@pytest.mark.root("to be other users")
+def test_one_user_cannot_take_all_of_the_controllers_connections(new_cluster):
+    cluster = new_cluster(nodes=1)
+    cluster.run("yhcluster stop ctl")
+    cluster.run("prlimit --nofile=64:64 yhcluster start ctl")
+    for _ in range(16):
+        cluster.enqueue("--hold", user="nobody")
+    assert "may have 16 connections" in cluster.attempt("yhqueue", user="nobody").err
+    assert cluster.run("yhrun echo ran", user="daemon").out == "ran\n"

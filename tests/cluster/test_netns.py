@@ -144,3 +144,23 @@ def test_down_cleans_up_though_the_network_has_gone(site):
 def test_a_request_that_cannot_be_met_starts_nothing(site, options, cause):
     assert cause in site.attempt(f"yhcluster up {options}", user=ORDINARY_USER).complaint
     assert not site.directory.exists()
+
+
+@needs_root
+def test_a_node_that_returns_from_a_partition_ends_what_has_moved_elsewhere(site):
+    keys = "--set SlurmdTimeout=2 --set MessageTimeout=1 --set KillWait=1 --set ReturnToService=1"
+    site.run(f"yhcluster up --netns --nodes 2 {keys}")
+
+    def inside(line):
+        return site.run(f"yhcluster enter {line}").out.strip()
+
+    job = inside("yhbatch --parsable --wrap 'echo $$ >pid.$SLURMD_NODENAME; exec sleep 600'")
+    wait_until(lambda: len(site.processes("sleep")) == 1, "the script")
+    site.run(f"nsenter --net={site.directory}/cn0/netns ip route replace blackhole 198.18.0.1")
+    wait_until(lambda: inside(f"yhqueue -h -o %T -j {job}") == "PENDING", "a requeue")
+    inside(f"yhcontrol update JobId={job} StartTime=now")
+    wait_until(lambda: len(site.processes("sleep")) == 2, "the second run")
+    site.run(f"nsenter --net={site.directory}/cn0/netns ip route replace 198.18.0.1 dev eth0")
+    wait_until(lambda: len(site.processes("sleep")) == 1, "the end of the first run")
+    assert site.processes("sleep") == [int((site.work / "pid.cn1").read_text())]
+    wait_until(lambda: inside("yhinfo -h -n cn0 -o %t") == "idle", "the node's return")

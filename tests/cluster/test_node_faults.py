@@ -158,3 +158,25 @@ def test_a_step_outlasts_a_suspended_yhrun(new_cluster):
     resume(step.pid)
 
     assert step.succeed().lines == ["after"] * 4
+
+
+@pytest.mark.parametrize("in_job", [False, True])
+def test_with_no_kill_the_nodes_below_a_dead_one_go_on_with_all_their_output(new_tree, in_job):
+    cluster = new_tree(SlurmdTimeout=1, MessageTimeout=1)
+    job = f"--jobid={cluster.hold('-N8 --no-kill')}" if in_job else ""
+    step = cluster.launch(f"{job} -N8 -l --no-kill", f"seq 500; {GATE}; seq 501 1000")
+    step.await_lines(8 * 500)
+    cluster.crash("cn4")
+    step.await_error(r"goes on without cn4: ")
+    cluster.await_node("cn4", "down*")
+    assert cluster.job(step.job, "%T %D") == "RUNNING 7"
+    cluster.open_gate()
+    result = step.wait()
+
+    assert result.code == 1 and nodes_named_in(result.complaint) == {4}
+    assert result.lines == sorted(
+        f"{rank}: {n}" for rank in range(8) for n in range(1, 501 if rank == 4 else 1001)
+    )
+    if in_job:
+        cluster.run(f"yhcancel {step.job}")
+    await_healthy_nodes_free(cluster, {4})

@@ -1,6 +1,7 @@
 /* The caller's end of a connection to the controller, and its retries. */
 #include "wire/rpc/client.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "base/io/socket.h"
@@ -11,7 +12,16 @@
 
 #define FIRST_PAUSE (20 * MILLISECOND)
 #define LONGEST_PAUSE SECOND
-enum { KEEP_ALIVE_SECONDS = 60 };
+/* How long a controller may be silent before the other is asked whether it is in charge. */
+#define SUSPICION (500 * MILLISECOND)
+enum { KEEP_ALIVE_SECONDS = 60, CAUSE_SIZE = 200 };
+
+/* One of the two controllers. */
+struct peer {
+	const char *host;
+	union address address;	/* resolved once, since DNS holds up the loop */
+	char cause[CAUSE_SIZE]; /* why it could last not be reached, or "" */
+};
 
 struct question {
 	struct list_item item;
@@ -29,7 +39,10 @@ struct rpc_client {
 	struct list questions;
 	uint32_t last_id;
 
-	union address address; /* resolved once, since DNS holds up the loop */
+	struct peer peers[2], *peer;
+	struct rpc_client *lookout; /* which is asking the other peer; or NULL */
+	struct loop_timer suspicion;
+	int64_t suspicion_delay;
 	struct stream *stream;
 	struct auth_seals seals;
 	bool lease_is_watched;
@@ -96,14 +109,27 @@ static struct question *next_doomed(struct rpc_client *client, uint32_t last_id,
 
 static void connect_now(void *owner);
 
+static struct peer *other_peer(struct rpc_client *client)
+{
+	return &client->peers[client->target.backup_host && client->peer == client->peers];
+}
+
+static void hang_up(struct rpc_client *client, int64_t pause)
+{
+	stream_close(TAKE(client->stream));
+	rpc_client_destroy(TAKE(client->lookout));
+	loop_timer_stop(client->loop, &client->suspicion);
+	loop_timer_start(client->loop, &client->retry, pause, connect_now, client);
+}
+
 /* Unless the trouble is `final`, questions wait for the next attempt, until their deadlines. */
 static void disconnect(struct rpc_client *client, int code, bool final)
 {
 	struct error trouble = client->trouble;
 	uint32_t last_id = client->last_id;
+	bool is_untried = !final && !*client->peer->cause;
 
-	stream_close(TAKE(client->stream));
-	loop_timer_start(client->loop, &client->retry, client->pause, connect_now, client);
+	hang_up(client, is_untried ? 0 : client->pause);
 	client->pause = MIN(2 * client->pause, LONGEST_PAUSE);
 	for (struct question *question; (question = next_doomed(client, last_id, final));)
 		fail(question, code, trouble.text);
@@ -111,10 +137,79 @@ static void disconnect(struct rpc_client *client, int code, bool final)
 
 static void lose_contact(struct rpc_client *client, const char *cause)
 {
-	error_set(&client->trouble, "Unable to contact %s (%s port %u: %s)",
-		  client->target.peer ?: "slurm controller", client->target.host,
-		  client->target.port, cause);
-	disconnect(client, ECONNREFUSED, client->target.impatient);
+	const struct rpc_target *target = &client->target;
+	const char *name = target->peer ?: "slurm controller";
+
+	snprintf(client->peer->cause, CAUSE_SIZE, "%s", cause);
+	if (target->backup_host)
+		error_set(&client->trouble, "Unable to contact %s (%s port %u: %s; backup %s: %s)",
+			  name, target->host, target->port,
+			  *client->peers[0].cause ? client->peers[0].cause : "no answer",
+			  target->backup_host,
+			  *client->peers[1].cause ? client->peers[1].cause : "no answer");
+	else
+		error_set(&client->trouble, "Unable to contact %s (%s port %u: %s)", name,
+			  target->host, target->port, cause);
+	client->peer = other_peer(client);
+	disconnect(client, ECONNREFUSED, target->impatient);
+}
+
+static void plan_lookout(struct rpc_client *client);
+
+static void on_lookout_answered(void *owner, const Yh__Reply *reply)
+{
+	struct rpc_client *client = owner;
+
+	rpc_client_destroy(TAKE(client->lookout));
+	if (reply->body_case == YH__REPLY__BODY_FAILURE) {
+		plan_lookout(client);
+		return;
+	}
+	client->was_cut_off = true;
+	*other_peer(client)->cause = '\0';
+	lose_contact(client, "the other controller has taken over");
+}
+
+/* A controller that is paused or cut off closes no connection, so only its successor can tell. */
+static void look_out(void *owner)
+{
+	struct rpc_client *client = owner;
+	struct rpc_target target = client->target;
+	Yh__Request request = YH__REQUEST__INIT;
+	Yh__Ping ping = YH__PING__INIT;
+
+	if (client->lookout || list_is_empty(&client->questions))
+		return;
+	target.host = other_peer(client)->host;
+	target.backup_host = target.node = NULL;
+	target.impatient = true;
+	MESSAGE_SET(&ping, wants_active, true);
+	request.body_case = YH__REQUEST__BODY_PING;
+	request.ping = &ping;
+	client->lookout = rpc_client_create(client->loop, &target);
+	rpc_client_ask(client->lookout, &request, on_lookout_answered, client);
+}
+
+/* A successor keeps a lease for SlurmctldTimeout, in which its holder looks four times. */
+static void plan_lookout(struct rpc_client *client)
+{
+	bool is_waiting = false;
+
+	LIST_FOR_EACH(struct question, question, &client->questions, item)
+		is_waiting |= !question->request->resumed;
+	client->suspicion_delay = MIN(2 * client->suspicion_delay, 4 * SUSPICION);
+	loop_timer_start(client->loop, &client->suspicion,
+			 is_waiting ? client->suspicion_delay
+				    : MAX(client->target.patience / 4, SUSPICION / 2),
+			 look_out, client);
+}
+
+static void start_suspicion(struct rpc_client *client)
+{
+	if (!client->target.backup_host)
+		return;
+	client->suspicion_delay = SUSPICION;
+	loop_timer_start(client->loop, &client->suspicion, SUSPICION, look_out, client);
 }
 
 static void on_end(void *owner, int error)
@@ -143,7 +238,7 @@ static void note_contact(struct rpc_client *client, const Yh__Reply *reply)
 	union address local;
 
 	client->pause = FIRST_PAUSE;
-	client->trouble.text[0] = '\0';
+	client->trouble.text[0] = client->peers[0].cause[0] = client->peers[1].cause[0] = '\0';
 	if (!reply->more || client->lease_is_watched)
 		return;
 	/* A wait may be long, and a controller's host may die without a word. */
@@ -162,6 +257,10 @@ static void take_reply(struct rpc_client *client, const struct frame *frame)
 
 	if (!reply) {
 		lose_contact(client, "its reply is damaged or forged");
+		return;
+	}
+	if (reply->body_case == YH__REPLY__BODY_FAILURE && reply->failure->code == EREMOTE) {
+		lose_contact(client, reply->failure->text);
 		return;
 	}
 	note_contact(client, reply);
@@ -197,7 +296,7 @@ static void greet(struct rpc_client *client, char *munge)
 {
 	Yh__Hello hello = YH__HELLO__INIT;
 
-	client->stream = socket_dial(client->loop, &client->address);
+	client->stream = socket_dial(client->loop, &client->peer->address);
 	client->stream->readable = on_readable;
 	client->stream->end = on_end;
 	client->stream->owner = client;
@@ -208,20 +307,22 @@ static void greet(struct rpc_client *client, char *munge)
 	frame_send(client->stream, NULL, &hello);
 	LIST_FOR_EACH(struct question, question, &client->questions, item)
 		frame_send(client->stream, &client->seals.requests, question->request);
+	start_suspicion(client);
 }
 
 static void connect_now(void *owner)
 {
 	struct rpc_client *client = owner;
 	const struct rpc_target *target = &client->target;
+	struct peer *peer = client->peer;
 	AUTO_FREE char *munge = NULL;
 	struct error error;
 	struct key key;
 
 	if (list_is_empty(&client->questions))
 		return;
-	if (client->address.any.sa_family == AF_UNSPEC &&
-	    address_resolve(target->host, target->port, &client->address, &error) < 0) {
+	if (peer->address.any.sa_family == AF_UNSPEC &&
+	    address_resolve(peer->host, target->port, &peer->address, &error) < 0) {
 		lose_contact(client, error.text);
 		return;
 	}
@@ -262,7 +363,7 @@ static void on_deadline(void *owner)
 		error_set(&error,
 			  "Socket timed out on send/recv operation (%s at %s port %u "
 			  "has not answered in %lld s)",
-			  client->target.peer ?: "the controller", client->target.host,
+			  client->target.peer ?: "the controller", client->peer->host,
 			  client->target.port,
 			  (long long)((client->target.timeout +
 				       question->is_overdue * client->target.patience) /
@@ -289,10 +390,13 @@ void rpc_client_ask(struct rpc_client *client, const Yh__Request *request, rpc_a
 	list_append(&client->questions, &question->item);
 	loop_timer_start(client->loop, &question->deadline, client->target.timeout, on_deadline,
 			 question);
-	if (client->stream)
-		frame_send(client->stream, &client->seals.requests, question->request);
-	else
+	if (!client->stream) {
 		loop_timer_start(client->loop, &client->retry, 0, connect_now, client);
+		return;
+	}
+	frame_send(client->stream, &client->seals.requests, question->request);
+	if (client->suspicion_delay > SUSPICION || !loop_timer_is_active(&client->suspicion))
+		start_suspicion(client);
 }
 
 struct call {
@@ -333,6 +437,9 @@ struct rpc_client *rpc_client_create(struct loop *loop, const struct rpc_target 
 
 	client->loop = loop;
 	client->target = *target;
+	client->peers[0].host = target->host;
+	client->peers[1].host = target->backup_host;
+	client->peer = client->peers;
 	client->pause = FIRST_PAUSE;
 	return client;
 }
@@ -343,8 +450,8 @@ void rpc_client_destroy(struct rpc_client *client)
 		return;
 	LIST_FOR_EACH(struct question, question, &client->questions, item)
 		drop(question);
+	hang_up(client, 0);
 	loop_timer_stop(client->loop, &client->retry);
-	stream_close(TAKE(client->stream));
 	loop_free_later(client->loop, client);
 }
 

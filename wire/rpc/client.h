@@ -1,6 +1,7 @@
 /*
  * Asking the controller. A client connects when it has something to ask, and sends each request
- * again, with the same token, after a lost connection. So a restart of the controller is a pause.
+ * again, with the same token, after a lost connection. So a restart of the controller is a pause,
+ * and so is its handing over to the other.
  */
 #pragma once
 
@@ -13,11 +14,12 @@
 struct rpc_target {
 	const char *peer; /* "yhdbd", or NULL for the controller */
 	const char *host;
+	const char *backup_host; /* or NULL */
 	uint32_t port;
 	uid_t uid;		  /* the controller's: nobody else can read a request */
 	const char *munge_socket; /* or NULL */
 	int64_t timeout;	  /* for a request's first reply */
-	int64_t patience;	  /* so much longer for a submission that may have been taken */
+	int64_t patience;	  /* SlurmctldTimeout, or 0 for a caller that holds no lease */
 	bool impatient;		  /* fail on the first refused connection */
 	const char *node;	  /* set by a node daemon */
 };

@@ -1,7 +1,10 @@
 /* The controller's end of its callers' connections. */
 #include "wire/rpc/server.h"
 
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 #include "base/io/worker.h"
 #include "base/log.h"
@@ -11,6 +14,15 @@
 /* A caller that asks on without reading its replies is dropped at this backlog. */
 #define BACKLOG_LIMIT (2 * RPC_REPLY_LIMIT)
 
+/* Callers who are yet to be authenticated. Beyond this, each new one displaces the oldest. */
+enum { MOST_STRANGERS = 4096 };
+
+/* The connections of one user. */
+struct patronage {
+	uid_t uid;
+	uint32_t count;
+};
+
 struct rpc_server {
 	struct loop *loop;
 	struct rpc_server_options options;
@@ -18,7 +30,11 @@ struct rpc_server {
 	void *owner;
 	struct acceptor *acceptor;
 	struct worker *munge;
-	struct list sessions;
+	struct list strangers, sessions;
+	uint32_t stranger_count;
+	uint32_t quarter; /* of the descriptors: the most for strangers, and for an ordinary user */
+	struct patronage *users;
+	size_t user_count, user_capacity;
 };
 
 enum phase { AWAITING_HELLO, DECODING, SERVING, CLOSED };
@@ -31,7 +47,8 @@ struct rpc_session {
 	struct loop_timer deadline;
 	struct rpc_caller caller;
 	struct auth_seals seals;
-	struct buffer early; /* requests that came while the hello was being decoded */
+	struct buffer early;	  /* requests that came while the hello was being decoded */
+	atomic_bool is_abandoned; /* so that munged is spared its hello */
 	void *slot;
 };
 
@@ -48,6 +65,28 @@ struct decoding {
 	struct error error;
 };
 
+static struct patronage *find_user(struct rpc_server *server, uid_t uid)
+{
+	for (size_t i = 0; i < server->user_count; i++)
+		if (server->users[i].uid == uid)
+			return &server->users[i];
+	RESERVE(server->users, server->user_capacity, server->user_count + 1);
+	server->users[server->user_count] = (struct patronage){.uid = uid};
+	return &server->users[server->user_count++];
+}
+
+static void unlist(struct rpc_session *session, bool is_known)
+{
+	struct rpc_server *server = session->server;
+	struct patronage *user = is_known ? find_user(server, session->caller.uid) : NULL;
+
+	list_remove(user ? &server->sessions : &server->strangers, &session->item);
+	if (!user)
+		server->stranger_count--;
+	else if (--user->count == 0)
+		*user = server->users[--server->user_count];
+}
+
 static void close_session(struct rpc_session *session)
 {
 	struct rpc_server *server = session->server;
@@ -56,7 +95,8 @@ static void close_session(struct rpc_session *session)
 	session->phase = CLOSED;
 	if (phase == SERVING)
 		server->handlers->closed(server->owner, session);
-	list_remove(&server->sessions, &session->item);
+	unlist(session, phase == SERVING);
+	session->is_abandoned = true;
 	loop_timer_stop(server->loop, &session->deadline);
 	stream_close(TAKE(session->stream));
 	loop_free_later(server->loop, session->early.memory);
@@ -117,6 +157,8 @@ static void decode(struct worker_task *task)
 {
 	struct decoding *decoding = CONTAINER_OF(task, struct decoding, task);
 
+	if (decoding->session->is_abandoned)
+		return;
 	decoding->result =
 		auth_decode(decoding->munge_socket, decoding->hello->munge, &decoding->key,
 			    &decoding->uid, &decoding->gid, &decoding->error);
@@ -131,6 +173,25 @@ static void turn_away(struct rpc_session *session, struct decoding *decoding)
 					       decoding->error.text);
 	error_prefix(&decoding->error, "Authentication failed at the controller");
 	refuse(session, EACCES, decoding->error.text);
+}
+
+/* Returns false if the caller has been refused. */
+static bool welcome(struct rpc_session *session, uid_t uid)
+{
+	struct rpc_server *server = session->server;
+	struct patronage *user = find_user(server, uid);
+	struct error error;
+
+	if (uid != 0 && uid != geteuid() && user->count >= server->quarter) {
+		error_set(&error, "A user may have %u connections to the controller at once",
+			  server->quarter);
+		refuse(session, EMFILE, error.text);
+		return false;
+	}
+	user->count++;
+	unlist(session, false);
+	list_append(&server->sessions, &session->item);
+	return true;
 }
 
 static void on_decoded(struct worker_task *task)
@@ -148,6 +209,8 @@ static void on_decoded(struct worker_task *task)
 		turn_away(session, decoding);
 		return;
 	}
+	if (!welcome(session, decoding->uid))
+		return;
 	loop_timer_stop(session->server->loop, &session->deadline);
 	session->caller.uid = decoding->uid;
 	session->caller.gid = decoding->gid;
@@ -237,7 +300,10 @@ static void on_accepted(void *owner, int socket)
 	session->stream->drained = on_drained;
 	session->stream->end = on_end;
 	session->stream->owner = session;
-	list_append(&server->sessions, &session->item);
+	if (server->stranger_count >= MIN(server->quarter, MOST_STRANGERS))
+		close_session(LIST_FIRST_OF(&server->strangers, struct rpc_session, item));
+	server->stranger_count++;
+	list_append(&server->strangers, &session->item);
 	loop_timer_start(server->loop, &session->deadline, server->options.timeout, on_deadline,
 			 session);
 }
@@ -246,7 +312,10 @@ struct rpc_server *rpc_server_create(struct loop *loop, const struct rpc_server_
 				     const struct rpc_server_handlers *handlers, void *owner)
 {
 	struct rpc_server *server = NEW(struct rpc_server);
+	struct rlimit files = {0};
 
+	getrlimit(RLIMIT_NOFILE, &files);
+	server->quarter = MIN(MAX(files.rlim_cur / 4, 1), UINT32_MAX);
 	server->loop = loop;
 	server->options = *options;
 	server->handlers = handlers;
@@ -264,7 +333,10 @@ void rpc_server_destroy(struct rpc_server *server)
 	acceptor_destroy(server->acceptor);
 	LIST_FOR_EACH(struct rpc_session, session, &server->sessions, item)
 		close_session(session);
+	LIST_FOR_EACH(struct rpc_session, session, &server->strangers, item)
+		close_session(session);
 	worker_destroy(server->munge);
+	free(server->users);
 	free(server);
 }
 

@@ -62,7 +62,8 @@ static bool are_alike(const struct node *a, const struct node *b)
 	       text_equals(a->edit.active_features, b->edit.active_features) &&
 	       text_equals(a->conf->features, b->conf->features) &&
 	       a->edit.has_weight == b->edit.has_weight && node_weight(a) == node_weight(b) &&
-	       a->conf->weight == b->conf->weight && a->power == b->power;
+	       a->conf->weight == b->conf->weight && a->power == b->power &&
+	       a->slumber.program_is_due == b->slumber.program_is_due;
 }
 
 static StoredNodes *describe_nodes(const struct node *node, char *names)
@@ -72,6 +73,7 @@ static StoredNodes *describe_nodes(const struct node *node, char *names)
 	yh__store__edits__nodes__init(stored);
 	stored->nodes = names;
 	stored->power = node->power;
+	MESSAGE_SET(stored, program_is_due, node->slumber.program_is_due);
 	stored->features = node->edit.features;
 	stored->active_features = node->edit.active_features;
 	stored->has_weight = node->edit.has_weight;
@@ -128,12 +130,20 @@ static void restore_partition(struct partition_edits *edits, const StoredPartiti
 	edits->items[edits->count++] = edit;
 }
 
-static void restore_node(struct node *node, const StoredNodes *stored)
+static void restore_node(const struct core *core, struct node *node, const StoredNodes *stored)
 {
 	const struct conf_node then = {.features = stored->file_features,
 				       .weight = stored->file_weight};
+	const struct conf_power *power = &core->conf->power;
+	bool is_waking = stored->power == POWER_UP && !stored->program_is_due;
 
 	node->power = stored->power;
+	node->slumber.program_is_due = stored->program_is_due && node->slumber.is_managed;
+	/* Its timeout begins again. */
+	if (node->power != POWER_ON)
+		node->slumber.deadline =
+			core->now.steady +
+			(is_waking ? power->resume_timeout : power->suspend_timeout) * SECOND;
 	text_replace(&node->edit.features, stored->features);
 	text_replace(&node->edit.active_features, stored->active_features);
 	node->edit.has_weight = stored->has_weight;
@@ -152,7 +162,7 @@ static int restore_nodes(struct core *core, const StoredNodes *stored)
 		int index = conf_find_node(core->conf, hostlist_name(names, place, name));
 
 		if (index >= 0)
-			restore_node(&core->nodes[index], stored);
+			restore_node(core, &core->nodes[index], stored);
 	}
 	return 0;
 }

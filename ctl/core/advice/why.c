@@ -345,7 +345,8 @@ Yh__Advice *job_advise(const struct core *core, const struct job *job, const str
 	else if (job->state == YH__JOB_STATE__JOB_SUSPENDED)
 		SAY(&inquiry, "It is suspended, until an administrator resumes it");
 	else if (job_is_preparing(job))
-		SAY(&inquiry, "It has %s, and waits for PrologSlurmctld to end", job->claim.nodes);
+		SAY(&inquiry, "It has %s, and waits for %s", job->claim.nodes,
+		    job_course(job)->awaits_nodes ? "nodes to power up" : "PrologSlurmctld to end");
 	else if (job->state == YH__JOB_STATE__JOB_RUNNING)
 		SAY(&inquiry, "It waits for nothing: it is running on %s", job->claim.nodes);
 	else

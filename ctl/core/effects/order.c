@@ -1,7 +1,7 @@
 /* An order of any kind: made, issued and destroyed. */
 #include "base/set/hostlist.h"
+#include "ctl/core/effects/errand.h"
 #include "ctl/core/effects/orders.h"
-#include "ctl/core/manage/mail.h"
 
 struct order *order_create(enum order_kind kind, uint32_t most_nodes)
 {
@@ -16,7 +16,7 @@ void order_destroy(struct order *order)
 {
 	if (!order)
 		return;
-	letter_destroy(order->letter);
+	errand_destroy(order->errand);
 	free(order->message);
 	free(order->names);
 	free(order->nodes);

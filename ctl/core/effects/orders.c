@@ -4,9 +4,9 @@
 #include "base/set/hostlist.h"
 #include "ctl/core/batch/launch.h"
 #include "ctl/core/claim.h"
+#include "ctl/core/effects/errand.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/course.h"
-#include "ctl/core/manage/mail.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/step/step.h"
 
@@ -76,7 +76,7 @@ struct order *core_next_order(struct core *core)
 	struct order *order = job_next_hook(core)
 			     ?: script_next_launch(core)
 			     ?: order_next_duty(core)
-			     ?: mail_next_order(core);
+			     ?: errand_next_order(core);
 
 	if (!order && core->health_check_wanted)
 		order = issue_health_check(core);

@@ -12,6 +12,7 @@
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/reservation/reservation.h"
 #include "ctl/core/shares.h"
+#include "ctl/core/trigger/trigger.h"
 #include "wire/message.h"
 
 /* A claim's message, with the memory that it borrows. */
@@ -223,6 +224,9 @@ static void save_record(struct core *core, const struct record *record, record_s
 		break;
 	case RECORD_RESERVATIONS:
 		reservations_save(core, sink, owner);
+		break;
+	case RECORD_TRIGGERS:
+		triggers_save(core, sink, owner);
 		break;
 	}
 }

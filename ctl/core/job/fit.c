@@ -16,6 +16,7 @@ struct search {
 	const struct vacancy *vacancy; /* or NULL */
 	const uint32_t *nodes;	       /* the best first */
 	uint32_t node_count;
+	bool spares_sleepers;
 };
 
 bool job_takes_whole_nodes(const struct core *core, const struct job *job)
@@ -75,7 +76,7 @@ static bool is_open(const struct search *search, const struct node *node)
 
 	if (depth > 1 || crowd->owners.count + crowd->sharers.count > 1)
 		held = rangeset_size(crowd_closed(crowd, depth));
-	return node->known &&
+	return (node->power == POWER_ON ? node->known : !search->spares_sleepers) &&
 	       held < (job_takes_whole_nodes(search->core, search->job) ? 1 : node->conf->cpus);
 }
 
@@ -253,6 +254,16 @@ static bool fit_at_depth(struct search *search, uint32_t depth)
 	return false;
 }
 
+static bool fit_awake_if_possible(struct search *search, uint32_t depth)
+{
+	search->spares_sleepers =
+		search->outlook == OUTLOOK_NOW && conf_saves_power(search->core->conf);
+	if (search->spares_sleepers && fit_at_depth(search, depth))
+		return true;
+	search->spares_sleepers = false;
+	return fit_at_depth(search, depth);
+}
+
 bool job_fit(const struct core *core, const struct job *job, enum outlook outlook,
 	     struct selection *selection)
 {
@@ -265,7 +276,8 @@ bool job_fit(const struct core *core, const struct job *job, enum outlook outloo
 				selection,
 				&constraint,
 				.nodes = job->queue->nodes,
-				job->queue->node_count};
+				job->queue->node_count,
+				.spares_sleepers = false};
 
 	if (core->vacancy) {
 		search.vacancy = core->vacancy;
@@ -276,7 +288,7 @@ bool job_fit(const struct core *core, const struct job *job, enum outlook outloo
 	if (constraint_parse(job->request->demand->constraint, &constraint, NULL) < 0 ||
 	    (filter->required && filter->excluded &&
 	     bitmap_intersects(filter->required, filter->excluded)) ||
-	    !fit_at_depth(&search, sharing))
+	    !fit_awake_if_possible(&search, sharing))
 		return false;
 	/* One that shares goes where it has the least company. */
 	for (uint32_t depth = 1; sharing > 1 && !fit_at_depth(&search, depth);)

@@ -13,9 +13,12 @@
 
 static struct job *find_due(const struct core *core, uint32_t id)
 {
-	FOR_EACH_RUN(entry, core, id)
-		if (CONTAINER_OF(entry, struct job, entry)->hook_is_due)
-			return CONTAINER_OF(entry, struct job, entry);
+	FOR_EACH_RUN(entry, core, id) {
+		struct job *job = CONTAINER_OF(entry, struct job, entry);
+
+		if (job->hook_is_due && !(job_is_preparing(job) && job_course(job)->awaits_nodes))
+			return job;
+	}
 	return NULL;
 }
 

@@ -167,8 +167,9 @@ void job_owe_hook(struct core *core, struct job *job, Yh__Store__Hook hook)
 	const struct conf_life *life = &core->conf->life;
 	const char *program =
 		hook == YH__STORE__HOOK__PROLOG ? life->controller_prolog : life->controller_epilog;
+	bool awaits_nodes = hook == YH__STORE__HOOK__PROLOG && job_course(job)->awaits_nodes;
 
-	job->hook = program ? hook : YH__STORE__HOOK__NO_HOOK;
+	job->hook = program || awaits_nodes ? hook : YH__STORE__HOOK__NO_HOOK;
 	job->hook_is_due = job->hook;
 	if (job->hook)
 		rangeset_add(&core->hooks_due, job->id);

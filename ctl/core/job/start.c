@@ -9,6 +9,7 @@
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
+#include "ctl/core/node/power.h"
 #include "ctl/core/policy/policy.h"
 #include "ctl/core/priority/priority.h"
 #include "ctl/core/queue/licenses.h"
@@ -53,6 +54,7 @@ void job_start(struct core *core, struct job *job, struct selection *selection)
 	filter_release(&job->filter);
 	reservation_bind(core, job);
 	priorities_note_start(core, job);
+	power_wake_for(core, job);
 	job_owe_hook(core, job, YH__STORE__HOOK__PROLOG);
 	job_occupy(core, job);
 	job_recharge(core, job);

@@ -7,19 +7,12 @@
 #include <sys/wait.h>
 
 #include "ctl/core/batch/array.h"
+#include "ctl/core/effects/errand.h"
 #include "ctl/core/manage/variables.h"
 
-#define MAIL(name) YH__TERMS__MAIL__MAIL_##name
+enum { TIMEOUT_SECONDS = 60 };
 
-void letter_destroy(struct letter *letter)
-{
-	if (!letter)
-		return;
-	strings_release(&letter->environment);
-	free(letter->subject);
-	free(letter->address);
-	free(letter);
-}
+#define MAIL(name) YH__TERMS__MAIL__MAIL_##name
 
 int mail_check_address(const char *address, struct error *error)
 {
@@ -85,20 +78,23 @@ static char *choose_address(const struct conf *conf, const struct job *job)
 /* A job's name has no control characters, so the subject stays one header. */
 static void post(struct core *core, const struct job *job, const char *type, const char *details)
 {
-	struct letter *letter = NEW(struct letter);
 	AUTO_FREE char *name = name_job(job);
 	AUTO_FREE char *used = format_time(job_run_time(job, core->now.wall));
-
-	letter->subject =
+	char *subject =
 		xasprintf("Slurm %s Name=%s %s%s", name, job->request->demand->name, type, details);
-	letter->address = choose_address(core->conf, job);
+	char *address = choose_address(core->conf, job);
+	struct errand *letter =
+		errand_add(core, ERRAND_MAIL, core->conf->jobs.mail_program,
+			   xasprintf("the mail \"%s\" to %s was not sent", subject, address));
+
+	letter->timeout = TIMEOUT_SECONDS;
+	strings_add(&letter->command, xstrdup("-s"));
+	strings_add(&letter->command, subject);
+	strings_add(&letter->command, address);
 	job_add_variables(core->conf, job, "mail_slurmctld", &letter->environment);
 	strings_add(&letter->environment, xasprintf("SLURM_JOB_MAIL_TYPE=%s", type));
 	strings_add(&letter->environment, xasprintf("SLURM_JOB_STATE=%s", state_name(job->state)));
 	strings_add(&letter->environment, xasprintf("SLURM_JOB_RUN_TIME=%s", used));
-	list_append(&core->letters, &letter->item);
-	/* Or a restart could undo what it tells of, and then have it sent again. */
-	core->journal.urgent = true;
 }
 
 static void post_with_run_time(struct core *core, const struct job *job, const char *type,
@@ -195,18 +191,4 @@ void mail_remind(struct core *core, const struct job *job, int percent)
 
 	if (!goes_by_array(job))
 		post_with_run_time(core, job, type, "");
-}
-
-struct order *mail_next_order(struct core *core)
-{
-	struct letter *letter = LIST_FIRST_OF(&core->letters, struct letter, item);
-
-	if (!letter)
-		return NULL;
-	struct order *order = NEW(struct order);
-
-	list_remove(&core->letters, &letter->item);
-	order->kind = ORDER_MAIL;
-	order->letter = letter;
-	return order;
 }

@@ -8,10 +8,9 @@
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
 
-/* A job that came with a step is there for that step alone, which needs all of its nodes. */
 static bool can_do_without(const struct job *job, const struct share *share)
 {
-	return job_terms(job)->no_kill && !job->request->with_step && job->node_count > 1 &&
+	return job_terms(job)->no_kill && job->node_count > 1 &&
 	       !(job->script && share == job->claim.shares);
 }
 

@@ -26,12 +26,16 @@ static void give_up(struct core *core, struct job *job, struct share *share)
 	ask_release(core, job, share);
 }
 
-static bool uses_any(const struct step *step, const struct bitmap *nodes)
+/* With --no-kill it needs only some node. Its yhrun tells of the others. */
+static bool survives(const struct step *step, const struct bitmap *nodes)
 {
+	const struct job *job = step->job;
+	bool no_kill = step->demand->no_kill || (job->request->with_step && step->id == 0);
+	uint32_t lost = 0;
+
 	for (uint32_t i = 0; i < step->claim.count; i++)
-		if (bitmap_test(nodes, step->claim.shares[i].node))
-			return true;
-	return false;
+		lost += bitmap_test(nodes, step->claim.shares[i].node);
+	return !lost || (no_kill && job_terms(job)->no_kill && lost < step->claim.count);
 }
 
 static bool could_still_start(const struct core *core, const struct step *step,
@@ -60,7 +64,7 @@ static void end_steps(struct core *core, struct job *job, const struct bitmap *n
 			step_end(core, core_find_step(core, job->id, id),
 				 YH__JOB_STATE__JOB_NODE_FAIL, why);
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item)
-		if (!state_has_ended(step->state) && uses_any(step, nodes))
+		if (!state_has_ended(step->state) && !survives(step, nodes))
 			step_end(core, step, YH__JOB_STATE__JOB_NODE_FAIL, why);
 }
 

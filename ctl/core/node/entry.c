@@ -4,7 +4,8 @@
 
 struct node node_newcomer(const struct core *core)
 {
-	return (struct node){.heard_at = core->now.steady, .next_ping = NEVER};
+	return (struct node){
+		.heard_at = core->now.steady, .idle_since = core->now.steady, .next_ping = NEVER};
 }
 
 void node_edit_lapse(struct node_edit *edit, const struct conf_node *then,
@@ -25,6 +26,8 @@ void node_configure(struct core *core, struct node *node, const struct conf_node
 	if (node->conf)
 		node_edit_lapse(&node->edit, node->conf, conf);
 	node->conf = conf;
+	node->slumber.is_managed = conf_saves_power(core->conf);
+	node->slumber.program_is_due &= node->slumber.is_managed;
 	if (text_replace(&node->barred, conf->down ? reason : NULL) && conf->down)
 		node->down_since = core->now.wall;
 }

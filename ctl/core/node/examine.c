@@ -54,9 +54,10 @@ static void check_boot(struct core *core, struct node *node, const Yh__Register 
 	static const char reason[] = "Node silently failed and came back";
 	bool was_known = node->boot_id;
 	bool differs = text_replace(&node->boot_id, report->boot_id);
+	bool was_asleep = node_is_wakeable(node) && node->slumber.deadline;
 	bool was_out_of_service = node_down_reason(node) || node_is_drained(node);
 
-	if (!report->rebooted && !(was_known && differs))
+	if ((!report->rebooted && !(was_known && differs)) || was_asleep)
 		return;
 	node_fail_jobs(core, node, reason);
 	if (!was_out_of_service)

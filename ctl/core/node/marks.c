@@ -4,10 +4,11 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
+#include "ctl/core/trigger/trigger.h"
 
 void node_note_change(struct core *core)
 {
-	core->nodes_changed = true;
+	core->nodes_changed = core->triggers->have_news = true;
 	core->journal.states_dirty = core->journal.urgent = true;
 }
 

@@ -5,6 +5,7 @@
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/node/doubt.h"
 #include "ctl/core/node/node.h"
+#include "ctl/core/node/power.h"
 #include "ctl/core/support/text.h"
 
 /* Extra pings fall on multiples of this, so that many share a tree. */
@@ -21,12 +22,13 @@ static int64_t round_interval(const struct core *core)
 /* It is neither pinged nor missed. */
 static bool is_asleep(const struct node *node)
 {
-	return node->power == POWER_SAVE && !node->running.users && !node->completing.users;
+	return node->power == POWER_SAVE ? node_is_unused(node) : node->slumber.program_is_due;
 }
 
 static int64_t down_deadline(const struct core *core, const struct node *node)
 {
-	if (!node->silent || node->down || !core->conf->node_timeout || is_asleep(node))
+	if (!node->silent || node->down || !core->conf->node_timeout || is_asleep(node) ||
+	    node_is_wakeable(node))
 		return NEVER;
 	return roundup(node->silent_since + core->conf->node_timeout * SECOND, TICK);
 }
@@ -94,6 +96,7 @@ void node_set_power(struct core *core, struct node *node, enum power power)
 		return;
 	if (is_asleep(node))
 		node->heard_at = node->silent_since = core->now.steady;
+	power_note_change(core, node, power);
 	node->power = power;
 	core->nodes_changed = true;
 	journal_save_edits(core);
@@ -103,7 +106,7 @@ void node_set_power(struct core *core, struct node *node, enum power power)
 
 void node_heard(struct core *core, struct node *node)
 {
-	bool has_failed = node->silent && node->known;
+	bool has_failed = node->silent && node->known && node->power == POWER_ON;
 
 	if (node->silent && (node->known || node->down))
 		journal_remark(core, "node %s is responding", node->conf->name);
@@ -121,7 +124,8 @@ void node_heard(struct core *core, struct node *node)
 	node->next_ping = node->missed_reload ? roundup(core->now.steady, TICK) : NEVER;
 	node->backoff = 0;
 	lift_down(core, node);
-	if (node->power == POWER_UP)
+	/* Before ResumeProgram, it is one that is still on its way down. */
+	if (node->power == POWER_UP && !node->slumber.program_is_due)
 		node_set_power(core, node, POWER_ON);
 	free(TAKE(node->refusal));
 	if (has_failed)
@@ -139,7 +143,7 @@ static void set_silent(struct core *core, struct node *node)
 	doubt_raise(core, node, DOUBT_FAILED);
 	node->silent_since = MAX(node->heard_at, asked_since);
 	core->nodes_changed = true;
-	if (node->known)
+	if (node->known && node->power == POWER_ON)
 		journal_remark(core, "node %s is not responding", node->conf->name);
 }
 

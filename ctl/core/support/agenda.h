@@ -14,6 +14,8 @@ enum alarm_kind {
 	ALARM_PRIORITY,
 	ALARM_RESERVATIONS,
 	ALARM_RETRY,
+	ALARM_POWER,
+	ALARM_TRIGGERS,
 };
 
 /* Embedded in its owner. Set `kind` and zero the rest. */

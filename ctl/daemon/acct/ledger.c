@@ -2,6 +2,7 @@
 #include "ctl/daemon/acct/ledger.h"
 
 #include "ctl/core/policy/patrons.h"
+#include "ctl/store/copy.h"
 #include "ctl/store/history.h"
 #include "ctl/store/store.h"
 #include "wire/message.h"
@@ -181,4 +182,12 @@ void ledger_ask(struct ledger *ledger, const Yh__AccountingRequest *request,
 				.answered = answered, .owner = owner};
 	list_append(&ledger->queries, &query->item);
 	send_query(query);
+}
+
+void ledger_copy(struct ledger *ledger, const char *path, desk_answered *answered, void *owner)
+{
+	if (ledger->desk)
+		desk_lend(ledger->desk, copy_open_database, path, answered, owner);
+	else
+		answered(owner, NULL, 0, NULL);
 }

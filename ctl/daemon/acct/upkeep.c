@@ -81,8 +81,8 @@ void upkeep_read_registry(struct upkeep *upkeep, loop_callback *done, void *owne
 	MESSAGE_SET(&read, identity, copy->identity);
 	MESSAGE_SET(&read, version, copy->version);
 	if (!upkeep->is_enrolled || !cluster || !entity_text(cluster, "ControlHost")) {
-		read.host =
-			controller->conf->controller_address ?: controller->conf->controller_host;
+		read.host = controller->is_backup ? controller->conf->backup_address
+						  : controller->conf->controller_address;
 		MESSAGE_SET(&read, port, controller->conf->controller_port);
 	}
 	request.body_case = YH__ACCOUNTING_REQUEST__BODY_READ_REGISTRY;

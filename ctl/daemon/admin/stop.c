@@ -94,7 +94,21 @@ int handle_stop(struct call *call, const Yh__Request *request, struct error *err
 		log_error("aborting, as %s has asked", by);
 		answer(call, NULL, dump_core);
 		return 0;
+	case YH__STOP__WAY__STANDBY:
+		answer(call, NULL, NULL);
+		return 0;
 	default:
 		return FAIL(error, EINVAL, "The controller does not know that way of stopping");
 	}
+}
+
+/* A backup that stood by has taken over by the time that it comes here. */
+int handle_takeover(struct call *call, const Yh__Request *request UNUSED, struct error *error)
+{
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	if (!call->client->controller->is_backup)
+		return FAIL(error, EINVAL, "The controller there is the primary, not the backup");
+	call_reply(call, &reply);
+	return 0;
 }

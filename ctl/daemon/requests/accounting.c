@@ -7,6 +7,7 @@
 #include "ctl/daemon/acct/upkeep.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
+#include "ctl/daemon/tenure.h"
 #include "wire/message.h"
 
 #define BODY(name) YH__ACCOUNTING_REQUEST__BODY_##name
@@ -34,6 +35,9 @@ static void send_reply(struct call *call, const Yh__AccountingReply *answer, boo
 {
 	Yh__Reply reply = YH__REPLY__INIT;
 
+	/* A change may have gone into a history.db that a successor had already copied. */
+	if (!tenure_holds(call->client->controller->tenure, 0))
+		return;
 	reply.body_case = YH__REPLY__BODY_ACCOUNTING;
 	reply.accounting = (Yh__AccountingReply *)answer;
 	(when_committed ? call_reply_when_committed : call_reply)(call, &reply);

@@ -6,7 +6,11 @@
 #include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
+#include "ctl/daemon/tenure.h"
 #include "wire/message.h"
+
+/* For how long after a takeover the old controller may still answer what changes nothing. */
+#define STALENESS (10 * MILLISECOND)
 
 static int handle_ping(struct call *call, const Yh__Request *request UNUSED,
 		       struct error *error UNUSED)
@@ -71,6 +75,8 @@ static const struct route {
 	[YH__REQUEST__BODY_INSPECT] = {handle_inspect, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_SET_LOG_LEVELS] = {handle_set_log_levels, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_STOP] = {handle_stop, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_TAKEOVER] = {handle_takeover, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_BACK_UP] = {handle_back_up, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_REHEARSE] = {handle_allocate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_EXPLAIN] = {handle_explain, ROLE_ANYONE, NULL},
@@ -82,6 +88,9 @@ static const struct route {
 	/* Each of its jobs is held against the caller in turn. */
 	[YH__REQUEST__BODY_MANAGE_JOBS] = {handle_manage_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_STILL_HERE] = {handle_still_here, ROLE_JOB_MANAGER, job_of_still_here},
+	[YH__REQUEST__BODY_SET_TRIGGER] = {handle_set_trigger, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_CLEAR_TRIGGERS] = {handle_clear_triggers, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_LIST_TRIGGERS] = {handle_list_triggers, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_AWAIT_JOBS] = {handle_await_jobs, ROLE_ANYONE, NULL},
@@ -181,6 +190,8 @@ static void on_request(void *owner, struct rpc_session *session, const Yh__Reque
 	void **client = rpc_session_slot(session);
 	struct error error;
 
+	if (!tenure_holds(((struct controller *)owner)->tenure, STALENESS))
+		return;
 	if (!*client)
 		*client = client_create(owner, session);
 	struct call *call = call_create(*client, request->id);

@@ -22,11 +22,13 @@ request_handler handle_signal;
 request_handler handle_stat;
 /* accounting.c */
 request_handler handle_accounting;
+/* triggers.c */
+request_handler handle_set_trigger, handle_clear_triggers, handle_list_triggers;
 /* nodes.c */
 request_handler handle_register, handle_locate;
-/* ../admin/edits.c, logs.c and stop.c */
+/* ../admin/edits.c, logs.c, stop.c and backup.c */
 request_handler handle_update_nodes, handle_edit_partition, handle_edit_reservation;
-request_handler handle_set_log_levels, handle_stop;
+request_handler handle_set_log_levels, handle_stop, handle_takeover, handle_back_up;
 /* tuning.c */
 request_handler handle_reconfigure, handle_time_fanout;
 /* plan_tree.c */

@@ -21,7 +21,8 @@ static Yh__NodeList__State state_of(const struct node *node)
 		return YH__NODE_LIST__STATE__DOWN;
 	if (node->running.users)
 		return YH__NODE_LIST__STATE__ALLOCATED;
-	return node->known ? YH__NODE_LIST__STATE__IDLE : YH__NODE_LIST__STATE__UNKNOWN;
+	return node->known || node_is_wakeable(node) ? YH__NODE_LIST__STATE__IDLE
+						     : YH__NODE_LIST__STATE__UNKNOWN;
 }
 
 static bool is_completing(const struct node *node)

@@ -24,7 +24,9 @@ static int claim_job(const struct core *core, uint32_t id, struct grant *grant, 
 	if (job->state == YH__JOB_STATE__JOB_PENDING)
 		return FAIL(error, EBUSY, "Job is pending execution: it has no nodes yet");
 	if (job_is_preparing(job))
-		return FAIL(error, EBUSY, "Job is pending execution: PrologSlurmctld is running");
+		return FAIL(error, EBUSY, "Job is pending execution: %s",
+			    job_course(job)->awaits_nodes ? "its nodes are powering up"
+							  : "PrologSlurmctld is running");
 	if (state_has_ended(job->state))
 		return FAIL(error, ESRCH, "Job/step already completing or completed: it %s",
 			    job->why);

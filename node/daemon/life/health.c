@@ -122,7 +122,7 @@ void health_check(struct node *node)
 	if (!program || node->health_check)
 		return;
 	health_begin_environment(node, &environment, "health_check");
-	struct hook_plan plan = {program, NULL, environment.items, CHECK_TIMEOUT, NULL};
+	struct hook_plan plan = {program, NULL, environment.items, .timeout = CHECK_TIMEOUT};
 
 	node->health_check = hook_start(node->loop, &plan, on_checked, node);
 }

@@ -128,7 +128,7 @@ static struct hook *run(struct job *job, const char *kind, const char *program,
 	if (label)
 		hook_add_label(&environment, label->name, label->partition);
 	struct hook_plan plan = {program, record, environment.items,
-				 job->node->settings.life.hook_timeout, NULL};
+				 .timeout = job->node->settings.life.hook_timeout};
 
 	return hook_start(job->node->loop, &plan, done, job);
 }

@@ -92,7 +92,7 @@ static void run_program(struct watch *watch, const Yh__LedgerEntry *culprit)
 	strings_add(&environment, xasprintf("SLURM_JOB_ID=%u", culprit->job));
 	if (culprit->has_step)
 		strings_add(&environment, xasprintf("SLURM_STEP_ID=%u", culprit->step));
-	struct hook_plan plan = {program, NULL, environment.items, PROGRAM_TIMEOUT, NULL};
+	struct hook_plan plan = {program, NULL, environment.items, .timeout = PROGRAM_TIMEOUT};
 
 	watch->hook = hook_start(watch->node->loop, &plan, on_program_done, watch);
 }

@@ -43,7 +43,7 @@ static struct store *open_store(void)
 	struct store *store = NULL;
 	struct error error;
 
-	if (store_open("state", &store, &error) < 0)
+	if (store_open("state", STORE_ALONE, &store, &error) < 0)
 		fail_msg("%s", error.text);
 	return store;
 }
@@ -83,7 +83,7 @@ static void assert_refused_untouched(int code, const char *text)
 	struct error error;
 
 	assert_int_equal(file_read(AT_FDCWD, DATABASE, 8 * MIB, &before), 0);
-	assert_int_equal(store_open("state", &store, &error), -code);
+	assert_int_equal(store_open("state", STORE_ALONE, &store, &error), -code);
 	if (!strstr(error.text, text))
 		fail_msg("'%s' lacks '%s'", error.text, text);
 	assert_int_equal(file_read(AT_FDCWD, DATABASE, 8 * MIB, &after), 0);
@@ -198,7 +198,7 @@ TEST(only_one_controller_has_it_open)
 	struct store *second = NULL;
 	struct error error;
 
-	assert_int_equal(store_open("state", &second, &error), -EBUSY);
+	assert_int_equal(store_open("state", STORE_ALONE, &second, &error), -EBUSY);
 	assert_non_null(strstr(error.text, "another controller is using it"));
 }
 

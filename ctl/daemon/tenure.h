@@ -1,0 +1,14 @@
+/*
+ * Noticing that the other controller has taken over. A commit finds that out by itself; this is
+ * for the answers that need none, and for a controller with nothing to do.
+ */
+#pragma once
+
+#include "ctl/daemon/context.h"
+
+/* NULL if the cluster has one controller, which the others accept. */
+struct tenure *tenure_create(struct controller *controller);
+void tenure_destroy(struct tenure *tenure);
+
+/* By a look that is at most `age` old. If not, the loop stops, and nothing may be answered. */
+bool tenure_holds(struct tenure *tenure, int64_t age);
