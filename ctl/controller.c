@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -145,6 +146,8 @@ static int take_turns(struct controller *controller, struct term *term, struct e
 		if (result != -ESTALE || !controller->conf->backup_host)
 			break;
 		log_warning("%s", error->text);
+		if (controller->is_stopping)
+			return 0;
 		result = renew_conf(controller, error) ?: wait_for_turn(controller, term, error);
 	}
 	return result;
@@ -169,6 +172,9 @@ int controller_run(const struct daemon_options *options, const struct controller
 				    choices->forgets, listener, &daemon};
 
 		result = take_turns(&controller, &term, error);
+		/* The log will have it, but whoever has started us is still waiting to hear. */
+		if (result < 0 && daemon.ready_pipe >= 0)
+			dprintf(STDERR_FILENO, "yhctld: error: %s\n", error->text);
 	}
 	conf_destroy(controller.conf);
 	strings_release(&controller.warnings);

@@ -34,6 +34,7 @@ struct standby {
 
 static void conclude(struct standby *standby, enum standby_end end)
 {
+	standby->controller->is_stopping |= end == STANDBY_STOPS;
 	standby->end = end;
 	loop_stop(standby->loop);
 }
@@ -211,5 +212,5 @@ int standby_run(struct controller *controller, int listener, struct error *error
 	rpc_client_destroy(standby.other);
 	rpc_server_destroy(server);
 	signals_destroy(signals);
-	return standby.end;
+	return controller->is_stopping ? STANDBY_STOPS : (int)standby.end;
 }

@@ -73,6 +73,7 @@ static void on_signal(void *owner, int number)
 		return;
 	}
 	log_info("stopping: %s", strsignal(number));
+	controller->is_stopping = true;
 	loop_stop(controller->loop);
 }
 

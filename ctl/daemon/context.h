@@ -16,6 +16,7 @@ struct trust {
 struct controller {
 	const struct daemon_options *options;
 	bool is_backup;
+	bool is_stopping;	 /* for good, even if it has been replaced meanwhile */
 	struct conf *conf;	 /* a reload replaces it, and the directory */
 	struct strings warnings; /* that came with it */
 	struct trust trust;

@@ -12,7 +12,7 @@ import pytest
 pytest.register_assert_rewrite("accounting", "harness", "processes", "site_programs")
 
 from accounting import Dbd, MariaDB, daemon_keys, free_port  # noqa: E402
-from harness import REPOSITORY, Cluster, Site  # noqa: E402
+from harness import BUILD, Cluster, Site  # noqa: E402
 from site_programs import Program  # noqa: E402
 
 
@@ -25,7 +25,7 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def programs():
     """A copy that other users can reach, and that a rebuild does not disturb."""
-    built = Path(os.environ.get("YH_BUILD", REPOSITORY / "build")) / "bin"
+    built = BUILD / "bin"
     if not (built / "yhcluster").exists():
         pytest.exit(f"there are no programs in {built}: build them, or set YH_BUILD", 2)
     # Not pytest's own folder, which is private, and too long a path for munged's socket.

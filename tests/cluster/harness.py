@@ -13,6 +13,7 @@ from pathlib import Path
 from processes import Command, arguments_of, children_of, kill, read_proc, wait_until
 
 REPOSITORY = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("YH_BUILD", REPOSITORY / "build"))
 
 # In a task's script, this waits until the test calls Cluster.open_gate.
 GATE = "flock -s gate true"

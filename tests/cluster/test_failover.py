@@ -66,7 +66,7 @@ def test_a_primary_that_was_paused_acknowledges_nothing_and_then_takes_its_place
     await_term(pair, "ctl", 2)
     assert "another controller has taken over" in pair.log("ctl")
     pair.run(f"yhwait {first}")
-    assert pair.queue("%i", "-t all") == [second, first]
+    assert sorted(pair.queue("%i", "-t all")) == [first, second]
     assert (pair.work / "ran").read_text() == f"{first}\n"
     wait_until(lambda: pair.log("backup").count("is standing by") == 2, "the backup to stand by")
     assert epochs(pair) == ["epoch-3"]

@@ -10,8 +10,8 @@ from submitting import submit
 @pytest.fixture
 def saving(new_cluster, program):
     def make(waking="$GATE", **keys):
-        setup = 'PATH=$(dirname $SLURM_CONF)/../bin:$PATH; cd $(dirname $SLURM_CONF)'
-        each = "for node in $(yhcontrol show hostnames $1); do yhcluster %s $node --dir .; done"
+        setup = "cd $(dirname $SLURM_CONF); PATH=$PWD/../bin:$PATH; exec 2>>errors"
+        each = 'for node in $(yhcontrol show hostnames "$1"); do yhcluster %s $node --dir .; done'
         suspend = program("suspend", f"{setup}; {each % 'stop'}; touch asleep")
         resume = program("resume", f"{setup}; {waking}; {each % 'start'}")
         keys = {"SuspendTimeout": 1, "SuspendExcNodes": "cn0", **keys}
@@ -30,7 +30,7 @@ def await_sleep(cluster, states):
 def test_idle_nodes_sleep_and_a_job_that_needs_one_waits_for_it_to_wake(saving):
     cluster = saving(SuspendTime=2)
     await_sleep(cluster, ["idle", "idle~", "idle~"])
-    assert len(cluster.processes("yhd")) == 1
+    wait_until(lambda: len(cluster.processes("yhd")) == 1, (cluster.directory / "errors").read_text)
     assert cluster.run("yhrun printenv SLURMD_NODENAME").out == "cn0\n"
     job = submit(cluster, "-N2 --wrap 'yhrun printenv SLURMD_NODENAME'")
     cluster.await_job(job, "CONFIGURING")

@@ -123,6 +123,7 @@ def test_a_program_runs_as_its_owner_who_can_clear_only_their_own(new_cluster):
 @pytest.mark.root("to be other users")
 def test_only_administrators_set_triggers_where_the_controller_is_not_root(new_cluster):
     cluster = new_cluster(nodes=1, owner=ORDINARY_USER)
+    cluster.directory.chmod(0o755)
     line = "yhtrigger --set --reconfig --program=/bin/true"
     assert "cannot run a program as you" in cluster.attempt(line, user="daemon").complaint
     cluster.run(line)

@@ -17,6 +17,7 @@ struct shutdown {
 
 static void stop(struct controller *controller)
 {
+	controller->is_stopping = true;
 	loop_stop(controller->loop);
 }
 

@@ -30,11 +30,13 @@ static void the_controller_is_named_in_either_way(void **state)
 		site_load(site, CONF_COMMAND, "ControlAddr=10.0.0.1\nControlMachine=old\n"), 0);
 	assert_string_equal(site->conf->controller_host, "old");
 	assert_string_equal(site->conf->controller_address, "10.0.0.1");
-	site_accepts(site, "SlurmctldHost=new(fd00::1)\n" REST,
-		     "warning: slurm.conf:3: backup controllers are not implemented: head is not "
-		     "used\n");
+	site_accepts(site, "SlurmctldHost=new(fd00::1)\n" REST, "");
+	assert_string_equal(site->conf->backup_address, "head");
 	assert_string_equal(site->conf->controller_host, "new");
 	assert_string_equal(site->conf->controller_address, "fd00::1");
+	site_accepts(site, REST "BackupController=spare BackupAddr=10.0.0.2\n", "");
+	assert_string_equal(site->conf->backup_host, "spare");
+	assert_string_equal(site->conf->backup_address, "10.0.0.2");
 	site_refuses(site, "SlurmctldHost=new(a\n" REST,
 		     "error: slurm.conf:1: SlurmctldHost: \"new(a\" is neither NAME nor "
 		     "NAME(ADDRESS)\n");
