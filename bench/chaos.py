@@ -25,7 +25,8 @@ KEYS = ("SlurmctldTimeout=3", "SlurmdTimeout=4", "MessageTimeout=2", "KillWait=1
         "ReturnToService=2", "MinJobAge=3600", "MaxJobCount=100000")
 NODES = [f"cn{number}" for number in range(SHAPE.nodes)]
 ADDRESSES = {"ctl": "198.18.0.1", "backup": "198.18.0.3"}  # under yhcluster --netns
-LONGEST_HARM_SECONDS, SETTLING_SECONDS = 7, 120
+LONGEST_HARM_SECONDS, SETTLING_SECONDS = 7, 60
+MOST_IDLE_BERTHS = 5  # four that are vacant, and the spare supervisor's
 
 NOTE = ("echo ${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}.${SLURM_ARRAY_TASK_ID:-0} "
         "${SLURM_RESTART_COUNT:-0} >>ran")
@@ -126,21 +127,36 @@ def ask(cluster: Cluster, *command: str) -> list[str]:
     return done.stdout.split() if done.returncode == 0 else [done.stderr]
 
 
+def has_nearly_drained(cluster: Cluster) -> bool:
+    done = inside(cluster, "", "yhqueue", "-h")
+    return done.returncode == 0 and done.stdout.count("\n") < SHAPE.nodes
+
+
+def berths_of(spool: Path) -> set[str]:
+    """Each has a socket and cgroups, and a node keeps a few for its next steps."""
+    return {path.name for path in (spool / "supervisors").iterdir() if path.name.isdigit()}
+
+
+def stray_cgroups(spool: Path) -> int:
+    berths = berths_of(spool)
+    groups = {path.name for path in spool.glob("cgroup*/*")}
+    return sum(map(str.isdigit, groups - berths)) + max(len(berths) - MOST_IDLE_BERTHS, 0)
+
+
 def holdings(cluster: Cluster) -> dict[str, int]:
     """What an idle cluster has of each thing that could leak."""
     networks = {(cluster.directory / node / "netns").stat().st_ino for node in NODES}
-    spools = [(cluster.directory / node / "spool").stat() for node in NODES]
-    endings = tuple(f"-{spool.st_dev:x}.{spool.st_ino:x}" for spool in spools)
+    spools = [cluster.directory / node / "spool" for node in NODES]
     processes = 0
     for process in machine.PROC.glob("[0-9]*"):
         with contextlib.suppress(OSError):
             processes += (process / "ns/net").stat().st_ino in networks
-    folders = (Path(folder) for folder, _, _ in os.walk("/sys/fs/cgroup"))
+    descriptors = sum(len(os.listdir(machine.PROC / f"{pid_of(cluster, daemon)}/fd"))
+                      for daemon in (*NODES, *ADDRESSES))
     return {
         "processes": processes,
-        "cgroups": sum(any(part.endswith(endings) for part in each.parts) for each in folders),
-        "descriptors": sum(len(os.listdir(machine.PROC / f"{pid_of(cluster, daemon)}/fd"))
-                           for daemon in (*NODES, "ctl")),
+        "cgroups": sum(map(stray_cgroups, spools)),
+        "descriptors": descriptors - sum(len(berths_of(spool)) for spool in spools),
         "CPUs": int(ask(cluster, "yhinfo", "-h", "-o", "%C")[0].split("/")[0]),
     }
 
@@ -166,11 +182,11 @@ def run_storm(cluster: Cluster, jobs: int) -> Iterator[Row]:
     before, saboteur = settle(cluster, None), Saboteur(cluster)
     victims = ((["ctl", "ctl", "backup"], 6), (["munge"], 20), (NODES[:16], 1), (NODES[16:], 1))
     with ThreadPoolExecutor(len(victims)) as threads:
-        working = [threads.submit(saboteur.harass, seed, *each) for seed, each in enumerate(victims)]
+        working = [threads.submit(saboteur.harass, seed, *each)
+                   for seed, each in enumerate(victims)]
         try:
             acknowledged, failures = submit_all(cluster, jobs)
-            clusters.wait_until(lambda: len(ask(cluster, "yhqueue", "-h", "-o", "%i")) in range(2, 50)
-                                or ask(cluster, "yhqueue", "-h") == [], "the queue to drain", pause=1)
+            clusters.wait_until(lambda: has_nearly_drained(cluster), "a short queue", pause=1)
         finally:
             saboteur.enough.set()
         for each in working:
@@ -195,7 +211,8 @@ def run_storm(cluster: Cluster, jobs: int) -> Iterator[Row]:
 def measure(names: Sequence[str], setting: Setting) -> Iterator[Row]:
     if CHAOS not in names:
         return
-    manager = clusters.yhrm(setting.build, "--netns", "--backup", *(f"--set={key}" for key in KEYS))
+    lines = [f"--set={key}" for key in KEYS]
+    manager = clusters.yhrm(setting.build, "--netns", "--backup", *lines)
     with clusters.side_by_side([manager], SHAPE, setting.state) as (cluster,):
         broken = False
         for row in run_storm(cluster, setting.shrunk(JOBS)):

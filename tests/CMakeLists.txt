@@ -14,6 +14,7 @@ foreach(test ${tests})
   target_link_libraries(${name} ${folder} ${CMOCKA_LIBRARY})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_compile_definitions(wire_samples PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
 add_executable(ask_all helpers/ask_all.c)
 target_link_libraries(ask_all cli)
