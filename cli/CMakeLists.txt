@@ -21,6 +21,7 @@ function(yh_program name)
 endfunction()
 
 yh_program(yhrun SLURM srun)
+yh_program(yhrun_cr SLURM srun_cr)
 yh_program(yhbatch SLURM sbatch)
 yh_program(yhalloc SLURM salloc)
 yh_program(yhattach SLURM sattach)

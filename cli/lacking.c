@@ -27,7 +27,7 @@ const struct option_group batch_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("wait-all-nodes", 0));
 
 const struct option_group batch_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("batch", 0), LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0));
+	LACKS("batch", 0));
 
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("accel-bind", 0),
@@ -35,8 +35,7 @@ const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("threads", 'T'));
 
 const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("checkpoint", 0), LACKS("checkpoint-dir", 0),
-	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'), LACKS("restart-dir", 0));
+	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'));
 
 const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0));

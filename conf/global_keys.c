@@ -90,6 +90,7 @@ static const struct key keys[] = {
 	{"CommunicationParameters", .parse = global_parse_communication},
 
 	{"StateSaveLocation", TEXT(conf.state_directory), .initial = "/var/spool/yhctld"},
+	{"JobCheckpointDir", TEXT(conf.checkpoint_directory)},
 	{"SlurmctldPidFile", TEXT(conf.controller_pid_file), .initial = "/run/yhctld.pid"},
 	{"SlurmctldLogFile", TEXT(conf.controller_log_file)},
 	{"SlurmSchedLogFile", TEXT(conf.scheduler_log_file)},
@@ -304,7 +305,6 @@ static const struct key keys[] = {
 	{"JobAcctGatherParams", UNIMPLEMENTED},
 	{"JobAcctGatherType", UNIMPLEMENTED,
 	 .honoured = "jobacct_gather/none|jobacct_gather/linux|jobacct_gather/cgroup"},
-	{"JobCheckpointDir", UNIMPLEMENTED},
 	{"JobCompHost", UNIMPLEMENTED},
 	{"JobCompLoc", UNIMPLEMENTED},
 	{"JobCompParams", UNIMPLEMENTED},

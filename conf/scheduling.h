@@ -38,6 +38,7 @@ enum preempt_mode {
 	PREEMPT_CANCEL,
 	PREEMPT_REQUEUE,
 	PREEMPT_SUSPEND,
+	PREEMPT_CHECKPOINT,
 };
 
 struct conf_scheduling {

@@ -23,6 +23,7 @@
 #include "ctl/daemon/runner.h"
 #include "ctl/daemon/settings.h"
 #include "ctl/daemon/tenure.h"
+#include "ctl/daemon/checkpoint/checkpoints.h"
 
 static int restore_record(void *core, int64_t key, struct bytes record, struct error *error)
 {
@@ -136,6 +137,7 @@ static int serve(struct controller *controller, const struct term *term, struct 
 	hooks_abandon(controller);
 	runner_destroy(controller->runner);
 	courier_destroy(controller->courier);
+	checkpoints_destroy(controller->checkpoints);
 	signals_destroy(signals);
 	return result;
 }

@@ -25,6 +25,9 @@ struct step_options {
 	int niceness;
 	const char *prolog, *epilog, *task_prolog, *task_epilog;
 	bool without_pmi, without_pmix;
+	const char *restart_directory; /* of the tasks' images, or NULL */
+	const char *resumed_step;      /* "7.0": the same, among the images of the job's script */
+	uint32_t id_fd;		       /* which is to get a line with the step's id; or 0 */
 	struct bcast_options bcast; /* with a destination, which may be "", the program is sent */
 
 	uint32_t wait; /* seconds from the first task's exit to the others' end, or 0 */

@@ -25,3 +25,9 @@ add_dependencies(yhstepd yhprobe)
 # Runs the site's programs for either daemon, and outlives it.
 add_executable(yhhook hook/main.c)
 target_link_libraries(yhhook base)
+
+# All that has to do with CRIU, so that yhd itself touches no image.
+file(GLOB checkpoint_sources CONFIGURE_DEPENDS checkpoint/*.c)
+add_executable(yhckpt ${checkpoint_sources})
+target_link_libraries(yhckpt node_common)
+add_dependencies(yhstepd yhckpt)

@@ -21,7 +21,7 @@ typedef int control_words_action(const struct control_settings *settings, char *
 control_action control_show_jobs, control_show_steps, control_completing;
 control_words_action control_update_jobs, control_hold, control_hold_for_user, control_release;
 control_words_action control_requeue, control_requeue_and_hold, control_suspend, control_resume;
-control_words_action control_notify;
+control_words_action control_notify, control_checkpoint;
 
 /* Nodes and partitions */
 control_action control_show_nodes, control_show_partitions;

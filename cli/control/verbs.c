@@ -66,6 +66,7 @@ const struct verb control_verbs[] = {
 	{"suspend", "JOBS", "pause running jobs", .run_words = control_suspend},
 	{"resume", "JOBS", "let suspended jobs go on", .run_words = control_resume},
 	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = control_notify},
+	{"checkpoint", "create|vacate|restart JOB[.STEP] [KEY=VALUE]...", "save it; save and end it; go on from that. Keys: ImageDir, MaxWait, StickToNodes", .run_words = control_checkpoint},
 	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
 
 	/* What is in the way */
@@ -82,7 +83,6 @@ const struct verb control_verbs[] = {
 	{"backup", "DIRECTORY", "have the controller copy its state there", .run = control_back_up},
 	{"version", "", "show the version", .run = control_version},
 
-	{.name = "checkpoint"},
 	{.name = "listpids"},
 	{.name = "pidinfo"},
 	{.name = "reboot"},

@@ -33,6 +33,7 @@ static void release_one(struct job_request *request)
 	free(request->launch.demand.include_nodes);
 	free(request->launch.demand.exclude_nodes);
 	free(request->launch.demand.placement);
+	free(request->launch.demand.checkpoint_directory);
 	resources_release(&request->launch.demand);
 	terms_release(&request->launch.terms);
 	binding_options_release(&request->launch.binding);

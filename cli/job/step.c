@@ -144,6 +144,13 @@ static const struct option_spec step_options[] = {
 	{"task-epilog", 0, "PROGRAM", "run this after each task",
 	 SETS_STEP(option_set_text, options.task_epilog)},
 
+	{"restart-dir", 0, "DIRECTORY", "go on from the images of a checkpoint",
+	 SETS_STEP(option_set_text, options.restart_directory)},
+	{"resume-step", 0, "JOB.STEP", "for yhrun_cr: go on from that step's images in this job",
+	 SETS_STEP(option_set_text, options.resumed_step)},
+	{"step-id-fd", 0, "NUMBER", "for yhrun_cr: write the step's id to this descriptor",
+	 SETS_STEP(option_set_count, options.id_fd)},
+
 	{"wait", 'W', "SECONDS", "end the step so long after the first task's exit",
 	 .set = set_wait},
 	{"kill-on-bad-exit", 'K', "[0|1]", "end the step when a task fails",

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "ctl/core/model.h"
+#include "wire/proto/order.pb-c.h"
 
 /* `conf` is borrowed for the core's life, or until another replaces it. It edits partitions. */
 struct core *core_create(struct conf *conf, struct instant now);
@@ -64,6 +65,9 @@ bool core_reattach(struct core *core, const struct applicant *applicant,
 		   const Yh__Request *request);
 int core_allocate(struct core *core, const struct applicant *applicant, const struct user *user,
 		  const Yh__Allocate *request, struct error *error);
+/* Queues a batch job that has concluded, under its old id, as the run `saved->run`, to go on from its image. */
+int core_revive(struct core *core, const struct applicant *applicant, const struct user *user,
+		uint32_t id, const Yh__Store__SavedJob *saved, struct error *error);
 int core_create_step(struct core *core, const struct applicant *applicant,
 		     const Yh__CreateStep *request, struct error *error);
 /* Its connection has closed, or it has had its last notice. */
@@ -136,6 +140,7 @@ enum order_kind {
 	ORDER_TIMED_PING,
 	ORDER_HEALTH_CHECK,
 	ORDER_SHUTDOWN,
+	ORDER_IMAGE,
 	ORDER_ERRAND, /* for no node */
 	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
 	ORDER_EPILOG,
@@ -157,6 +162,7 @@ struct order {
 	uint32_t switches; /* these two are as in SignalOrder */
 	char *message;
 	struct errand *errand;
+	Yh__ImageOrder *image;
 	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;
 	uint32_t *nodes; /* in the same order */

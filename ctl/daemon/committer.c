@@ -18,6 +18,7 @@
 #include "ctl/daemon/notice.h"
 #include "ctl/daemon/runner.h"
 #include "ctl/store/store.h"
+#include "ctl/daemon/checkpoint/checkpoints.h"
 
 /* How long changes that nobody waits for may look for a commit to ride with. */
 #define LAZY_DELAY (2 * SECOND)
@@ -240,6 +241,7 @@ static void end_turn(void *owner)
 	advance(controller);
 	if (!committer->busy)
 		take_batch(committer);
+	checkpoints_review(controller->checkpoints);
 	core_take_remarks(controller->core, log_remark);
 	sched_log_write(&controller->sched_log, controller->core);
 	plan_wake(committer);
@@ -255,6 +257,7 @@ struct committer *committer_create(struct controller *controller)
 	committer->wake_at = committer->lazy_deadline = NEVER;
 	committer->stored_key = controller->core->journal.next_key;
 	controller->launcher = launcher_create(controller, committer->worker);
+	controller->checkpoints = checkpoints_create(controller, committer->worker);
 	controller->archivist = archivist_create(controller, committer->worker);
 	controller->end_turn = end_turn;
 	return committer;

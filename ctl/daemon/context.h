@@ -31,6 +31,7 @@ struct controller {
 	struct accounts *accounts;
 	struct courier *courier;
 	struct launcher *launcher;
+	struct checkpoints *checkpoints;
 	struct runner *runner;
 	struct committer *committer;
 	struct ledger *ledger;

@@ -233,6 +233,7 @@ static void pack_order(const struct controller *controller, const struct order *
 	message.has_add_up = message.add_up = message.sample && !order->by_node;
 	message.has_with_pids = message.with_pids = order->with_pids;
 	message.signal = order->kind == ORDER_SIGNAL ? &signal : NULL;
+	message.image = order->image;
 	message.has_reload = message.reload = order->kind == ORDER_RELOAD;
 	message.reconfigured = controller->core->reconfigured;
 	message.has_reconfigured =

@@ -117,6 +117,10 @@ static void take_fact(struct receipt *receipt, struct controller *controller,
 
 		strings_add(&receipt->failures, xasprintf("%s kept the old configuration: %s",
 							  names, finding->refusal));
+	} else if (finding->body_case == YH__FINDING__BODY_IMAGE_FAILURE) {
+		AUTO_FREE char *names = tree_format_nodes(tree, places);
+
+		strings_add(&receipt->failures, xasprintf("%s: %s", names, finding->image_failure));
 	}
 }
 

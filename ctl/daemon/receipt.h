@@ -19,7 +19,7 @@ struct receipt {
 	int64_t *delays; /* for a timed ping: how long each took to answer its parent's call */
 	struct rangeset lost;
 	char *lost_names;	 /* or NULL */
-	struct strings failures; /* of a reload: sentences that name the nodes */
+	struct strings failures; /* of a reload or an image: sentences that name the nodes */
 	struct node_sample *samples;
 	size_t sample_count, sample_capacity;
 	size_t facts_seen; /* by receipt_take_usage */

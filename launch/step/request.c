@@ -12,6 +12,7 @@
 #include "wire/launch.h"
 #include "wire/limits.h"
 #include "wire/message.h"
+#include "base/file.h"
 
 /* The launch of a step or of one of its components, with what that borrows. */
 struct draft {
@@ -134,6 +135,11 @@ static void draft_write(struct draft *draft, struct request *request,
 	yh__launch__init(launch);
 	launch->program = request->shipment.offer;
 	launch->job_name = granted->job->name;
+	if (options->step.resumed_step && granted->job->restart_directory)
+		launch->restart_directory = xasprintf("%s/%s", granted->job->restart_directory,
+						      options->step.resumed_step);
+	else if (options->step.restart_directory)
+		launch->restart_directory = file_absolute(options->step.restart_directory);
 	if (granted->job->array_task) {
 		MESSAGE_SET(launch, array, granted->job->array_task->array);
 		MESSAGE_SET(launch, array_task, granted->job->array_task->task);
@@ -150,6 +156,7 @@ static void draft_release(struct draft *draft)
 	strings_release(&draft->variables);
 	free(draft->launch.environment);
 	free(draft->launch.node_of_rank);
+	free(draft->launch.restart_directory);
 }
 
 static int pack(struct request *request, Yh__Launch *launch, const struct launch_options *options,

@@ -349,6 +349,8 @@ struct root *root_create(const struct root_context *context)
 	root->tasks_per_node = layout_plan(context->request->layout)->tasks;
 	snprintf(root->name, sizeof(root->name), "%u.%u", credential->id->job,
 		 credential->id->step);
+	if (context->options->step.id_fd)
+		dprintf((int)context->options->step.id_fd, "%s\n", root->name);
 	if (context->options->step.timing)
 		root->timing =
 			timing_create(context->options->began, runs_length(&root->tasks_per_node));

@@ -15,6 +15,7 @@
 #include "node/daemon/life/vitals.h"
 #include "node/daemon/subtotal.h"
 #include "wire/proto/order.pb-c.h"
+#include "node/daemon/images.h"
 
 struct order {
 	struct list_item item;
@@ -24,6 +25,7 @@ struct order {
 	Yh__LedgerEntry released;
 	bool waiting;	       /* for that to be clear */
 	struct reload *reload; /* that it waits for, or NULL */
+	struct image_helper *helper; /* likewise */
 	int64_t notable_delay;
 	bool job_is_over;
 	bool lacks_book; /* it is obeyed, and its answer waits for the new addresses */
@@ -142,6 +144,7 @@ static void on_ended(void *owner)
 	shut_down_if_told(order);
 	list_remove(&order->node->orders, &order->item);
 	reload_disown(order->reload);
+	images_disown(order->helper);
 	if (order->job_is_over)
 		jobs_forget(order->node, &order->released);
 	message_free(order->message);
@@ -246,6 +249,19 @@ static void on_reloaded(void *owner, const char *failure)
 	finish(order);
 }
 
+static void on_image_done(void *owner, const char *failure)
+{
+	struct order *order = owner;
+	Yh__Finding finding = YH__FINDING__INIT;
+
+	order->helper = NULL;
+	finding.body_case = YH__FINDING__BODY_IMAGE_FAILURE;
+	finding.image_failure = (char *)failure;
+	if (failure)
+		report(order, tree_own_node(order->tree), &finding);
+	finish(order);
+}
+
 /* A ping that brings news of a missed reload does not wait for the file. */
 static void reload_if_due(struct order *order, const Yh__Order *message)
 {
@@ -290,6 +306,8 @@ static void on_started(void *owner, struct bytes payload)
 		sample(order, message->sample);
 	if (message->release)
 		release(order, message->release);
+	else if (message->image)
+		order->helper = images_obey(node, message->image, on_image_done, order);
 	else if (!message->reload)
 		finish(order);
 }

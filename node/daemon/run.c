@@ -19,6 +19,7 @@
 #include "node/node.h"
 #include "node/reaper.h"
 #include "wire/message.h"
+#include "node/daemon/images.h"
 
 /* How long a stopping daemon waits for what it has killed. */
 #define STOP_TIMEOUT (5 * SECOND)
@@ -181,6 +182,7 @@ static int serve(struct run *run, struct error *error)
 			     ?: jobs_recover(node, error);
 	if (result < 0)
 		return result;
+	images_open(node);
 	door_open(node, take_fd(&listener));
 	registration_request(node);
 	log_info("yhd %s is node %s, on port %u, with %s", YH_VERSION, node->settings.name,
@@ -198,6 +200,7 @@ static void release(struct run *run)
 	if (node->loop) {
 		door_close(node);
 		orders_release(node);
+		images_close(node);
 		reports_abandon(node);
 		scripts_release(node);
 		jobs_release(node);

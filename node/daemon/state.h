@@ -113,6 +113,11 @@ struct node {
 	/* reload.c */
 	struct worker *reader; /* NULL until the first */
 
+	/* images.c */
+	struct acceptor *restorer; /* or NULL */
+	struct list image_helpers;
+	uint32_t image_helper_count;
+
 	/* door.c */
 	int listener; /* the acceptor's */
 	struct acceptor *acceptor;

@@ -10,6 +10,8 @@
 #include "node/supervisor/hooks.h"
 #include "wire/credential.h"
 #include "wire/launch.h"
+#include "base/file.h"
+#include "node/images.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_DIRECTORY "/tmp"
@@ -255,6 +257,20 @@ static void add_arguments(struct strings *arguments, const struct step *step, ui
 		strings_add(arguments, xstrdup(""));
 }
 
+/* Our working directory is the spool. A script's first argument is its new copy. */
+static void add_stand_in(struct strings *arguments, const Yh__Launch *launch, uint32_t rank)
+{
+	const char *directory = launch->restart_directory;
+
+	strings_add(arguments, file_beside_program(IMAGE_PROGRAM));
+	strings_add(arguments, xstrdup("resume"));
+	strings_add(arguments, file_absolute("."));
+	strings_add(arguments, launch->restarts_script ? xasprintf("%s/" SCRIPT_IMAGE, directory)
+						       : xasprintf("%s/" TASK_IMAGE, directory, rank));
+	if (launch->restarts_script && launch->n_arguments)
+		strings_add(arguments, xstrdup(launch->arguments[0]));
+}
+
 /* By way of PATH, and then in the working directory. */
 static void add_programs(struct strings *programs, const char *name, const char *path)
 {
@@ -343,7 +359,10 @@ struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 	if (step->setup->task_prolog || step->launch->task_prolog)
 		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
 			  step->launch->task_prolog);
-	add_arguments(&recipe->arguments, step, step->ranks[task]);
+	if (step->launch->restart_directory)
+		add_stand_in(&recipe->arguments, step->launch, step->ranks[task]);
+	else
+		add_arguments(&recipe->arguments, step, step->ranks[task]);
 	if (!recipe->programs.count)
 		add_programs(&recipe->programs, recipe->arguments.items[0], recipes->path);
 	return end_recipe(recipe);

@@ -2,6 +2,7 @@
 #include "base/set/hostlist.h"
 #include "ctl/core/effects/errand.h"
 #include "ctl/core/effects/orders.h"
+#include "wire/message.h"
 
 struct order *order_create(enum order_kind kind, uint32_t most_nodes)
 {
@@ -17,6 +18,7 @@ void order_destroy(struct order *order)
 	if (!order)
 		return;
 	errand_destroy(order->errand);
+	message_free(order->image);
 	free(order->message);
 	free(order->names);
 	free(order->nodes);

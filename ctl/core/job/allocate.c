@@ -12,6 +12,7 @@
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/reservation/reservation.h"
 #include "wire/message.h"
+#include "ctl/core/batch/image.h"
 
 /* A job that is only being remembered makes way for a new one. */
 static int make_room(struct core *core, uint32_t size, struct error *error)
@@ -116,6 +117,17 @@ static void take_batch(struct core *core, struct job *job, const struct applican
 	lease_open_submitted(core, &job->lease, applicant);
 }
 
+static void enter(struct core *core, struct job *job)
+{
+	job->record.key = core->journal.next_key++;
+	job_enrol(core, job);
+	job_recharge(core, job);
+	job_prioritize(core, job);
+	dependency_attach(core, job);
+	job_report(core, job, JOB_SUBMITTED);
+	job_reconsider(core, job);
+}
+
 int core_allocate(struct core *core, const struct applicant *applicant, const struct user *user,
 		  const Yh__Allocate *request, struct error *error)
 {
@@ -144,12 +156,32 @@ int core_allocate(struct core *core, const struct applicant *applicant, const st
 		take_batch(core, job, applicant, request->batch);
 	else
 		lease_open_for(core, &job->lease, applicant);
-	job->record.key = core->journal.next_key++;
-	job_enrol(core, job);
-	job_recharge(core, job);
-	job_prioritize(core, job);
-	dependency_attach(core, job);
-	job_report(core, job, JOB_SUBMITTED);
-	job_reconsider(core, TAKE(job));
+	enter(core, TAKE(job));
+	return 0;
+}
+
+int core_revive(struct core *core, const struct applicant *applicant, const struct user *user,
+		uint32_t id, const Yh__Store__SavedJob *saved, struct error *error)
+{
+	AUTO(job) job = NULL;
+
+	if (!job_id_was_used(core, id))
+		return FAIL(error, ESRCH, "Invalid job id specified: this cluster has had no job %u", id);
+	int result = job_prepare(core, user, saved->request, &job, error) ?: make_room(core, 1, error);
+
+	if (result)
+		return result;
+	job->id = id;
+	job->run = saved->run;
+	job->submitted = core->now.wall;
+	struct job *last = core_find_job(core, id);
+
+	if (last) {
+		last->superseded = true;
+		journal_save(core, &last->record, CHANGES_URGENT);
+	}
+	image_resume(job, saved->image, saved->next_step);
+	take_batch(core, job, applicant, saved->request->batch);
+	enter(core, TAKE(job));
 	return 0;
 }

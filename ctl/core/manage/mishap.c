@@ -7,6 +7,7 @@
 #include "ctl/core/manage/surrender.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
+#include "ctl/core/batch/image.h"
 
 static bool can_do_without(const struct job *job, const struct share *share)
 {
@@ -29,7 +30,11 @@ void job_lose_node(struct core *core, struct job *job, const struct node *node, 
 		bitmap_set(lost, share->node);
 		job_surrender(core, job, lost, why);
 	} else if (job_may_be_requeued(core, job)) {
-		job_requeue(core, job, why);
+		struct job *next = job_requeue(core, job, why);
+		const Yh__Store__Course *course = job_course(job);
+
+		if (course->image && (job->request->demand->checkpoint_interval || course->restart_directory))
+			image_resume(next, course->image, job->next_step);
 	} else {
 		job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL, YH__STORE__REASON__NODE_DOWN, why);
 	}

@@ -12,6 +12,15 @@
 #include "ctl/core/queue/queue.h"
 #include "wire/message.h"
 
+/* For its checkpoint, unless its GraceTime is longer. It is evicted as soon as that is over. */
+enum { SAVING_SECONDS = 300 };
+
+bool preempt_awaits_checkpoint(const struct core *core, const struct job *job)
+{
+	return job_course(job)->grace_end && !state_has_ended(job->state) &&
+	       victim_mode(core, job) == PREEMPT_CHECKPOINT;
+}
+
 void preempt_evict(struct core *core, struct job *job)
 {
 	AUTO_FREE char *why = xasprintf("was preempted by job %u", job_course(job)->preemptor);
@@ -34,7 +43,8 @@ static Yh__Store__Course *note_victim(struct core *core, struct job *victim, con
 
 static void give_notice(struct core *core, struct job *victim, const struct job *by)
 {
-	uint32_t grace = victim_grace_time(core, victim);
+	bool is_saved = victim_mode(core, victim) == PREEMPT_CHECKPOINT;
+	uint32_t grace = MAX(victim_grace_time(core, victim), is_saved ? SAVING_SECONDS : 0);
 	Yh__Store__Course *course = note_victim(core, victim, by);
 
 	MESSAGE_SET(course, grace_end, core->now.wall + grace * SECOND);
@@ -43,8 +53,12 @@ static void give_notice(struct core *core, struct job *victim, const struct job 
 		return;
 	}
 	journal_remark(core, "job %u has %u s to make way for job %u", victim->id, grace, by->id);
-	MESSAGE_SET(course, owes_warning, true);
-	duty_owe(core, victim, DUTY_WARNING);
+	if (is_saved) {
+		core->wants_checkpoints = true;
+	} else {
+		MESSAGE_SET(course, owes_warning, true);
+		duty_owe(core, victim, DUTY_WARNING);
+	}
 	job_plan_clock(core, victim);
 	plan_note_claim(core, &victim->claim);
 }

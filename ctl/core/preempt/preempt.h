@@ -26,3 +26,5 @@ bool preempt_for(struct core *core, const struct ticket *ticket);
 void preempt_evict(struct core *core, struct job *job);
 /* Lets those go on whose CPUs are free again. */
 void preempt_resume_displaced(struct core *core);
+/* Whether it is a victim that the driver is to checkpoint, and then to evict. */
+bool preempt_awaits_checkpoint(const struct core *core, const struct job *job);

@@ -19,6 +19,7 @@ void step_occupy(struct core *core, struct step *step)
 		step_borrow(step, &step->claim.shares[i]);
 	}
 	step_plan_clock(core, step);
+	core->wants_checkpoints |= step->demand->checkpoint_interval > 0;
 }
 
 /* The step has its shares. */

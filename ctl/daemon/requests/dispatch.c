@@ -56,6 +56,11 @@ static uint32_t job_of_signal(const Yh__Request *request)
 	return request->signal->job;
 }
 
+static uint32_t job_of_checkpoint(const Yh__Request *request)
+{
+	return request->checkpoint->job;
+}
+
 static uint32_t job_of_stat(const Yh__Request *request)
 {
 	return request->stat->job;
@@ -91,6 +96,8 @@ static const struct route {
 	[YH__REQUEST__BODY_SET_TRIGGER] = {handle_set_trigger, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_CLEAR_TRIGGERS] = {handle_clear_triggers, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_TRIGGERS] = {handle_list_triggers, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_CHECKPOINT] = {handle_checkpoint, ROLE_JOB_MANAGER, job_of_checkpoint},
+	[YH__REQUEST__BODY_RESTART] = {handle_restart, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_AWAIT_JOBS] = {handle_await_jobs, ROLE_ANYONE, NULL},

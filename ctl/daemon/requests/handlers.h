@@ -22,6 +22,8 @@ request_handler handle_signal;
 request_handler handle_stat;
 /* accounting.c */
 request_handler handle_accounting;
+/* ../checkpoint/requests.c */
+request_handler handle_checkpoint, handle_restart;
 /* triggers.c */
 request_handler handle_set_trigger, handle_clear_triggers, handle_list_triggers;
 /* nodes.c */

@@ -64,6 +64,12 @@ bool brief_read(struct brief *brief, struct bytes payload, const char *path, str
 	brief->path = path;
 	brief->appends = launch.append || (sent->job->restarts && !surroundings->truncates);
 	add_variables(&variables, sent, &launch, step->credential->identity);
+	launch.restart_directory = sent->job->restart_directory;
+	launch.has_restarts_script = launch.restarts_script = launch.restart_directory != NULL;
+	if (launch.restarts_script) {
+		brief->appends = true;
+		surroundings->shell = YH__SURROUNDINGS__SHELL__NO_SHELL;
+	}
 	add_arguments(&arguments, surroundings, path);
 	launch.environment = variables.items;
 	launch.n_environment = variables.count;
