@@ -26,6 +26,7 @@ KEYS = ("SlurmctldTimeout=3", "SlurmdTimeout=4", "MessageTimeout=2", "KillWait=1
 NODES = [f"cn{number}" for number in range(SHAPE.nodes)]
 ADDRESSES = {"ctl": "198.18.0.1", "backup": "198.18.0.3"}  # under yhcluster --netns
 LONGEST_HARM_SECONDS, SETTLING_SECONDS = 7, 60
+LINGER_SECONDS = 8  # for the connections that nodes keep in case they have more to report
 MOST_IDLE_BERTHS = 5  # four that are vacant, and the spare supervisor's
 
 NOTE = ("echo ${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}.${SLURM_ARRAY_TASK_ID:-0} "
@@ -161,17 +162,16 @@ def holdings(cluster: Cluster) -> dict[str, int]:
     }
 
 
-def settle(cluster: Cluster, before: dict[str, int] | None) -> dict[str, int]:
+def settle(cluster: Cluster) -> dict[str, int]:
     """Every node runs a job, so that it is as warm as it was for the first count."""
     deadline = time.monotonic() + SETTLING_SECONDS
     while ask(cluster, "yhqueue", "-h", "-o", "%i") and time.monotonic() < deadline:
         time.sleep(0.5)
-    inside(cluster, "", "yhrun", "-I60", f"-N{SHAPE.nodes}", "true")
-    while True:
-        time.sleep(3)
-        now = holdings(cluster)
-        if not before or time.monotonic() > deadline or all(now[k] <= before[k] for k in now):
-            return now
+    for node in NODES:
+        inside(cluster, "", "timeout", "60", "yhbatch", "-W", "-w", node, "-o", "/dev/null",
+               "--wrap=yhrun true")
+    time.sleep(LINGER_SECONDS)
+    return holdings(cluster)
 
 
 def verdict(work: str, count: int) -> Row:
@@ -179,7 +179,7 @@ def verdict(work: str, count: int) -> Row:
 
 
 def run_storm(cluster: Cluster, jobs: int) -> Iterator[Row]:
-    before, saboteur = settle(cluster, None), Saboteur(cluster)
+    before, saboteur = settle(cluster), Saboteur(cluster)
     victims = ((["ctl", "ctl", "backup"], 6), (["munge"], 20), (NODES[:16], 1), (NODES[16:], 1))
     with ThreadPoolExecutor(len(victims)) as threads:
         working = [threads.submit(saboteur.harass, seed, *each)
@@ -191,7 +191,7 @@ def run_storm(cluster: Cluster, jobs: int) -> Iterator[Row]:
             saboteur.enough.set()
         for each in working:
             each.result()
-    after = settle(cluster, before)
+    after = settle(cluster)
 
     runs = Counter((cluster.directory / "ran").read_text().splitlines())
     lost = acknowledged - {run.split()[0] for run in runs}

@@ -1,7 +1,7 @@
 # What yhd and its supervisors share.
 yh_library(node_common
   SOURCES *.c binding/*.c usage/*.c
-  PROTOS hardware.proto node.proto pmix.proto
+  PROTOS criu.proto hardware.proto node.proto pmix.proto
   USES wire ebpf)
 
 yh_library(node SOURCES daemon/*.c daemon/*/*.c USES node_common conf fanout)

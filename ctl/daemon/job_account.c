@@ -50,6 +50,7 @@ Yh__Granted__Job *grant_describe_job(const struct job *job, struct job_account *
 	message->restarts = job->run;
 	message->account = job_terms(job)->account;
 	message->qos = job_terms(job)->qos;
+	message->restart_directory = job_course(job)->restart_directory;
 	return message;
 }
 

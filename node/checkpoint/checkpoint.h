@@ -48,7 +48,7 @@ int criu_serve_action(const char *action);
 /* vet.c */
 /* While they are frozen: they are all the owner's, and have nothing that it takes root to remake. */
 int vet_dumped(const struct owner *owner, pid_t root, struct error *error);
-int vet_image(const char *workplace, unsigned sockets, struct error *error);
+int vet_image(const char *workplace, struct error *error);
 /* Before they run: the owner could have opened each of their files in the same way. */
 int vet_restored(const struct owner *owner, struct error *error);
 

@@ -58,7 +58,6 @@ static bool join(pid_t guardian, const char *kind)
 struct outlets {
 	struct strings options; /* for CRIU */
 	struct buffer lines;
-	unsigned sockets;
 };
 
 static long number_after(const struct buffer *text, const char *label, size_t size)
@@ -84,7 +83,6 @@ static void note_outlet(struct outlets *outlets, const struct subject *subject, 
 	} else if (fd == pmi && S_ISSOCK(file.st_mode)) {
 		strings_add(&outlets->options, xasprintf("--external=unix[%lu]", file.st_ino));
 		buffer_printf(&outlets->lines, "%d %s\n", OUTLET_PMI, name);
-		outlets->sockets++;
 	} else if (subject->script && strncmp(name, subject->script, strlen(subject->script)) == 0) {
 		read_proc(pid, info, &text);
 		buffer_text(&text);
@@ -122,7 +120,7 @@ static int run_criu(const struct subject *subject, pid_t pid, const char *workpl
 	strings_add(&outlets.options, xstrdup("--leave-running"));
 	int result = vet_dumped(&subject->owner, pid, error)
 			     ?: criu_run("dump", workplace, &subject->owner, pid, &outlets.options, error)
-			     ?: vet_image(workplace, outlets.sockets, error)
+			     ?: vet_image(workplace, error)
 			     ?: file_write_whole(list, buffer_bytes(&outlets.lines), error);
 
 	strings_release(&outlets.options);

@@ -10,6 +10,8 @@
 
 #include "base/file.h"
 #include "node/checkpoint/checkpoint.h"
+#include "node/criu.pb-c.h"
+#include "wire/message.h"
 
 static bool shares_namespace(pid_t pid, const char *kind)
 {
@@ -62,11 +64,20 @@ int vet_dumped(const struct owner *owner, pid_t root, struct error *error)
 /* CRIU's fd_types. The others are bound to names, or reach beyond the task. */
 enum { REGULAR = 1, PIPE, UNIX_SOCKET = 5, EVENTFD, EPOLL, SIGNALFD = 9, TIMERFD = 17, MEMFD };
 
-/* files.img has 8 bytes of magic, and then messages after their lengths. Each begins with its type. */
-int vet_image(const char *workplace, unsigned sockets, struct error *error)
+static bool is_harmless(struct bytes entry)
 {
-	const uint32_t harmless = 1 << REGULAR | 1 << PIPE | 1 << EVENTFD | 1 << EPOLL |
-				  1 << SIGNALFD | 1 << TIMERFD | 1 << MEMFD;
+	const uint32_t types = 1 << REGULAR | 1 << PIPE | 1 << EVENTFD | 1 << EPOLL | 1 << SIGNALFD |
+			       1 << TIMERFD | 1 << MEMFD;
+	AUTO_MESSAGE Yh__CriuFile *file = message_unpack(&yh__criu_file__descriptor, entry);
+
+	if (file && file->type == UNIX_SOCKET)
+		return file->socket && !file->socket->name.len;
+	return file && file->type <= MEMFD && types & 1u << file->type;
+}
+
+/* files.img has 8 bytes of magic, and then messages after their lengths. */
+int vet_image(const char *workplace, struct error *error)
+{
 	AUTO_CLOSE int directory = open(workplace, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	AUTO_BUFFER struct buffer files = {0};
 	struct stat status;
@@ -76,14 +87,10 @@ int vet_image(const char *workplace, unsigned sockets, struct error *error)
 		return FAIL(error, ENOTSUP, "it has a file open that has been deleted");
 	if (file_read(directory, "files.img", 256 * MIB, &files) < 0)
 		return FAIL(error, EBADMSG, "CRIU has left no list of its files");
-	for (size_t at = 8; at + sizeof(size) + 2 <= buffer_size(&files); at += sizeof(size) + size) {
-		const uint8_t *entry = buffer_data(&files) + at;
-		unsigned type = entry[sizeof(size)] == 0x08 ? entry[sizeof(size) + 1] : 0;
-
-		memcpy(&size, entry, sizeof(size));
-		if (type == UNIX_SOCKET && sockets)
-			sockets--;
-		else if (type > MEMFD || !(harmless & 1u << type))
+	for (size_t at = 8; at + sizeof(size) <= buffer_size(&files); at += size) {
+		memcpy(&size, buffer_data(&files) + at, sizeof(size));
+		at += sizeof(size);
+		if (size > buffer_size(&files) - at || !is_harmless((struct bytes){buffer_data(&files) + at, size}))
 			return FAIL(error, ENOTSUP,
 				    "it has a socket, terminal or named pipe, which cannot be saved");
 	}

@@ -8,9 +8,9 @@ from harness import BUILD
 
 # These check what is asked of them, job by job or row by row, and have tests of their own for it.
 OPEN_TO_ALL = set(
-    "ping allocate rehearse explain manage_jobs locate list_jobs await_jobs list_nodes list_steps "
-    "list_settings diagnose plan_tree accounting inspect set_trigger clear_triggers list_triggers "
-    "restart".split()
+    """ping allocate rehearse explain manage_jobs locate list_jobs await_jobs list_nodes list_steps
+    list_settings diagnose plan_tree accounting inspect set_trigger clear_triggers list_triggers
+    restart""".split()
 )
 
 

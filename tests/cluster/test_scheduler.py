@@ -156,7 +156,8 @@ def test_jobs_get_the_fewest_switches_and_may_wait_for_fewer(new_cluster):
     for count, nodes in (2, "cn[4-5]"), (3, "cn[6-8]"), (4, "cn[6-9]"):
         wait_until(lambda: len(cluster.queue("%i")) == 1, "the last job to leave")
         assert nodes_for(f"-N{count}") == nodes
-    last = cluster.hold("-w cn[6,9]")
+    cluster.hold("-w cn9")
+    last = cluster.hold("-w cn6")
     patient = submit(cluster, f"-N3 --switches=1 {SLEEP}")
     assert "under at most 1 switch" in cluster.run(f"yhqueue --why {patient}").out
     cluster.run(f"yhcancel {last}")

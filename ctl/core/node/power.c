@@ -10,8 +10,6 @@
 #include "wire/message.h"
 
 #define MINUTE (60 * SECOND)
-/* Idle times run out on multiples of this, so that many nodes share a program. */
-#define TICK SECOND
 /* Between looks at a node that has idled for long enough, but is not in service. */
 #define RECHECK (5 * SECOND)
 
@@ -21,49 +19,6 @@ struct round {
 	struct bitmap *suspended, *resumed, *failed;
 	int64_t next;
 };
-
-static void watch_by(struct core *core, int64_t moment)
-{
-	if (conf_saves_power(core->conf) && moment < alarm_time(&core->power_alarm))
-		agenda_set(&core->agenda, &core->power_alarm, moment);
-}
-
-void power_review(struct core *core)
-{
-	watch_by(core, core->now.steady);
-}
-
-static int64_t bedtime(const struct core *core, const struct node *node)
-{
-	uint32_t seconds = core->conf->power.idle_time;
-
-	if (seconds == CONF_UNLIMITED || node->conf->stays_awake)
-		return NEVER;
-	return roundup(node->idle_since + seconds * SECOND, TICK);
-}
-
-void power_note_idle(struct core *core, const struct node *node)
-{
-	watch_by(core, node->power == POWER_ON ? bedtime(core, node) : core->now.steady);
-}
-
-/* A program that is still due is called off, in place of running its opposite. */
-void power_note_change(struct core *core, struct node *node, enum power power)
-{
-	struct slumber *slumber = &node->slumber;
-
-	if (!slumber->is_managed)
-		return;
-	slumber->program_is_due = power != POWER_ON && !slumber->program_is_due &&
-				  (power == POWER_SAVE || node->power == POWER_SAVE);
-	if (power == POWER_ON) {
-		slumber->deadline = 0;
-		node->idle_since = core->now.steady;
-	} else if (power == POWER_UP && !slumber->program_is_due) {
-		slumber->deadline = core->now.steady + core->conf->power.resume_timeout * SECOND;
-	}
-	power_review(core);
-}
 
 static bool has_sleepers(const struct core *core, const struct job *job)
 {
@@ -136,7 +91,7 @@ static void consider_suspending(struct round *round, struct node *node)
 	const struct conf_power *power = &core->conf->power;
 	bool is_on = node->power == POWER_ON;
 
-	if (!node_is_unused(node) || (is_on && !is_due(round, bedtime(core, node))))
+	if (!node_is_unused(node) || (is_on && !is_due(round, power_bedtime(core, node))))
 		return;
 	if (is_on && !(node->known && node_is_expected(node))) {
 		is_due(round, core->now.steady + RECHECK);
@@ -199,5 +154,5 @@ void power_watch(struct core *core)
 	run_program(core, "SuspendProgram", power->suspend_program, suspended);
 	run_program(core, "ResumeProgram", power->resume_program, resumed);
 	run_program(core, "ResumeFailProgram", power->failure_program, failed);
-	watch_by(core, round.next);
+	power_watch_by(core, round.next);
 }

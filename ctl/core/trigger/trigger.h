@@ -25,12 +25,14 @@ struct triggers {
 /* trigger.c */
 struct triggers *triggers_create(void);
 void triggers_destroy(struct triggers *triggers);
+int trigger_add(struct core *core, const Yh__Trigger *facts);
 void trigger_remove(struct core *core, struct trigger *trigger);
 void triggers_save(const struct core *core, record_sink *sink, void *owner);
 int triggers_restore(struct core *core, const Yh__TriggerList *stored, bool keep);
 /* It borrows the triggers. The caller frees `each`. */
 Yh__TriggerList triggers_list(const struct core *core);
 
+/* set.c */
 /* The program is to run as `uid`. A request that comes again with its token does nothing. */
 int core_set_trigger(struct core *core, const Yh__Trigger *request, uint32_t uid,
 		     const uint8_t *token, struct error *error);
