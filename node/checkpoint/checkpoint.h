@@ -50,7 +50,7 @@ int criu_serve_action(const char *action);
 int vet_dumped(const struct owner *owner, pid_t root, struct error *error);
 int vet_image(const char *workplace, struct error *error);
 /* Before they run: the owner could have opened each of their files in the same way. */
-int vet_restored(const struct owner *owner, struct error *error);
+int vet_restored(const struct owner *owner, const char *log, struct error *error);
 
 /* dump.c */
 struct subject {

@@ -79,6 +79,7 @@ int criu_run(const char *verb, const char *workplace, const struct owner *owner,
 
 int criu_serve_action(const char *action)
 {
+	AUTO_FREE char *log = xasprintf("%s/" LOG_FILE, getenv("YH_WORKPLACE"));
 	struct owner owner;
 	struct error error;
 	int result = 0;
@@ -88,7 +89,7 @@ int criu_serve_action(const char *action)
 	if (strcmp(action, "post-dump") == 0)
 		result = vet_dumped(&owner, (pid_t)strtol(getenv("YH_ROOT") ?: "", NULL, 10), &error);
 	else if (strcmp(action, "post-restore") == 0)
-		result = vet_restored(&owner, &error);
+		result = vet_restored(&owner, log, &error);
 	if (result < 0) {
 		AUTO_FREE char *path = xasprintf("%s/" REFUSAL_FILE, getenv("YH_WORKPLACE"));
 

@@ -20,6 +20,8 @@ static int call_daemon(const char *spool, struct error *error)
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
 
 	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" IMAGE_SOCKET, directory);
+	if (directory < 0)
+		return FAIL_ERRNO(error, "cannot reach SlurmdSpoolDir %s", spool);
 	if (connect(call, (struct sockaddr *)&address, sizeof(address)) < 0)
 		return FAIL_ERRNO(error, "it needs a yhd that runs as root with cgroups");
 	return take_fd(&call);

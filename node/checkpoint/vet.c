@@ -98,13 +98,16 @@ int vet_image(const char *workplace, struct error *error)
 }
 
 /* The mode of a link in /proc says how its file is open. */
-static int vet_link(const struct owner *owner, const char *link, struct error *error)
+static int vet_link(const struct owner *owner, const char *log, const char *link, struct error *error)
 {
 	char path[PATH_MAX] = "";
 	struct stat manner, file, found;
 	struct statfs system;
 
 	if (readlink(link, path, sizeof(path) - 1) < 0 || *path != '/')
+		return 0;
+	/* CRIU closes these two before the task runs, and neither gives away anything. */
+	if (strcmp(path, "/proc") == 0 || strcmp(path, log) == 0)
 		return 0;
 	if (lstat(link, &manner) < 0 || stat(link, &file) < 0 || statfs(link, &system) < 0)
 		return FAIL_ERRNO(error, "cannot examine %s", path);
@@ -121,13 +124,14 @@ static int vet_link(const struct owner *owner, const char *link, struct error *e
 		   faccessat(fd, "", is_open ? mode : X_OK, AT_EMPTY_PATH | AT_EACCESS) == 0;
 
 	owner_leave();
+	/* What a file in /proc gives depends on who has opened it. */
 	if (!may || system.f_type == PROC_SUPER_MAGIC)
 		return FAIL(error, EACCES, "it would have %s open, as its user may not", path);
 	return 0;
 }
 
 /* This runs in their PID namespace, where all else is of our own session. */
-int vet_restored(const struct owner *owner, struct error *error)
+int vet_restored(const struct owner *owner, const char *log, struct error *error)
 {
 	glob_t links = {0};
 	int result = 0;
@@ -136,7 +140,7 @@ int vet_restored(const struct owner *owner, struct error *error)
 		result = FAIL(error, EIO, "cannot list its files");
 	for (size_t i = 0; result == 0 && i < links.gl_pathc; i++)
 		if (getsid((pid_t)strtol(links.gl_pathv[i] + strlen("/proc/"), NULL, 10)) != getsid(0))
-			result = vet_link(owner, links.gl_pathv[i], error);
+			result = vet_link(owner, log, links.gl_pathv[i], error);
 	globfree(&links);
 	return result;
 }

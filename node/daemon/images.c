@@ -135,7 +135,7 @@ static int add_subject(const struct node *node, const Yh__ImageOrder *order,
 		strings_add(arguments, berth_roll(slot->number));
 		strings_add(arguments, xstrdup(slot->cgroup));
 		if (step->step == YH__STEP_NUMBER__BATCH_STEP)
-			strings_add(arguments, xasprintf("%s/", node->scripts.spool));
+			strings_add(arguments, xasprintf("%s/", node->spool));
 		return 0;
 	}
 	return FAIL(error, ESRCH, "it is not running");

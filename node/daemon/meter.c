@@ -16,7 +16,6 @@ struct meter {
 	struct node *node;
 	struct probes *probes; /* or NULL */
 	struct finals *finals;
-	char *spool; /* in full, for supervisors */
 	char *next_roll;
 	struct loop_timer sampling;
 };
@@ -42,7 +41,6 @@ struct meter *meter_create(struct node *node, bool has_cgroups)
 	meter->node = node;
 	meter->probes = open_probes(has_cgroups);
 	meter->finals = finals_open("usage", node->ledger);
-	meter->spool = get_current_dir_name();
 	return meter;
 }
 
@@ -53,7 +51,6 @@ void meter_destroy(struct meter *meter)
 	loop_timer_stop(meter->node->loop, &meter->sampling);
 	probes_destroy(meter->probes);
 	finals_destroy(meter->finals);
-	free(meter->spool);
 	free(meter->next_roll);
 	free(meter);
 }
@@ -68,7 +65,7 @@ void meter_brief(struct meter *meter, uint32_t slot, Yh__Parcel__Setup *setup)
 	AUTO_FREE char *roll = berth_roll(slot);
 
 	free(meter->next_roll);
-	setup->roll = meter->next_roll = xasprintf("%s/%s", meter->spool ?: "", roll);
+	setup->roll = meter->next_roll = xasprintf("%s/%s", meter->node->spool, roll);
 	if (meter->probes) {
 		setup->probe_links = meter->probes->link_ids;
 		setup->n_probe_links = PROBE_LINKS;

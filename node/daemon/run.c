@@ -116,7 +116,7 @@ static int enter_spool(struct node *node, struct error *error)
 
 	if (result < 0)
 		return result;
-	if (chdir(spool) < 0 || stat(".", &status) < 0)
+	if (chdir(spool) < 0 || stat(".", &status) < 0 || !(node->spool = getcwd(NULL, 0)))
 		return FAIL_ERRNO(error, "cannot enter SlurmdSpoolDir %s", spool);
 	if (status.st_mode & S_IWOTH)
 		return FAIL(error, EPERM, "SlurmdSpoolDir %s is writable by everyone", spool);
@@ -223,6 +223,7 @@ static void release(struct run *run)
 	message_free(node->hardware);
 	free(node->paths);
 	free(run->cgroup);
+	free(node->spool);
 	free(run->program);
 }
 

@@ -40,7 +40,6 @@ struct script_list {
 	struct list all;
 	int fd; /* -1 if the file must be written anew */
 	unsigned appends;
-	char *spool; /* in full, for supervisors */
 };
 
 /* batch/reports.c */
@@ -56,6 +55,7 @@ struct node {
 	struct node_settings settings;
 	Yh__Hardware *hardware;
 	struct loop *loop;
+	char *spool; /* the working directory, in full, for supervisors */
 	char *paths; /* as in Register */
 	struct gate gate;
 	struct ledger *ledger;

@@ -257,14 +257,15 @@ static void add_arguments(struct strings *arguments, const struct step *step, ui
 		strings_add(arguments, xstrdup(""));
 }
 
-/* Our working directory is the spool. A script's first argument is its new copy. */
-static void add_stand_in(struct strings *arguments, const Yh__Launch *launch, uint32_t rank)
+/* A script's first argument is its new copy. */
+static void add_stand_in(struct strings *arguments, const struct step *step, uint32_t rank)
 {
+	const Yh__Launch *launch = step->launch;
 	const char *directory = launch->restart_directory;
 
 	strings_add(arguments, file_beside_program(IMAGE_PROGRAM));
 	strings_add(arguments, xstrdup("resume"));
-	strings_add(arguments, file_absolute("."));
+	strings_add(arguments, xstrdup(step->setup->spool ?: ""));
 	strings_add(arguments, launch->restarts_script ? xasprintf("%s/" SCRIPT_IMAGE, directory)
 						       : xasprintf("%s/" TASK_IMAGE, directory, rank));
 	if (launch->restarts_script && launch->n_arguments)
@@ -360,7 +361,7 @@ struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
 			  step->launch->task_prolog);
 	if (step->launch->restart_directory)
-		add_stand_in(&recipe->arguments, step->launch, step->ranks[task]);
+		add_stand_in(&recipe->arguments, step, step->ranks[task]);
 	else
 		add_arguments(&recipe->arguments, step, step->ranks[task]);
 	if (!recipe->programs.count)

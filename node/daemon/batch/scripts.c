@@ -31,7 +31,7 @@ struct script *scripts_find(const struct node *node, const Yh__LedgerEntry *job)
 
 char *scripts_path(const struct node *node, const Yh__LedgerEntry *step)
 {
-	return xasprintf("%s/" DIRECTORY "/slurm_script.%u.%u.%04" PRIx64, node->scripts.spool,
+	return xasprintf("%s/" DIRECTORY "/slurm_script.%u.%u.%04" PRIx64, node->spool,
 			 step->job, step->run, step->issuer & UINT16_MAX);
 }
 
@@ -215,11 +215,10 @@ int scripts_recover(struct node *node, struct error *error)
 	int result = file_make_directories(DIRECTORY, 0711, error);
 	struct frame frame;
 
-	node->scripts.spool = get_current_dir_name();
 	if (result < 0)
 		return result;
-	result = node->scripts.spool ? file_read(AT_FDCWD, LIST, SIZE_MAX, &contents) : -errno;
-	if (result < 0 && (result != -ENOENT || !node->scripts.spool))
+	result = file_read(AT_FDCWD, LIST, SIZE_MAX, &contents);
+	if (result < 0 && result != -ENOENT)
 		return FAIL(error, -result, "cannot read " LIST ": %s", strerror(-result));
 	while (frame_take(&contents, ENTRY_LIMIT, &frame) > 0) {
 		AUTO_MESSAGE Yh__ScriptEntry *entry =
@@ -239,5 +238,4 @@ void scripts_release(struct node *node)
 	LIST_FOR_EACH(struct script, script, &node->scripts.all, item)
 		forget(script);
 	close_fd(&node->scripts.fd);
-	free(node->scripts.spool);
 }
