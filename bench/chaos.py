@@ -21,16 +21,25 @@ from setting import Setting
 (CHAOS,) = CASES = ("chaos",)
 
 SHAPE, JOBS, ARRAY_SIZE = Shape(nodes=32, cpus=2), 5000, 10
-KEYS = ("SlurmctldTimeout=3", "SlurmdTimeout=4", "MessageTimeout=2", "KillWait=1",
-        "ReturnToService=2", "MinJobAge=3600", "MaxJobCount=100000")
+KEYS = (
+    "SlurmctldTimeout=3",
+    "SlurmdTimeout=4",
+    "MessageTimeout=2",
+    "KillWait=1",
+    "ReturnToService=2",
+    "MinJobAge=3600",
+    "MaxJobCount=100000",
+)
 NODES = [f"cn{number}" for number in range(SHAPE.nodes)]
 ADDRESSES = {"ctl": "198.18.0.1", "backup": "198.18.0.3"}  # under yhcluster --netns
 LONGEST_HARM_SECONDS, SETTLING_SECONDS = 7, 60
 LINGER_SECONDS = 8  # for the connections that nodes keep in case they have more to report
 MOST_IDLE_BERTHS = 5  # four that are vacant, and the spare supervisor's
 
-NOTE = ("echo ${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}.${SLURM_ARRAY_TASK_ID:-0} "
-        "${SLURM_RESTART_COUNT:-0} >>ran")
+NOTE = (
+    "echo ${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}.${SLURM_ARRAY_TASK_ID:-0} "
+    "${SLURM_RESTART_COUNT:-0} >>ran"
+)
 KINDS = (  # options, what follows the note, and weight
     ((), "true", 10),
     ((), "sleep 1", 4),
@@ -43,8 +52,12 @@ KINDS = (  # options, what follows the note, and weight
 def inside(cluster: Cluster, host: str, *command: str) -> subprocess.CompletedProcess[str]:
     """Runs in a host's network, or with "" in that of the commands."""
     return subprocess.run(
-        ["nsenter", f"--net={cluster.directory / host}/netns", *command], text=True,
-        env=cluster.environment, cwd=cluster.directory, capture_output=True)
+        ["nsenter", f"--net={cluster.directory / host}/netns", *command],
+        text=True,
+        env=cluster.environment,
+        cwd=cluster.directory,
+        capture_output=True,
+    )
 
 
 def pid_of(cluster: Cluster, daemon: str) -> int:
@@ -72,8 +85,12 @@ class Saboteur:
         clusters.wait_until(lambda: self.start(daemon), f"{daemon} to start", pause=0.2)
 
     def start(self, daemon: str) -> bool:
-        done = subprocess.run(["yhcluster", "start", daemon], env=self.cluster.environment,
-                              capture_output=True, text=True)
+        done = subprocess.run(
+            ["yhcluster", "start", daemon],
+            env=self.cluster.environment,
+            capture_output=True,
+            text=True,
+        )
         return done.returncode == 0 or "already running" in done.stderr
 
     @contextlib.contextmanager
@@ -97,7 +114,7 @@ class Saboteur:
         while not self.enough.wait(chance.uniform(0, calm_seconds)):
             daemon = chance.choice(daemons)
             is_munge = daemon == "munge"  # which all share, and which has no network
-            harm = chance.choice([self.killed, self.paused, self.cut_off][:3 - is_munge])
+            harm = chance.choice([self.killed, self.paused, self.cut_off][: 3 - is_munge])
             self.harms["node" if daemon in NODES else daemon] += 1
             with harm(daemon):
                 time.sleep(chance.uniform(0.1, 1 if is_munge else LONGEST_HARM_SECONDS))
@@ -109,8 +126,16 @@ def submit_all(cluster: Cluster, jobs: int) -> tuple[set[str], int]:
     acknowledged: set[str] = set()
     while len(acknowledged) < jobs:
         options, work, _ = chance.choices(KINDS, [weight for *_, weight in KINDS])[0]
-        done = inside(cluster, "", "yhbatch", "--parsable", "-o", "/dev/null", *options,
-                      f"--wrap={NOTE}; {work}")
+        done = inside(
+            cluster,
+            "",
+            "yhbatch",
+            "--parsable",
+            "-o",
+            "/dev/null",
+            *options,
+            f"--wrap={NOTE}; {work}",
+        )
         tasks = ARRAY_SIZE if any("array" in option for option in options) else 1
         if done.returncode != 0:
             failures += 1
@@ -152,8 +177,10 @@ def holdings(cluster: Cluster) -> dict[str, int]:
     for process in machine.PROC.glob("[0-9]*"):
         with contextlib.suppress(OSError):
             processes += (process / "ns/net").stat().st_ino in networks
-    descriptors = sum(len(os.listdir(machine.PROC / f"{pid_of(cluster, daemon)}/fd"))
-                      for daemon in (*NODES, *ADDRESSES))
+    descriptors = sum(
+        len(os.listdir(machine.PROC / f"{pid_of(cluster, daemon)}/fd"))
+        for daemon in (*NODES, *ADDRESSES)
+    )
     return {
         "processes": processes,
         "cgroups": sum(map(stray_cgroups, spools)),
@@ -168,8 +195,19 @@ def settle(cluster: Cluster) -> dict[str, int]:
     while ask(cluster, "yhqueue", "-h", "-o", "%i") and time.monotonic() < deadline:
         time.sleep(0.5)
     for node in NODES:
-        inside(cluster, "", "timeout", "60", "yhbatch", "-W", "-w", node, "-o", "/dev/null",
-               "--wrap=yhrun true")
+        inside(
+            cluster,
+            "",
+            "timeout",
+            "60",
+            "yhbatch",
+            "-W",
+            "-w",
+            node,
+            "-o",
+            "/dev/null",
+            "--wrap=yhrun true",
+        )
     time.sleep(LINGER_SECONDS)
     return holdings(cluster)
 
@@ -182,8 +220,9 @@ def run_storm(cluster: Cluster, jobs: int) -> Iterator[Row]:
     before, saboteur = settle(cluster), Saboteur(cluster)
     victims = ((["ctl", "ctl", "backup"], 6), (["munge"], 20), (NODES[:16], 1), (NODES[16:], 1))
     with ThreadPoolExecutor(len(victims)) as threads:
-        working = [threads.submit(saboteur.harass, seed, *each)
-                   for seed, each in enumerate(victims)]
+        working = [
+            threads.submit(saboteur.harass, seed, *each) for seed, each in enumerate(victims)
+        ]
         try:
             acknowledged, failures = submit_all(cluster, jobs)
             clusters.wait_until(lambda: has_nearly_drained(cluster), "a short queue", pause=1)
@@ -195,12 +234,20 @@ def run_storm(cluster: Cluster, jobs: int) -> Iterator[Row]:
 
     runs = Counter((cluster.directory / "ran").read_text().splitlines())
     lost = acknowledged - {run.split()[0] for run in runs}
-    terms = sum((cluster.directory / name / "log").read_text().count(" is listening on ")
-                for name in ADDRESSES)
+    terms = sum(
+        (cluster.directory / name / "log").read_text().count(" is listening on ")
+        for name in ADDRESSES
+    )
     harms = ", ".join(f"{count} of {name}" for name, count in sorted(saboteur.harms.items()))
-    yield Row(CHAOS, f"jobs acknowledged, with faults: {harms}", "", {YHRM: [len(acknowledged)]},
-              None, f"{terms - 1} changes of controller, {failures} submissions refused, "
-              f"{sum(not run.endswith(' 0') for run in runs)} runs after a requeue")
+    yield Row(
+        CHAOS,
+        f"jobs acknowledged, with faults: {harms}",
+        "",
+        {YHRM: [len(acknowledged)]},
+        None,
+        f"{terms - 1} changes of controller, {failures} submissions refused, "
+        f"{sum(not run.endswith(' 0') for run in runs)} runs after a requeue",
+    )
     yield verdict("of those, jobs that never ran", len(lost))
     yield verdict("runs that began twice", sum(count > 1 for count in runs.values()))
     yield verdict("jobs that have not ended", len(ask(cluster, "yhqueue", "-h", "-o", "%i")))

@@ -169,7 +169,7 @@ struct conf {
 	bool controller_binds_address, node_binds_address; /* NoCtldInAddrAny, NoInAddrAny */
 
 	char *state_directory;
-	char *checkpoint_directory; /* JobCheckpointDir, or NULL */
+	char *checkpoint_directory;			       /* JobCheckpointDir, or NULL */
 	char *controller_pid_file, *controller_log_file;       /* see conf_controller_path */
 	char *spool_directory, *node_pid_file, *node_log_file; /* see conf_node_path */
 	char *temporary_directory;			       /* TmpFS, likewise */

@@ -12,6 +12,7 @@
 #include "ctl/daemon/acct/archivist.h"
 #include "ctl/daemon/acct/ledger.h"
 #include "ctl/daemon/acct/upkeep.h"
+#include "ctl/daemon/checkpoint/checkpoints.h"
 #include "ctl/daemon/committer.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/directory.h"
@@ -23,7 +24,6 @@
 #include "ctl/daemon/runner.h"
 #include "ctl/daemon/settings.h"
 #include "ctl/daemon/tenure.h"
-#include "ctl/daemon/checkpoint/checkpoints.h"
 
 static int restore_record(void *core, int64_t key, struct bytes record, struct error *error)
 {

@@ -5,12 +5,12 @@
 
 #include "cli/command.h"
 #include "cli/job/binding.h"
+#include "cli/job/checkpoint.h"
 #include "cli/job/rehearsal.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
 #include "cli/job/terms.h"
 #include "cli/lacking.h"
-#include "cli/job/checkpoint.h"
 
 #define SETS_OWN(setter, member) SETS(setter, struct submission, member)
 #define SETS_SCRIPT(setter, member) SETS(setter, struct submission, job.launch.step.member)
@@ -102,7 +102,7 @@ static struct command describe_command(struct submission *submission)
 			   {&chosen_id_group, &launch->terms},
 			   {&batch_terms_group, &launch->terms},
 			   {&resource_group, &launch->demand},
-			{&checkpoint_group, &launch->demand},
+			   {&checkpoint_group, &launch->demand},
 			   {&job_binding_group, &launch->binding},
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},

@@ -11,7 +11,8 @@ static int set_interval(void *field, const char *value, struct error *error)
 	uint32_t seconds = 0;
 	int result = duration_parse(value, &seconds, error);
 
-	MESSAGE_SET((Yh__Demand *)field, checkpoint_interval, seconds == DURATION_UNLIMITED ? 0 : seconds);
+	MESSAGE_SET((Yh__Demand *)field, checkpoint_interval,
+		    seconds == DURATION_UNLIMITED ? 0 : seconds);
 	return result;
 }
 

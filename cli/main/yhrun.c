@@ -4,12 +4,12 @@
 
 #include "cli/het/parts.h"
 #include "cli/job/binding.h"
+#include "cli/job/checkpoint.h"
 #include "cli/job/rehearsal.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
 #include "cli/job/terms.h"
 #include "cli/lacking.h"
-#include "cli/job/checkpoint.h"
 
 static const struct option_variable variables[] = {
 	JOB_VARIABLES("SLURM_"),
@@ -58,7 +58,7 @@ static struct command describe_command(struct job_request *request, struct step_
 			   {&rehearsal_group, request},
 			   {&terms_group, &request->launch.terms},
 			   {&resource_group, &request->launch.demand},
-			{&checkpoint_group, &request->launch.demand},
+			   {&checkpoint_group, &request->launch.demand},
 			   {&step_group, step},
 			   {&binding_group, &request->launch.binding},
 			   {&tree_group, &request->launch},

@@ -48,7 +48,8 @@ static _Noreturn void watch_yhrun(int news, const char *resumed_step, char **giv
 	if (yhrun > 0 && poll(events, ARRAY_SIZE(events), -1) > 0 && !events[0].revents)
 		kill(yhrun, SIGTERM);
 	waitpid(yhrun, &status, 0);
-	dprintf(news, "%c%d\n", STATUS_MARK, WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+	dprintf(news, "%c%d\n", STATUS_MARK,
+		WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
 	_exit(EXIT_SUCCESS);
 }
 

@@ -65,7 +65,8 @@ bool core_reattach(struct core *core, const struct applicant *applicant,
 		   const Yh__Request *request);
 int core_allocate(struct core *core, const struct applicant *applicant, const struct user *user,
 		  const Yh__Allocate *request, struct error *error);
-/* Queues a batch job that has concluded, under its old id, as the run `saved->run`, to go on from its image. */
+/* Queues a batch job that has concluded, under its old id, as the run `saved->run`, to go on from
+ * its image. */
 int core_revive(struct core *core, const struct applicant *applicant, const struct user *user,
 		uint32_t id, const Yh__Store__SavedJob *saved, struct error *error);
 int core_create_step(struct core *core, const struct applicant *applicant,

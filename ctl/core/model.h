@@ -418,7 +418,8 @@ struct core {
 	struct list releases_due, releases_awaited;
 	bool pings_wanted;
 	bool health_check_wanted;
-	bool wants_checkpoints; /* the driver is to look for those that will be due, and clear this */
+	bool wants_checkpoints; /* the driver is to look for those that will be due, and clear this
+				 */
 	struct list errands;
 	struct rangeset hooks_due;		 /* ids of jobs */
 	struct rangeset scripts_due, duties_due; /* likewise */

@@ -12,13 +12,13 @@
 #include "ctl/daemon/acct/archivist.h"
 #include "ctl/daemon/batch/launcher.h"
 #include "ctl/daemon/call.h"
+#include "ctl/daemon/checkpoint/checkpoints.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/hooks.h"
 #include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/notice.h"
 #include "ctl/daemon/runner.h"
 #include "ctl/store/store.h"
-#include "ctl/daemon/checkpoint/checkpoints.h"
 
 /* How long changes that nobody waits for may look for a commit to ride with. */
 #define LAZY_DELAY (2 * SECOND)

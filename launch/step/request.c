@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/set/hostlist.h"
 #include "launch/step/binding.h"
 #include "launch/step/components.h"
@@ -12,7 +13,6 @@
 #include "wire/launch.h"
 #include "wire/limits.h"
 #include "wire/message.h"
-#include "base/file.h"
 
 /* The launch of a step or of one of its components, with what that borrows. */
 struct draft {

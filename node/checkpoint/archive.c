@@ -54,7 +54,8 @@ static int push_file(struct channel *channel, int directory, const char *name)
 	int result = file < 0 ? -errno : push(channel, name, strlen(name), STREAM(TAG_PUSH));
 
 	for (ssize_t size; result == 0 && (size = read(file, channel->plain, PIECE));)
-		result = size < 0 ? -errno : push(channel, channel->plain, size, STREAM(TAG_MESSAGE));
+		result = size < 0 ? -errno
+				  : push(channel, channel->plain, size, STREAM(TAG_MESSAGE));
 	return result;
 }
 
@@ -80,12 +81,14 @@ int archive_write(int archive, const char *directory, const struct key *key, uid
 	result = result ?: push(channel, "", 0, STREAM(TAG_FINAL));
 	if (result == 0 && fsync(archive) < 0)
 		result = -errno;
-	return result < 0 ? FAIL(error, -result, "cannot write its image: %s", strerror(-result)) : 0;
+	return result < 0 ? FAIL(error, -result, "cannot write its image: %s", strerror(-result))
+			  : 0;
 }
 
 static bool take(struct channel *channel, void *data, size_t size)
 {
-	bool is_whole = pread(channel->archive, data, size, (off_t)channel->offset) == (ssize_t)size;
+	bool is_whole =
+		pread(channel->archive, data, size, (off_t)channel->offset) == (ssize_t)size;
 
 	channel->offset += size;
 	return is_whole;
@@ -100,7 +103,8 @@ static ssize_t pull(struct channel *channel, uint8_t *tag)
 		return -1;
 	length = le32toh(length);
 	if (length > sizeof(channel->sealed) || !take(channel, channel->sealed, length) ||
-	    STREAM(pull)(&channel->state, channel->plain, NULL, tag, channel->sealed, length, NULL, 0) < 0)
+	    STREAM(pull)(&channel->state, channel->plain, NULL, tag, channel->sealed, length, NULL,
+			 0) < 0)
 		return -1;
 	channel->plain[length - STREAM(ABYTES)] = '\0';
 	return (ssize_t)(length - STREAM(ABYTES));
@@ -116,7 +120,8 @@ int archive_read(int archive, const char *directory, const struct key *key, uid_
 	uint8_t tag = 0;
 
 	channel->archive = archive;
-	if (!take(channel, &head, sizeof(head)) || memcmp(head.magic, MAGIC, sizeof(head.magic)) != 0)
+	if (!take(channel, &head, sizeof(head)) ||
+	    memcmp(head.magic, MAGIC, sizeof(head.magic)) != 0)
 		return FAIL(error, EBADMSG, "it is not a checkpoint image");
 	STREAM(init_pull)(&channel->state, head.header, (uint8_t *)&own);
 	for (ssize_t size; (size = pull(channel, &tag)) >= 0;) {

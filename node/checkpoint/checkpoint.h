@@ -46,7 +46,8 @@ int criu_run(const char *verb, const char *workplace, const struct owner *owner,
 int criu_serve_action(const char *action);
 
 /* vet.c */
-/* While they are frozen: they are all the owner's, and have nothing that it takes root to remake. */
+/* While they are frozen: they are all the owner's, and have nothing that it takes root to remake.
+ */
 int vet_dumped(const struct owner *owner, pid_t root, struct error *error);
 int vet_image(const char *workplace, struct error *error);
 /* Before they run: the owner could have opened each of their files in the same way. */
@@ -65,7 +66,8 @@ int dump_tasks(const struct subject *subject, const struct key *key, struct erro
 int dump_conclude(const struct subject *subject, bool keeps, struct error *error);
 
 /* restore.c: serves one call, and lasts as long as the restored task. */
-#define GUARDIAN_NAME "ckpt:%d" /* of the first process in its PID namespace, by the caller's pid */
+#define GUARDIAN_NAME "ckpt:%d" /* of the first process in its PID namespace, by the caller's pid \
+				 */
 struct verdict {
 	int wait_status;
 	struct error failure; /* empty if it was restored */

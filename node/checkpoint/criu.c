@@ -56,8 +56,8 @@ int criu_run(const char *verb, const char *workplace, const struct owner *owner,
 	AUTO_FREE char *self = file_beside_program(IMAGE_PROGRAM);
 	AUTO_FREE char *who = owner_format(owner);
 	const char *const common[] = {
-		"criu", verb, "--no-default-config", "--images-dir", workplace, "--log-file",
-		LOG_FILE, "--manage-cgroups=ignore", "--action-script", self};
+		"criu",	      verb,	"--no-default-config",	   "--images-dir",    workplace,
+		"--log-file", LOG_FILE, "--manage-cgroups=ignore", "--action-script", self};
 
 	for (size_t i = 0; i < ARRAY_SIZE(common); i++)
 		strings_add(&arguments, xstrdup(common[i]));
@@ -87,13 +87,15 @@ int criu_serve_action(const char *action)
 	if (!owner_parse(getenv("YH_OWNER") ?: "", &owner))
 		return -EINVAL;
 	if (strcmp(action, "post-dump") == 0)
-		result = vet_dumped(&owner, (pid_t)strtol(getenv("YH_ROOT") ?: "", NULL, 10), &error);
+		result = vet_dumped(&owner, (pid_t)strtol(getenv("YH_ROOT") ?: "", NULL, 10),
+				    &error);
 	else if (strcmp(action, "post-restore") == 0)
 		result = vet_restored(&owner, log, &error);
 	if (result < 0) {
 		AUTO_FREE char *path = xasprintf("%s/" REFUSAL_FILE, getenv("YH_WORKPLACE"));
 
-		file_write_whole(path, (struct bytes){(uint8_t *)error.text, strlen(error.text)}, NULL);
+		file_write_whole(path, (struct bytes){(uint8_t *)error.text, strlen(error.text)},
+				 NULL);
 	}
 	return result;
 }

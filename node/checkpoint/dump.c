@@ -41,7 +41,8 @@ static pid_t find_guardian(const char *cgroup, pid_t task)
 
 	for (pid_t pid; (pid = (pid_t)strtol(rest, &rest, 10)) > 0;) {
 		read_proc(pid, "status", &status);
-		if (strstr(buffer_text(&status), name) && strstr(buffer_text(&status), "\nUid:\t0\t"))
+		if (strstr(buffer_text(&status), name) &&
+		    strstr(buffer_text(&status), "\nUid:\t0\t"))
 			return pid;
 	}
 	return 0;
@@ -83,7 +84,8 @@ static void note_outlet(struct outlets *outlets, const struct subject *subject, 
 	} else if (fd == pmi && S_ISSOCK(file.st_mode)) {
 		strings_add(&outlets->options, xasprintf("--external=unix[%lu]", file.st_ino));
 		buffer_printf(&outlets->lines, "%d %s\n", OUTLET_PMI, name);
-	} else if (subject->script && strncmp(name, subject->script, strlen(subject->script)) == 0) {
+	} else if (subject->script &&
+		   strncmp(name, subject->script, strlen(subject->script)) == 0) {
 		read_proc(pid, info, &text);
 		buffer_text(&text);
 		snprintf(name, sizeof(name), "file[%lx:%lx]", number_after(&text, "mnt_id:", 7),
@@ -139,8 +141,8 @@ static int await_child(pid_t child)
 static int run_criu_beside(const struct subject *subject, pid_t guardian, const char *workplace,
 			   struct error *error)
 {
-	struct error *shared =
-		mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct error *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+				    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	AUTO_BUFFER struct buffer children = {0};
 
 	if (shared == MAP_FAILED)
@@ -154,7 +156,8 @@ static int run_criu_beside(const struct subject *subject, pid_t guardian, const 
 		if (child)
 			_exit(await_child(child) < 0);
 		read_proc(1, "task/1/children", &children); /* of which the task is the eldest */
-		_exit(run_criu(subject, (pid_t)strtol(buffer_text(&children), NULL, 10), workplace, shared) < 0);
+		_exit(run_criu(subject, (pid_t)strtol(buffer_text(&children), NULL, 10), workplace,
+			       shared) < 0);
 	}
 	int result = await_child(child);
 
@@ -165,9 +168,9 @@ static int run_criu_beside(const struct subject *subject, pid_t guardian, const 
 
 static int open_draft(const struct subject *subject, uint32_t rank, struct error *error)
 {
-	AUTO_FREE char *path = subject->script
-				       ? xasprintf("%s/" SCRIPT_IMAGE DRAFT, subject->directory)
-				       : xasprintf("%s/" TASK_IMAGE DRAFT, subject->directory, rank);
+	AUTO_FREE char *path =
+		subject->script ? xasprintf("%s/" SCRIPT_IMAGE DRAFT, subject->directory)
+				: xasprintf("%s/" TASK_IMAGE DRAFT, subject->directory, rank);
 
 	owner_enter(&subject->owner);
 	int result = file_make_directories(subject->directory, 0755, error);
@@ -228,7 +231,8 @@ int dump_conclude(const struct subject *subject, bool keeps, struct error *error
 
 		if (name && !keeps)
 			unlinkat(dirfd(listing), draft, 0);
-		else if (name && renameat(dirfd(listing), draft, dirfd(listing), name) < 0 && errno != ENOENT)
+		else if (name && renameat(dirfd(listing), draft, dirfd(listing), name) < 0 &&
+			 errno != ENOENT)
 			result = FAIL_ERRNO(error, "cannot make %s/%s", subject->directory, name);
 	}
 	if (keeps && (!listing || fsync(dirfd(listing)) < 0))

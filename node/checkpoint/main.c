@@ -1,8 +1,7 @@
 /*
- * yhckpt, for yhd:      dump OWNER DIRECTORY ROLL CGROUP [SCRIPTS], or keep|discard OWNER DIRECTORY,
- *                       which say on stdout why they fail; and serve CGROUP, with a call as stdout
- *         for a task:   resume SPOOL ARCHIVE [SCRIPT]
- *         for CRIU:     with no argument, as its action script
+ * yhckpt, for yhd:      dump OWNER DIRECTORY ROLL CGROUP [SCRIPTS], or keep|discard OWNER
+ * DIRECTORY, which say on stdout why they fail; and serve CGROUP, with a call as stdout for a task:
+ * resume SPOOL ARCHIVE [SCRIPT] for CRIU:     with no argument, as its action script
  */
 #include <fcntl.h>
 #include <sodium.h>

@@ -39,7 +39,8 @@ static int identify(struct caller *caller, struct error *error)
 		return FAIL_ERRNO(error, "cannot tell who is calling");
 	for (size_t i = 0; i < size / sizeof(gid_t); i++)
 		buffer_printf(&caller->groups, "%s%u", i ? "," : "", groups[i]);
-	caller->owner = (struct owner){caller->peer.uid, caller->peer.gid, buffer_text(&caller->groups)};
+	caller->owner =
+		(struct owner){caller->peer.uid, caller->peer.gid, buffer_text(&caller->groups)};
 	return 0;
 }
 
@@ -73,7 +74,8 @@ static int take_place(const struct caller *caller, const char *node_group, struc
 
 	if (file_read(AT_FDCWD, path, MIB, &text) < 0)
 		return FAIL(error, ESRCH, "the caller has gone");
-	for (char *rest = (char *)buffer_text(&text), *line; result == 0 && (line = strsep(&rest, "\n"));)
+	for (char *rest = (char *)buffer_text(&text), *line;
+	     result == 0 && (line = strsep(&rest, "\n"));)
 		result = join_cgroup(line, node_group, error);
 	if (sched_getaffinity(caller->peer.pid, CPU_ALLOC_SIZE(MOST_CPUS), cpus) == 0)
 		sched_setaffinity(0, CPU_ALLOC_SIZE(MOST_CPUS), cpus);
@@ -87,11 +89,14 @@ static int receive(struct caller *caller, struct error *error)
 	_Alignas(struct cmsghdr) uint8_t room[CMSG_SPACE(sizeof(caller->fds))];
 	uint8_t is_there[CALL_DESCRIPTORS] = {0};
 	struct msghdr message = {.msg_iov = &(struct iovec){is_there, sizeof(is_there)},
-				 .msg_iovlen = 1, .msg_control = room, .msg_controllen = sizeof(room)};
+				 .msg_iovlen = 1,
+				 .msg_control = room,
+				 .msg_controllen = sizeof(room)};
 	struct pollfd ready = {caller->socket, POLLIN, 0};
 
-	if (poll(&ready, 1, CALL_SECONDS * 1000) <= 0 || recvmsg(caller->socket, &message, 0) <= 0 ||
-	    !CMSG_FIRSTHDR(&message) || CMSG_FIRSTHDR(&message)->cmsg_type != SCM_RIGHTS ||
+	if (poll(&ready, 1, CALL_SECONDS * 1000) <= 0 ||
+	    recvmsg(caller->socket, &message, 0) <= 0 || !CMSG_FIRSTHDR(&message) ||
+	    CMSG_FIRSTHDR(&message)->cmsg_type != SCM_RIGHTS ||
 	    CMSG_FIRSTHDR(&message)->cmsg_len != CMSG_LEN(sizeof(caller->fds)))
 		return FAIL(error, EPROTO, "the call is malformed");
 	memcpy(caller->fds, CMSG_DATA(CMSG_FIRSTHDR(&message)), sizeof(caller->fds));
@@ -108,11 +113,13 @@ static int run_criu(const struct caller *caller, const char *workplace, struct e
 	AUTO_BUFFER struct buffer list = {0};
 
 	file_read(AT_FDCWD, path, MIB, &list);
-	for (char *rest = (char *)buffer_text(&list), *line; (line = strsep(&rest, "\n")) && *line;) {
+	for (char *rest = (char *)buffer_text(&list), *line;
+	     (line = strsep(&rest, "\n")) && *line;) {
 		int fd = caller->fds[strtoul(line, &line, 10) % OUTLETS];
 
 		if (fd < 0)
-			return FAIL(error, EINVAL, "it was started with another --mpi, or as a script");
+			return FAIL(error, EINVAL,
+				    "it was started with another --mpi, or as a script");
 		strings_add(&options, xasprintf("--inherit-fd=fd[%d]:%s", fd, line + 1));
 	}
 	strings_add(&options, xstrdup("--restore-detached"));
@@ -147,7 +154,8 @@ static int guard(const struct caller *caller)
 	sigemptyset(&deaths);
 	sigaddset(&deaths, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &deaths, NULL);
-	struct pollfd events[] = {{signalfd(-1, &deaths, 0), POLLIN, 0}, {caller->socket, POLLRDHUP, 0}};
+	struct pollfd events[] = {{signalfd(-1, &deaths, 0), POLLIN, 0},
+				  {caller->socket, POLLRDHUP, 0}};
 
 	do {
 		while ((pid = waitpid(-1, &status, WNOHANG)) > 0)
@@ -182,10 +190,12 @@ void restore_serve(int call, const char *cgroup, const struct key *key)
 	struct verdict verdict = {0};
 	pid_t guardian = -1;
 
-	if (identify(&caller, &verdict.failure) == 0 && take_place(&caller, cgroup, &verdict.failure) == 0 &&
+	if (identify(&caller, &verdict.failure) == 0 &&
+	    take_place(&caller, cgroup, &verdict.failure) == 0 &&
 	    receive(&caller, &verdict.failure) == 0) {
 		if (unshare(CLONE_NEWPID | CLONE_NEWNS) < 0 || (guardian = fork()) < 0)
-			error_set(&verdict.failure, "cannot make a PID namespace: %s", strerror(errno));
+			error_set(&verdict.failure, "cannot make a PID namespace: %s",
+				  strerror(errno));
 		else if (guardian == 0)
 			be_guardian(&caller, key, &verdict);
 	}

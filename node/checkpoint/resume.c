@@ -19,7 +19,8 @@ static int call_daemon(const char *spool, struct error *error)
 	AUTO_CLOSE int call = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address = {.sun_family = AF_UNIX};
 
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" IMAGE_SOCKET, directory);
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/" IMAGE_SOCKET,
+		 directory);
 	if (directory < 0)
 		return FAIL_ERRNO(error, "cannot reach SlurmdSpoolDir %s", spool);
 	if (connect(call, (struct sockaddr *)&address, sizeof(address)) < 0)
@@ -33,14 +34,17 @@ static void send_descriptors(int call, int fds[CALL_DESCRIPTORS])
 	_Alignas(struct cmsghdr) uint8_t room[CMSG_SPACE(CALL_DESCRIPTORS * sizeof(int))] = {0};
 	uint8_t is_there[CALL_DESCRIPTORS];
 	struct msghdr message = {.msg_iov = &(struct iovec){is_there, sizeof(is_there)},
-				 .msg_iovlen = 1, .msg_control = room, .msg_controllen = sizeof(room)};
+				 .msg_iovlen = 1,
+				 .msg_control = room,
+				 .msg_controllen = sizeof(room)};
 	struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
 
 	for (int i = 0; i < CALL_DESCRIPTORS; i++) {
 		is_there[i] = fds[i] >= 0;
 		fds[i] = is_there[i] ? fds[i] : fds[CALL_ARCHIVE];
 	}
-	*rights = (struct cmsghdr){CMSG_LEN(CALL_DESCRIPTORS * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
+	*rights =
+		(struct cmsghdr){CMSG_LEN(CALL_DESCRIPTORS * sizeof(int)), SOL_SOCKET, SCM_RIGHTS};
 	memcpy(CMSG_DATA(rights), fds, CALL_DESCRIPTORS * sizeof(int));
 	sendmsg(call, &message, MSG_NOSIGNAL);
 }
@@ -64,7 +68,9 @@ int resume_task(const char *spool, const char *archive, const char *script, stru
 {
 	const char *pmi = getenv("PMI_FD");
 	int fds[CALL_DESCRIPTORS] = {
-		STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO,
+		STDIN_FILENO,
+		STDOUT_FILENO,
+		STDERR_FILENO,
 		[OUTLET_PMI] = pmi && !script ? (int)strtol(pmi, NULL, 10) : -1,
 		[OUTLET_SCRIPT] = script ? open(script, O_RDONLY | O_CLOEXEC) : -1,
 	};

@@ -66,8 +66,8 @@ enum { REGULAR = 1, PIPE, UNIX_SOCKET = 5, EVENTFD, EPOLL, SIGNALFD = 9, TIMERFD
 
 static bool is_harmless(struct bytes entry)
 {
-	const uint32_t types = 1 << REGULAR | 1 << PIPE | 1 << EVENTFD | 1 << EPOLL | 1 << SIGNALFD |
-			       1 << TIMERFD | 1 << MEMFD;
+	const uint32_t types = 1 << REGULAR | 1 << PIPE | 1 << EVENTFD | 1 << EPOLL |
+			       1 << SIGNALFD | 1 << TIMERFD | 1 << MEMFD;
 	AUTO_MESSAGE Yh__CriuFile *file = message_unpack(&yh__criu_file__descriptor, entry);
 
 	if (file && file->type == UNIX_SOCKET)
@@ -90,15 +90,18 @@ int vet_image(const char *workplace, struct error *error)
 	for (size_t at = 8; at + sizeof(size) <= buffer_size(&files); at += size) {
 		memcpy(&size, buffer_data(&files) + at, sizeof(size));
 		at += sizeof(size);
-		if (size > buffer_size(&files) - at || !is_harmless((struct bytes){buffer_data(&files) + at, size}))
-			return FAIL(error, ENOTSUP,
-				    "it has a socket, terminal or named pipe, which cannot be saved");
+		if (size > buffer_size(&files) - at ||
+		    !is_harmless((struct bytes){buffer_data(&files) + at, size}))
+			return FAIL(
+				error, ENOTSUP,
+				"it has a socket, terminal or named pipe, which cannot be saved");
 	}
 	return 0;
 }
 
 /* The mode of a link in /proc says how its file is open. */
-static int vet_link(const struct owner *owner, const char *log, const char *link, struct error *error)
+static int vet_link(const struct owner *owner, const char *log, const char *link,
+		    struct error *error)
 {
 	char path[PATH_MAX] = "";
 	struct stat manner, file, found;
@@ -112,7 +115,8 @@ static int vet_link(const struct owner *owner, const char *log, const char *link
 	if (lstat(link, &manner) < 0 || stat(link, &file) < 0 || statfs(link, &system) < 0)
 		return FAIL_ERRNO(error, "cannot examine %s", path);
 	/* Shared memory, which CRIU has made anew. */
-	if (!file.st_nlink && (!strncmp(path, "/memfd:", 7) || !strcmp(path, "/dev/zero (deleted)")))
+	if (!file.st_nlink &&
+	    (!strncmp(path, "/memfd:", 7) || !strcmp(path, "/dev/zero (deleted)")))
 		return 0;
 	bool is_open = strstr(link, "/fd/") || strstr(link, "/map_files/");
 	int mode = (manner.st_mode & S_IRUSR ? R_OK : 0) | (manner.st_mode & S_IWUSR ? W_OK : 0);
@@ -139,7 +143,8 @@ int vet_restored(const struct owner *owner, const char *log, struct error *error
 	if (glob("/proc/[0-9]*/{task/*/fd/*,task/*/cwd,exe,map_files/*}", GLOB_BRACE, NULL, &links))
 		result = FAIL(error, EIO, "cannot list its files");
 	for (size_t i = 0; result == 0 && i < links.gl_pathc; i++)
-		if (getsid((pid_t)strtol(links.gl_pathv[i] + strlen("/proc/"), NULL, 10)) != getsid(0))
+		if (getsid((pid_t)strtol(links.gl_pathv[i] + strlen("/proc/"), NULL, 10)) !=
+		    getsid(0))
 			result = vet_link(owner, log, links.gl_pathv[i], error);
 	globfree(&links);
 	return result;

@@ -62,7 +62,8 @@ static char *key_variable(const struct node *node)
 
 	crypto_generichash(key, sizeof(key), (const uint8_t *)purpose, sizeof(purpose),
 			   (const uint8_t *)&node->gate.keys.cluster, sizeof(struct key));
-	return xasprintf(IMAGE_KEY_VARIABLE "=%s", sodium_bin2hex(text, sizeof(text), key, sizeof(key)));
+	return xasprintf(IMAGE_KEY_VARIABLE "=%s",
+			 sodium_bin2hex(text, sizeof(text), key, sizeof(key)));
 }
 
 /* `arguments` begin with the program. */
@@ -70,10 +71,12 @@ static struct image_helper *start(struct node *node, const struct strings *argum
 				  struct error *error)
 {
 	AUTO_FREE char *key = key_variable(node);
-	char *const environment[] = {"PATH=/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin", key, NULL};
+	char *const environment[] = {"PATH=/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin", key,
+				     NULL};
 	pid_t pid;
 
-	if (program_start(&(struct program){arguments->items, environment, NULL, NULL}, output, &pid, error) < 0)
+	if (program_start(&(struct program){arguments->items, environment, NULL, NULL}, output,
+			  &pid, error) < 0)
 		return NULL;
 	struct image_helper *helper = NEW(struct image_helper);
 

@@ -9,13 +9,13 @@
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
 #include "node/daemon/batch/scripts.h"
+#include "node/daemon/images.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
 #include "node/daemon/life/vitals.h"
 #include "node/daemon/subtotal.h"
 #include "wire/proto/order.pb-c.h"
-#include "node/daemon/images.h"
 
 struct order {
 	struct list_item item;
@@ -23,8 +23,8 @@ struct order {
 	struct tree *tree;
 	Yh__Order *message;
 	Yh__LedgerEntry released;
-	bool waiting;	       /* for that to be clear */
-	struct reload *reload; /* that it waits for, or NULL */
+	bool waiting;		     /* for that to be clear */
+	struct reload *reload;	     /* that it waits for, or NULL */
 	struct image_helper *helper; /* likewise */
 	int64_t notable_delay;
 	bool job_is_over;

@@ -13,13 +13,13 @@
 #include "node/cgroup.h"
 #include "node/daemon/batch/reports.h"
 #include "node/daemon/batch/scripts.h"
+#include "node/daemon/images.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
 #include "node/node.h"
 #include "node/reaper.h"
 #include "wire/message.h"
-#include "node/daemon/images.h"
 
 /* How long a stopping daemon waits for what it has killed. */
 #define STOP_TIMEOUT (5 * SECOND)

@@ -5,13 +5,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/text/names.h"
 #include "node/binding/bindings.h"
+#include "node/images.h"
 #include "node/supervisor/hooks.h"
 #include "wire/credential.h"
 #include "wire/launch.h"
-#include "base/file.h"
-#include "node/images.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_DIRECTORY "/tmp"
@@ -266,8 +266,9 @@ static void add_stand_in(struct strings *arguments, const struct step *step, uin
 	strings_add(arguments, file_beside_program(IMAGE_PROGRAM));
 	strings_add(arguments, xstrdup("resume"));
 	strings_add(arguments, xstrdup(step->setup->spool ?: ""));
-	strings_add(arguments, launch->restarts_script ? xasprintf("%s/" SCRIPT_IMAGE, directory)
-						       : xasprintf("%s/" TASK_IMAGE, directory, rank));
+	strings_add(arguments, launch->restarts_script
+				       ? xasprintf("%s/" SCRIPT_IMAGE, directory)
+				       : xasprintf("%s/" TASK_IMAGE, directory, rank));
 	if (launch->restarts_script && launch->n_arguments)
 		strings_add(arguments, xstrdup(launch->arguments[0]));
 }

@@ -21,7 +21,8 @@ struct order *image_order(struct core *core, const struct job *job, const struct
 	image.directory = (char *)directory;
 	order->image = message_copy(&image);
 	for (uint32_t i = 0; i < count; i++)
-		order->nodes[order->count++] = (step ? &step->claim.shares[i] : job_first_share(job))->node;
+		order->nodes[order->count++] =
+			(step ? &step->claim.shares[i] : job_first_share(job))->node;
 	return order_issue(core, order);
 }
 

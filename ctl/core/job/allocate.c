@@ -3,6 +3,7 @@
 #include "ctl/core/batch/chosen_id.h"
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/documents.h"
+#include "ctl/core/batch/image.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/effects/lease.h"
 #include "ctl/core/het/job.h"
@@ -12,7 +13,6 @@
 #include "ctl/core/queue/queue.h"
 #include "ctl/core/reservation/reservation.h"
 #include "wire/message.h"
-#include "ctl/core/batch/image.h"
 
 /* A job that is only being remembered makes way for a new one. */
 static int make_room(struct core *core, uint32_t size, struct error *error)
@@ -166,8 +166,10 @@ int core_revive(struct core *core, const struct applicant *applicant, const stru
 	AUTO(job) job = NULL;
 
 	if (!job_id_was_used(core, id))
-		return FAIL(error, ESRCH, "Invalid job id specified: this cluster has had no job %u", id);
-	int result = job_prepare(core, user, saved->request, &job, error) ?: make_room(core, 1, error);
+		return FAIL(error, ESRCH,
+			    "Invalid job id specified: this cluster has had no job %u", id);
+	int result =
+		job_prepare(core, user, saved->request, &job, error) ?: make_room(core, 1, error);
 
 	if (result)
 		return result;

@@ -29,7 +29,8 @@ void job_occupy(struct core *core, struct job *job)
 	job->step_usage = xcalloc(claim->count, sizeof(*job->step_usage));
 	job_move(job, &core->running);
 	script_plan(core, job);
-	core->wants_checkpoints |= job->request->demand->checkpoint_interval || job_course(job)->grace_end;
+	core->wants_checkpoints |=
+		job->request->demand->checkpoint_interval || job_course(job)->grace_end;
 	job_plan_clock(core, job);
 }
 

@@ -1,13 +1,13 @@
 /* --no-kill, and the requeues that nobody has asked for. */
 #include "ctl/core/manage/mishap.h"
 
+#include "ctl/core/batch/image.h"
 #include "ctl/core/batch/requeue.h"
 #include "ctl/core/job/job.h"
 #include "ctl/core/manage/course.h"
 #include "ctl/core/manage/surrender.h"
 #include "ctl/core/support/text.h"
 #include "wire/message.h"
-#include "ctl/core/batch/image.h"
 
 static bool can_do_without(const struct job *job, const struct share *share)
 {
@@ -33,7 +33,8 @@ void job_lose_node(struct core *core, struct job *job, const struct node *node, 
 		struct job *next = job_requeue(core, job, why);
 		const Yh__Store__Course *course = job_course(job);
 
-		if (course->image && (job->request->demand->checkpoint_interval || course->restart_directory))
+		if (course->image &&
+		    (job->request->demand->checkpoint_interval || course->restart_directory))
 			image_resume(next, course->image, job->next_step);
 	} else {
 		job_end(core, job, YH__JOB_STATE__JOB_NODE_FAIL, YH__STORE__REASON__NODE_DOWN, why);

@@ -26,7 +26,8 @@ int64_t power_bedtime(const struct core *core, const struct node *node)
 
 void power_note_idle(struct core *core, const struct node *node)
 {
-	power_watch_by(core, node->power == POWER_ON ? power_bedtime(core, node) : core->now.steady);
+	power_watch_by(core,
+		       node->power == POWER_ON ? power_bedtime(core, node) : core->now.steady);
 }
 
 /* A program that is still due is called off, in place of running its opposite. */

@@ -88,4 +88,3 @@ int triggers_restore(struct core *core, const Yh__TriggerList *stored, bool keep
 		journal_save(core, &core->triggers->record, CHANGES_URGENT);
 	return result;
 }
-

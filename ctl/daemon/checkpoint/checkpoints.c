@@ -71,7 +71,8 @@ static void destroy(struct checkpoint *checkpoint)
 
 static struct job *job_of(const struct checkpoint *checkpoint)
 {
-	return core_find_run(checkpoint->all->controller->core, checkpoint->request->job, checkpoint->run);
+	return core_find_run(checkpoint->all->controller->core, checkpoint->request->job,
+			     checkpoint->run);
 }
 
 static void conclude(struct checkpoint *checkpoint)
@@ -91,7 +92,8 @@ static void conclude(struct checkpoint *checkpoint)
 	if (job && !request->has_step && preempt_awaits_checkpoint(core, job))
 		preempt_evict(core, job);
 	else if (job && !job->superseded && request->vacates && !*checkpoint->failure.text)
-		core_cancel(core, &cancel, (struct person){job->identity->uid, "its checkpoint"}, NULL);
+		core_cancel(core, &cancel, (struct person){job->identity->uid, "its checkpoint"},
+			    NULL);
 	answer(checkpoint);
 	destroy(checkpoint);
 }
@@ -153,13 +155,15 @@ static void go_on(struct checkpoint *checkpoint)
 		loop_timer_stop(controller->loop, &checkpoint->deadline);
 		check_steps(checkpoint);
 		for (size_t i = dumps; i < checkpoint->count; i++)
-			checkpoint->orders[i]->image->phase = *checkpoint->failure.text ? PHASE(DISCARD) : PHASE(KEEP);
+			checkpoint->orders[i]->image->phase =
+				*checkpoint->failure.text ? PHASE(DISCARD) : PHASE(KEEP);
 	}
 	struct job *job = job_of(checkpoint);
 
 	if (checkpoint->sent < checkpoint->count) {
-		courier_send_with_receipt(controller->courier, checkpoint->orders[checkpoint->sent++],
-					  on_receipt, checkpoint);
+		courier_send_with_receipt(controller->courier,
+					  checkpoint->orders[checkpoint->sent++], on_receipt,
+					  checkpoint);
 	} else if (checkpoint->image && job && !*checkpoint->failure.text) {
 		image_note(controller_core(controller), job, checkpoint->image);
 		papers_fetch(&checkpoint->papers, checkpoint->all->shelf, job, on_papers);
@@ -193,7 +197,8 @@ static void on_receipt(void *owner, const struct receipt *receipt)
 static void on_deadline(void *owner)
 {
 	struct checkpoint *checkpoint = owner;
-	AUTO_FREE char *cause = xasprintf("it took more than %u s: see MaxWait", checkpoint->request->patience);
+	AUTO_FREE char *cause =
+		xasprintf("it took more than %u s: see MaxWait", checkpoint->request->patience);
 
 	fail(checkpoint, cause);
 	answer(checkpoint);
@@ -203,7 +208,8 @@ static void plan_orders(struct checkpoint *checkpoint, const struct job *job)
 {
 	struct core *core = checkpoint->all->controller->core;
 	const Yh__Checkpoint *request = checkpoint->request;
-	const char *usual = job->request->demand->checkpoint_directory ?: job->request->work_directory;
+	const char *usual =
+		job->request->demand->checkpoint_directory ?: job->request->work_directory;
 	size_t dumps = rangeset_size(&checkpoint->steps) + (job->script && !request->has_step);
 
 	checkpoint->orders = xcalloc(2 * dumps, sizeof(struct order *));
@@ -216,10 +222,12 @@ static void plan_orders(struct checkpoint *checkpoint, const struct job *job)
 				"%s/%u.%u", checkpoint->image ?: request->directory ?: step->demand->checkpoint_directory ?: usual,
 				job->id, id);
 
-			checkpoint->orders[checkpoint->count++] = image_order(core, job, step, directory);
+			checkpoint->orders[checkpoint->count++] =
+				image_order(core, job, step, directory);
 		}
 		if (checkpoint->image)
-			checkpoint->orders[checkpoint->count++] = image_order(core, job, NULL, checkpoint->image);
+			checkpoint->orders[checkpoint->count++] =
+				image_order(core, job, NULL, checkpoint->image);
 	}
 }
 
@@ -239,7 +247,8 @@ static int check(const struct checkpoints *checkpoints, const struct job *job,
 	if (job->state != YH__JOB_STATE__JOB_RUNNING || job_is_preparing(job))
 		return FAIL(error, EINVAL, "Job %u is not running", job->id);
 	if (!request->has_step && job->script && (job->part || job->components))
-		return FAIL(error, ENOTSUP, "Of an array's task or a heterogeneous job, only steps can be saved");
+		return FAIL(error, ENOTSUP,
+			    "Of an array's task or a heterogeneous job, only steps can be saved");
 	if (request->directory && *request->directory != '/')
 		return FAIL(error, EINVAL, "ImageDir needs an absolute path");
 	if (is_busy(checkpoints, job->id))
@@ -257,10 +266,12 @@ int checkpoints_take(struct checkpoints *checkpoints, const Yh__Checkpoint *requ
 	if (result < 0 || !job)
 		return result;
 	LIST_FOR_EACH(struct step, step, &job->started_steps, item)
-		if (!state_has_ended(step->state) && (!request->has_step || step->id == request->step))
+		if (!state_has_ended(step->state) &&
+		    (!request->has_step || step->id == request->step))
 			rangeset_add(&steps, step->id);
 	if (!steps.count && (request->has_step || !job->script))
-		return FAIL(error, ESRCH, "Job %u has no %sstep running", job->id, request->has_step ? "such " : "");
+		return FAIL(error, ESRCH, "Job %u has no %sstep running", job->id,
+			    request->has_step ? "such " : "");
 	struct checkpoint *checkpoint = NEW(struct checkpoint);
 
 	checkpoint->all = checkpoints;
@@ -283,14 +294,16 @@ int checkpoints_take(struct checkpoints *checkpoints, const Yh__Checkpoint *requ
 static bool follow_interval(struct checkpoints *checkpoints, const struct job *job,
 			    const struct step *step, int64_t now)
 {
-	int64_t interval = (step ? step->demand : job->request->demand)->checkpoint_interval * SECOND;
+	int64_t interval =
+		(step ? step->demand : job->request->demand)->checkpoint_interval * SECOND;
 	int64_t started = step ? step->started : job->started;
 	Yh__Checkpoint request = YH__CHECKPOINT__INIT;
 
 	request.job = job->id;
 	request.has_step = step != NULL;
 	request.step = step ? step->id : 0;
-	if (interval && (now - started) / interval > MAX(checkpoints->ticked - started, 0) / interval)
+	if (interval &&
+	    (now - started) / interval > MAX(checkpoints->ticked - started, 0) / interval)
 		checkpoints_take(checkpoints, &request, NULL, NULL);
 	return interval;
 }
@@ -300,7 +313,8 @@ static void save_victim(struct checkpoints *checkpoints, struct job *job)
 	Yh__Checkpoint request = YH__CHECKPOINT__INIT;
 
 	request.job = job->id;
-	if (!is_busy(checkpoints, job->id) && checkpoints_take(checkpoints, &request, NULL, NULL) < 0)
+	if (!is_busy(checkpoints, job->id) &&
+	    checkpoints_take(checkpoints, &request, NULL, NULL) < 0)
 		preempt_evict(controller_core(checkpoints->controller), job);
 }
 
@@ -313,7 +327,8 @@ static void on_tick(void *owner)
 	bool goes_on = false;
 
 	LIST_FOR_EACH(struct job, job, &core->running, item) {
-		goes_on |= follow_interval(checkpoints, job, NULL, now) || preempt_awaits_checkpoint(core, job);
+		goes_on |= follow_interval(checkpoints, job, NULL, now) ||
+			   preempt_awaits_checkpoint(core, job);
 		LIST_FOR_EACH(struct step, step, &job->started_steps, item)
 			goes_on |= follow_interval(checkpoints, job, step, now);
 		if (preempt_awaits_checkpoint(core, job))
@@ -321,7 +336,8 @@ static void on_tick(void *owner)
 	}
 	checkpoints->ticked = now;
 	if (goes_on)
-		loop_timer_start(checkpoints->controller->loop, &checkpoints->tick, SECOND, on_tick, checkpoints);
+		loop_timer_start(checkpoints->controller->loop, &checkpoints->tick, SECOND, on_tick,
+				 checkpoints);
 }
 
 void checkpoints_review(struct checkpoints *checkpoints)

@@ -10,7 +10,8 @@ int handle_checkpoint(struct call *call, const Yh__Request *request, struct erro
 {
 	if (request->resumed)
 		return FAIL(error, ECONNRESET, "Contact with the controller was lost. Ask again");
-	return checkpoints_take(call->client->controller->checkpoints, request->checkpoint, call, error);
+	return checkpoints_take(call->client->controller->checkpoints, request->checkpoint, call,
+				error);
 }
 
 /* What it waited for the first time is behind it. */
@@ -41,7 +42,8 @@ static int restart(struct call *call, const Yh__Request *request, const struct u
 	const struct job *last = core_find_job(controller->core, id);
 	AUTO_MESSAGE Yh__Store__SavedJob *saved = NULL;
 	struct user owner = *user;
-	int result = controller_check_store(controller, error) ?: saved_read(controller->conf, id, &saved, error);
+	int result = controller_check_store(controller, error)
+			     ?: saved_read(controller->conf, id, &saved, error);
 
 	if (result)
 		return result;
@@ -51,7 +53,9 @@ static int restart(struct call *call, const Yh__Request *request, const struct u
 	result = saved_write(controller->conf, id, saved, error);
 	adapt(saved, request->restart);
 	owner.is_sent_by_root = call->client->uid == 0;
-	return result ?: core_revive(controller_core(controller), &applicant, &owner, id, saved, error);
+	return result
+		       ?: core_revive(controller_core(controller), &applicant, &owner, id, saved,
+				      error);
 }
 
 static void on_user_found(struct account_query *query, const struct user *user, const char *failure)
@@ -59,7 +63,8 @@ static void on_user_found(struct account_query *query, const struct user *user, 
 	struct call *call = CONTAINER_OF(query, struct call, query);
 	AUTO_MESSAGE Yh__Request *request = TAKE(call->postponed);
 	struct error error;
-	int result = user ? restart(call, request, user, &error) : FAIL(&error, ENOENT, "%s", failure);
+	int result =
+		user ? restart(call, request, user, &error) : FAIL(&error, ENOENT, "%s", failure);
 
 	if (result < 0)
 		call_fail(call, result, error.text);

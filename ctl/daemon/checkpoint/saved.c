@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "ctl/store/epoch.h"
 #include "wire/limits.h"
 #include "wire/message.h"
-#include "ctl/store/epoch.h"
 
 static char *directory_of(const struct conf *conf)
 {
@@ -28,10 +28,12 @@ int saved_write(const struct conf *conf, uint32_t id, const Yh__Store__SavedJob 
 
 	if (result < 0)
 		return result;
-	AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+	AUTO_CLOSE int fd =
+		open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 
 	message_pack(saved, &packed);
-	if (fd < 0 || file_write_all(fd, buffer_bytes(&packed)) < 0 || fsync(fd) < 0 || rename(draft, path) < 0)
+	if (fd < 0 || file_write_all(fd, buffer_bytes(&packed)) < 0 || fsync(fd) < 0 ||
+	    rename(draft, path) < 0)
 		return FAIL_ERRNO(error, "cannot write %s", path);
 	return 0;
 }
@@ -45,8 +47,8 @@ int saved_read(const struct conf *conf, uint32_t id, Yh__Store__SavedJob **saved
 	int result = file_read(AT_FDCWD, path, 2 * RPC_REQUEST_LIMIT, &packed);
 
 	if (result < 0)
-		return FAIL(error, -result, "Job %u has no checkpoint as a batch job: %s: %s", id, path,
-			    strerror(-result));
+		return FAIL(error, -result, "Job %u has no checkpoint as a batch job: %s: %s", id,
+			    path, strerror(-result));
 	/* It says whose the job is. */
 	result = epoch_check_private(path, error);
 	if (result < 0)

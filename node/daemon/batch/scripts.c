@@ -31,8 +31,8 @@ struct script *scripts_find(const struct node *node, const Yh__LedgerEntry *job)
 
 char *scripts_path(const struct node *node, const Yh__LedgerEntry *step)
 {
-	return xasprintf("%s/" DIRECTORY "/slurm_script.%u.%u.%04" PRIx64, node->spool,
-			 step->job, step->run, step->issuer & UINT16_MAX);
+	return xasprintf("%s/" DIRECTORY "/slurm_script.%u.%u.%04" PRIx64, node->spool, step->job,
+			 step->run, step->issuer & UINT16_MAX);
 }
 
 static struct script *remember(struct node *node, const Yh__LedgerEntry *step)
