@@ -77,17 +77,18 @@ static int load_conf(const char *path, struct conf **conf, struct strings *warni
 }
 
 /* The other controller may have been reconfigured meanwhile. */
-static int renew_conf(struct controller *controller, struct error *error)
+static void renew_conf(struct controller *controller)
 {
 	AUTO(conf) conf = NULL;
-	int result = load_conf(controller->conf->path, &conf, &controller->warnings, error)
-			     ?: conf_check_succession(controller->conf, conf, NULL, error);
+	struct error error;
 
-	if (result < 0)
-		return result;
+	if (load_conf(controller->conf->path, &conf, &controller->warnings, &error) < 0 ||
+	    conf_check_succession(controller->conf, conf, NULL, &error) < 0) {
+		log_error("%s; the old configuration stays", error.text);
+		return;
+	}
 	conf_destroy(controller->conf);
 	controller->conf = TAKE(conf);
-	return 0;
 }
 
 /* Returns the listener. */
@@ -123,8 +124,6 @@ static int prepare(struct controller *controller, const struct controller_choice
 /* Returns whether to take over, as `term` then says. */
 static int wait_for_turn(struct controller *controller, struct term *term, struct error *error)
 {
-	struct error trouble;
-
 	daemon_ready(term->daemon);
 	int end = standby_run(controller, term->listener, error);
 
@@ -132,8 +131,7 @@ static int wait_for_turn(struct controller *controller, struct term *term, struc
 		return MIN(end, 0);
 	term->entry = end == STANDBY_IS_ORDERED ? STORE_AS_ORDERED : STORE_AS_SUCCESSOR;
 	term->forgets = false;
-	if (renew_conf(controller, &trouble) < 0)
-		log_error("%s; the old configuration stays", trouble.text);
+	renew_conf(controller);
 	return true;
 }
 
@@ -148,7 +146,8 @@ static int take_turns(struct controller *controller, struct term *term, struct e
 		log_warning("%s", error->text);
 		if (controller->is_stopping)
 			return 0;
-		result = renew_conf(controller, error) ?: wait_for_turn(controller, term, error);
+		renew_conf(controller);
+		result = wait_for_turn(controller, term, error);
 	}
 	return result;
 }

@@ -39,14 +39,33 @@ static void conclude(struct standby *standby, enum standby_end end)
 	loop_stop(standby->loop);
 }
 
+/* Without it, as when a share is not mounted, we would begin an empty cluster. */
+static int find_state(const struct standby *standby, struct error *error)
+{
+	const char *directory = standby->controller->conf->state_directory;
+	uint64_t epoch = 0;
+
+	if (epoch_latest(directory, &epoch, NULL) < 0 || !epoch)
+		return FAIL(error, ENOENT, "the backup cannot take over: it sees no state in %s",
+			    directory);
+	return 0;
+}
+
 static void judge_primary(struct standby *standby, const char *failure)
 {
+	struct error error;
+
 	/* One miss may be for a pause of our own. */
-	if (failure && standby->misses > 1 && standby->timeout &&
-	    loop_now(standby->loop) - standby->heard >= standby->timeout) {
-		log_warning("taking over, since the primary is silent: %s", failure);
-		conclude(standby, STANDBY_TAKES_OVER);
+	if (!failure || standby->misses <= 1 || !standby->timeout ||
+	    loop_now(standby->loop) - standby->heard < standby->timeout)
+		return;
+	if (find_state(standby, &error) < 0) {
+		log_error("%s", error.text);
+		standby->heard = loop_now(standby->loop);
+		return;
 	}
+	log_warning("taking over, since the primary is silent: %s", failure);
+	conclude(standby, STANDBY_TAKES_OVER);
 }
 
 static void judge_backup(struct standby *standby, const char *failure)
@@ -133,6 +152,8 @@ static int obey(struct standby *standby, struct rpc_session *session, const Yh__
 		return FAIL(error, EREMOTE, "it is standing by");
 	if (access_check(&standby->controller->trust, ROLE_ADMINISTRATOR, uid, NULL, error) < 0)
 		return -EACCES;
+	if (takes_over && find_state(standby, error) < 0)
+		return -ENOENT;
 	log_info("%s, as uid %u has asked", stops ? "stopping" : "taking over", uid);
 	if (stops)
 		standby->stopper = session;

@@ -133,6 +133,8 @@ static int serve(struct controller *controller, const struct term *term, struct 
 
 	if (result != -ESTALE && !tenure_holds(controller->tenure, 0))
 		result = store_check_tenure(controller->store, error);
+	if (result == 0)
+		store_consolidate(controller->store);
 	tenure_destroy(TAKE(controller->tenure));
 	hooks_abandon(controller);
 	runner_destroy(controller->runner);

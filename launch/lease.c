@@ -21,7 +21,7 @@ struct lease {
 	uint32_t job;	   /* 0 until the controller says */
 	Yh__Granted *grant;
 	Yh__Credential *credential;
-	bool waited, over;
+	bool waited, over, lost_node;
 	bool gave_up; /* waiting: the controller has yet to hear that */
 	char *last_why;
 	struct loop_timer impatience, finished;
@@ -260,6 +260,11 @@ static void on_finished(void *owner, const Yh__Reply *reply)
 	lease->done(lease->owner);
 }
 
+void lease_note_lost_node(struct lease *lease)
+{
+	lease->lost_node = true;
+}
+
 void lease_finish(struct lease *lease, int wait_status, bool cancelled, loop_callback *done)
 {
 	Yh__Finish body = YH__FINISH__INIT;
@@ -280,6 +285,7 @@ void lease_finish(struct lease *lease, int wait_status, bool cancelled, loop_cal
 	body.job = lease->job;
 	body.wait_status = wait_status;
 	MESSAGE_SET(&body, cancelled, cancelled);
+	body.has_lost_node = body.lost_node = lease->lost_node;
 	request.body_case = YH__REQUEST__BODY_FINISH;
 	request.finish = &body;
 	rpc_client_ask(lease->controller, &request, on_finished, lease);

@@ -33,6 +33,8 @@ struct rpc_client *lease_controller(const struct lease *lease);
 /* A step's, once it is granted. */
 const Yh__Credential *lease_credential(const struct lease *lease);
 
+/* The step has lost a node, which the controller is to hear with its end. */
+void lease_note_lost_node(struct lease *lease);
 /* Gives it back, or stops waiting for it. No handler is called again, and `done` is called later.
  */
 void lease_finish(struct lease *lease, int wait_status, bool cancelled, loop_callback *done);

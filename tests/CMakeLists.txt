@@ -16,8 +16,10 @@ foreach(test ${tests})
 endforeach()
 target_compile_definitions(wire_samples PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 
-add_executable(ask_all helpers/ask_all.c)
-target_link_libraries(ask_all cli)
+foreach(helper ask_all flood)
+  add_executable(${helper} helpers/${helper}.c)
+  target_link_libraries(${helper} cli)
+endforeach()
 
 # fuzz/fuzz_X.c, with the inputs of fuzz/seeds/X. Without libFuzzer, replay.c drives it.
 file(GLOB targets CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} fuzz/fuzz_*.c)

@@ -275,6 +275,7 @@ struct job {
 	bool concluded;	 /* it has ended, and no node that is waited for still has anything of it */
 	bool superseded; /* by a later run, which has its id and is the one that users see */
 	bool hook_is_due;
+	bool misses_node;  /* as a step of it has said */
 	bool launched;	   /* its first node has acknowledged its script */
 	uint8_t duties;	   /* that its nodes are due: see manage/course.h */
 	bool is_pooled;	   /* its identity, terms and batch are in core.commons */

@@ -2,9 +2,12 @@
 #include "ctl/store/history.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
+#include "base/log.h"
 #include "ctl/store/epoch.h"
 #include "ctl/store/sql.h"
+#include "ctl/store/wal.h"
 
 struct prepared {
 	const char *sql;
@@ -99,6 +102,10 @@ static void destroy(struct database *database)
 
 int history_open(const char *path, bool makes, struct database **opened, struct error *error)
 {
+	struct stat status;
+
+	if (makes && stat(path, &status) == 0 && !status.st_size)
+		log_warning("%s is empty, so history begins anew", path);
 	struct history *history = NEW(struct history);
 	AUTO(database) database = &history->database;
 	int fd = open(path, O_RDWR | O_CLOEXEC | (makes ? O_CREAT : 0), 0600);
@@ -109,7 +116,9 @@ int history_open(const char *path, bool makes, struct database **opened, struct 
 	*database = (struct database){command, query, destroy};
 	if (result < 0 || (makes && (result = epoch_check_private(path, error)) < 0))
 		return result;
-	if (sqlite3_open_v2(path, &history->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+	result = wal_check(path, error);
+	if (result == 0 &&
+	    sqlite3_open_v2(path, &history->handle, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 			    NULL) != SQLITE_OK)
 		result = sql_fail(history->handle, error);
 	result = result

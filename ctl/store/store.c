@@ -13,6 +13,7 @@
 #include "ctl/store/epoch.h"
 #include "ctl/store/schema.h"
 #include "ctl/store/succession.h"
+#include "ctl/store/wal.h"
 #include "wire/message.h"
 
 /* The log starts over after LOG_PAGES pages. LOG_SIZE holds those and a usual last commit. */
@@ -179,7 +180,7 @@ static int prepare_to_write(struct store *store, struct error *error)
 
 static int load(struct store *store, struct error *error)
 {
-	int result = check_not_empty(store->path, error);
+	int result = check_not_empty(store->path, error) ?: wal_check(store->path, error);
 
 	if (result >= 0)
 		result = open_database(store->path, &store->database, error);
@@ -199,8 +200,8 @@ static int refuse(const struct store *store, int result, struct error *error)
 
 	if (result == -EBADMSG)
 		error_prefix(error,
-			     "%s/" LIVE_NAME " is damaged; restore it from a backup, or move its "
-			     "directory away to start afresh",
+			     "%s/" LIVE_NAME " is damaged; restore it from a backup, or move "
+			     "StateSaveLocation away to start afresh",
 			     epoch);
 	else
 		error_prefix(error, "cannot use %s/" LIVE_NAME, epoch);
@@ -236,6 +237,11 @@ int store_settle(struct store *store, struct error *error)
 	if (result == 0)
 		epoch_remove_earlier(store->directory, store->epoch);
 	return result;
+}
+
+void store_consolidate(struct store *store)
+{
+	sqlite3_wal_checkpoint(store->database, NULL);
 }
 
 void store_destroy(struct store *store)

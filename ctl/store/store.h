@@ -21,6 +21,8 @@ int store_open(const char *directory, enum store_entry entry, struct store **ope
 	       struct error *error);
 /* Once all of it has been found sound, and before a commit. The earlier epochs are removed. */
 int store_settle(struct store *store, struct error *error);
+/* For a clean stop: the database is then whole without its log. */
+void store_consolidate(struct store *store);
 void store_destroy(struct store *store);
 DEFINE_AUTO(store)
 

@@ -71,7 +71,7 @@ static void find_losses(const struct outcome *outcome, struct rangeset *nodes)
 		lost_for_cause(outcome, i, nodes);
 }
 
-static bool has_losses(const struct outcome *outcome)
+bool outcome_has_losses(const struct outcome *outcome)
 {
 	AUTO_RANGESET struct rangeset nodes = {0};
 
@@ -118,7 +118,7 @@ static bool find_aborts(const struct outcome *outcome, int *wait_status)
 bool outcome_is_fatal(const struct outcome *outcome)
 {
 	return outcome->own_fault || outcome->deserters.count || find_aborts(outcome, &(int){0}) ||
-	       (!outcome->no_kill && has_losses(outcome));
+	       (!outcome->no_kill && outcome_has_losses(outcome));
 }
 
 void outcome_blame_fence(struct outcome *outcome, const struct rangeset *tasks)
@@ -135,7 +135,7 @@ int outcome_wait_status(const struct outcome *outcome)
 {
 	const struct tree_gather *exits = exits_of(outcome);
 	bool fatal = outcome_is_fatal(outcome);
-	bool whole = exits->complete && !has_losses(outcome) && !outcome->deserters.count &&
+	bool whole = exits->complete && !outcome_has_losses(outcome) && !outcome->deserters.count &&
 		     !outcome->own_fault;
 	int status = whole ? 0 : FAILURE_STATUS;
 

@@ -15,6 +15,8 @@ struct outcome *outcome_create(const struct tree *tree, const struct layout *lay
 void outcome_exited(const struct outcome *outcome, struct rangeset *tasks);
 /* Whether any has failed. */
 bool outcome_has_failure(const struct outcome *outcome);
+/* Whether a node was lost before it had finished. */
+bool outcome_has_losses(const struct outcome *outcome);
 /* Whether the step cannot go on: a task has aborted, or a node was lost before it had finished. */
 bool outcome_is_fatal(const struct outcome *outcome);
 /* Notes that the step cannot go on because `tasks` have exited while others wait in a fence. */

@@ -49,6 +49,8 @@ static void conclude(struct root *root)
 		source_stop(root->source);
 	outcome_tell_news(root->outcome);
 	outcome_tell_losses(root->outcome, root->name, true);
+	if (outcome_has_losses(root->outcome))
+		lease_note_lost_node(root->context.lease);
 	timing_end_phase(root->timing, PHASE_EXIT);
 	if (root->timing)
 		timing_tell(root->timing, root->tree, root->name, root->context.sink);

@@ -13,7 +13,7 @@ struct root_context {
 	const struct launch_options *options;
 	const struct request *request;
 	struct shipment *shipment; /* the request's */
-	const struct lease *lease;
+	struct lease *lease;
 	const Yh__Granted *granted;
 	Yh__Transport transport;
 	struct directory *directory;

@@ -66,8 +66,9 @@ int dump_tasks(const struct subject *subject, const struct key *key, struct erro
 int dump_conclude(const struct subject *subject, bool keeps, struct error *error);
 
 /* restore.c: serves one call, and lasts as long as the restored task. */
-#define GUARDIAN_NAME "ckpt:%d" /* of the first process in its PID namespace, by the caller's pid \
-				 */
+/* Of the first process in its PID namespace, by the caller's pid. */
+#define GUARDIAN_NAME "ckpt:%d"
+
 struct verdict {
 	int wait_status;
 	struct error failure; /* empty if it was restored */

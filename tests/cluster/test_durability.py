@@ -8,6 +8,7 @@ import pytest
 from harness import GATE
 from processes import kill, pause, resume, wait_until
 from scripts import Script
+from submitting import submit
 
 QUICK = {"ASAN_OPTIONS": "detect_leaks=0"}
 
@@ -134,3 +135,17 @@ def test_a_full_state_disk_refuses_submissions_and_recovers(site):
     assert len(result.err.splitlines()) == 2
     for line in result.err.splitlines():
         assert "cannot save its state" in line and "No space left on device" in line
+
+
+@pytest.mark.parametrize("option, outcome", [("", "REQUEUED"), ("--no-requeue", "NODE_FAIL")])
+def test_a_job_that_fails_with_a_node_is_not_blamed_for_it(new_cluster, option, outcome):
+    cluster = new_cluster(nodes=2)
+    task = "touch up$SLURM_PROCID; exec sleep 600"
+    job = submit(cluster, f"{option} -N2 --wrap 'yhrun bash -c \"{task}\"'".replace("$", "\\$"))
+    wait_until((cluster.work / "up1").exists, "the second task")
+    cluster.crash("cn1")
+    wait_until(
+        lambda: cluster.run(f"yhacct -DnPX -o state -j {job}").out.startswith(outcome),
+        lambda: cluster.log("ctl"),
+    )
+    cluster.run("yhcluster start cn1")

@@ -152,3 +152,47 @@ def test_a_backup_of_a_busy_controller_restores_its_jobs_accounts_and_history(pa
     pair.run(f"yhcontrol release {held}")
     pair.run(f"yhwait {held}")
     assert (pair.work / "ran").read_text() == "restored\n"
+
+
+def test_a_backup_that_sees_no_state_stands_by(pair):
+    pair.run("yhcluster stop ctl")
+    state = pair.directory / "ctl/state"
+    away = state.rename(state.with_name("away"))
+    assert "sees no state" in pair.attempt("yhcontrol takeover").err
+    wait_until(lambda: "sees no state" in pair.log("backup"), lambda: pair.log("backup"))
+    assert not state.exists()
+    away.rename(state)
+    await_term(pair, "backup", 1)
+
+
+def test_the_backup_answers_in_the_moment_after_it_has_handed_back(pair):
+    pair.run("yhcontrol takeover")
+    pair.run("yhcluster start ctl")
+    assert "DOWN" not in pair.run("yhcontrol ping").out
+
+
+def hold_jobs_and_end_controller(cluster, crashes):
+    jobs = [submit(cluster, "--hold --wrap true") for _ in range(20)]
+    if crashes:
+        kill(cluster.pid("ctl"))
+    cluster.run("yhcluster stop ctl")
+    return jobs, cluster.directory / "ctl/state/epoch-1/live.db-wal"
+
+
+@pytest.mark.parametrize("offset", [16, 30000])
+def test_a_damaged_log_is_refused_and_kept(new_cluster, offset):
+    cluster = new_cluster(nodes=1)
+    _, log = hold_jobs_and_end_controller(cluster, crashes=True)
+    damaged = bytearray(log.read_bytes())
+    damaged[offset] ^= 1
+    log.write_bytes(damaged)
+    assert "is damaged" in cluster.attempt("yhcluster start ctl").err
+    assert log.read_bytes() == damaged
+
+
+def test_after_a_clean_stop_the_database_needs_no_log(new_cluster):
+    cluster = new_cluster(nodes=1)
+    jobs, log = hold_jobs_and_end_controller(cluster, crashes=False)
+    log.unlink()
+    cluster.run("yhcluster start ctl")
+    assert cluster.queue("%i") == jobs

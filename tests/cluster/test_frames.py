@@ -1,11 +1,13 @@
 """Damaged frames at the controller's and a node's ports are refused, and the daemons carry on."""
 
 import contextlib
+import shutil
 import socket
 import struct
 
 import pytest
 
+from harness import BUILD
 from processes import PATIENCE
 
 SEALED = 1 << 31
@@ -91,3 +93,14 @@ def test_one_user_cannot_take_all_of_the_controllers_connections(new_cluster):
         cluster.enqueue("--hold", user="nobody")
     assert "may have 16 connections" in cluster.attempt("yhqueue", user="nobody").err
     assert cluster.run("yhrun echo ran", user="daemon").out == "ran\n"
+
+
+@pytest.mark.root("to be other users")
+def test_a_flood_of_requests_starves_nobody(new_cluster):
+    cluster = new_cluster(nodes=1)
+    program = shutil.copy(BUILD / "tests/bin/flood", cluster.work)
+    flood = cluster.start(program, user="nobody")
+    flood.await_error("flooding")
+    for _ in range(3):
+        assert cluster.run("yhrun echo ran", user="daemon").out == "ran\n"
+    assert flood.is_running()

@@ -64,3 +64,16 @@ def test_a_node_that_fails_to_wake_goes_down_and_its_job_is_requeued(saving, pro
     assert cluster.job(job) == "PENDING"
     assert "Restarts=1" in cluster.run(f"yhcontrol show job {job}").out
     assert "ResumeProgram failed for cn1" in cluster.log("ctl")
+    cluster.await_node("cn1", "down~")
+    update(cluster, "cn1", "RESUME")
+    cluster.await_node("cn1", "idle~")
+
+
+def test_a_sleeping_node_that_is_resumed_sleeps_until_it_is_needed(saving):
+    cluster = saving(waking=":")
+    update(cluster, "cn1", "POWER_DOWN")
+    await_sleep(cluster, ["idle", "idle~", "idle"])
+    update(cluster, "cn1", "DOWN")
+    update(cluster, "cn1", "RESUME")
+    assert cluster.node_states()["cn1"] == "idle~"
+    assert cluster.run("yhrun -Q -w cn1 echo awake").out == "awake\n"

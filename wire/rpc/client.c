@@ -151,7 +151,9 @@ static void lose_contact(struct rpc_client *client, const char *cause)
 		error_set(&client->trouble, "Unable to contact %s (%s port %u: %s)", name,
 			  target->host, target->port, cause);
 	client->peer = other_peer(client);
-	disconnect(client, ECONNREFUSED, target->impatient);
+	/* One that hangs up may be changing its role, and gets a second call. */
+	disconnect(client, ECONNREFUSED,
+		   target->impatient && !(client->was_cut_off && client->pause == FIRST_PAUSE));
 }
 
 static void plan_lookout(struct rpc_client *client);

@@ -63,6 +63,8 @@ static void resume(struct core *core, struct node *node, const struct change *ch
 	if (!node_down_reason(node) && node->power == POWER_ON)
 		return;
 	node_forgive_silence(core, node);
+	if (node->slumber.is_managed && node->power != POWER_ON) /* it is woken when it is needed */
+		return;
 	node_set_power(core, node, POWER_ON);
 	node_presume_silent(core, node);
 	node_ping_now(core, node);

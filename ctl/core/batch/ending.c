@@ -68,6 +68,7 @@ static void end_job(struct core *core, struct job *job, struct node *node,
 	job->wait_status = end->wait_status;
 	job_end(core, job, verdict.state, verdict.reason, verdict.why.text);
 	backdate(job, end);
+	job_blame_silence(core, job);
 }
 
 /* A controller that was away finds time limits past before it hears who has kept within them. */

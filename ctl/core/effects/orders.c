@@ -237,4 +237,5 @@ void core_order_lost(struct core *core, const struct order *order, uint32_t plac
 	share->state = SHARE_OWED;
 	if (!node->silent)
 		claim_move(claim, &core->releases_due);
+	job_blame_silence(core, claim->job);
 }

@@ -95,6 +95,8 @@ int core_finish(struct core *core, const Yh__Finish *request, struct person by, 
 	end_target(core, &target,
 		   request->wait_status ? YH__JOB_STATE__JOB_FAILED : YH__JOB_STATE__JOB_COMPLETED,
 		   why);
+	target.job->misses_node |= request->lost_node;
+	job_blame_silence(core, target.job);
 	return 0;
 }
 

@@ -105,3 +105,15 @@ void job_blame_node(struct core *core, struct job *job, const struct node *node,
 	if (runs_again)
 		job_requeue(core, job, why);
 }
+
+void job_blame_silence(struct core *core, struct job *job)
+{
+	if (!job->misses_node || job->concluded || job_terms(job)->no_kill)
+		return;
+	for (uint32_t i = 0; i < job->claim.count && job->state == YH__JOB_STATE__JOB_FAILED; i++) {
+		const struct share *share = &job->claim.shares[i];
+
+		if (share->state != SHARE_FREE && core->nodes[share->node].silent)
+			job_blame_node(core, job, &core->nodes[share->node], "Not responding");
+	}
+}

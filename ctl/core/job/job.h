@@ -154,6 +154,8 @@ Yh__JobLabel job_label(const struct job *job);
 /* A node says, as it releases the job, that its prolog had failed. */
 void job_blame_node(struct core *core, struct job *job, const struct node *node,
 		    const char *reason);
+/* The same for one that has failed for a step's loss of a node, once that is silent to us too. */
+void job_blame_silence(struct core *core, struct job *job);
 
 /* explain.c */
 

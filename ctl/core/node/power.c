@@ -4,6 +4,7 @@
 #include "base/io/hook.h"
 #include "ctl/core/effects/errand.h"
 #include "ctl/core/effects/journal.h"
+#include "ctl/core/job/job.h"
 #include "ctl/core/manage/clock.h"
 #include "ctl/core/manage/course.h"
 #include "ctl/core/node/node.h"
@@ -101,6 +102,29 @@ static void consider_suspending(struct round *round, struct node *node)
 	}
 }
 
+/* A job that has ended while it waited for the node has left nothing there to release. */
+static void waive_releases(struct core *core, struct list *claims, const struct node *node)
+{
+	LIST_FOR_EACH(struct claim, claim, claims, item) {
+		struct share *share = claim_find(claim, node - core->nodes);
+
+		if (share && share->state != SHARE_FREE && !claim->step &&
+		    job_course(claim->job)->awaits_nodes)
+			job_leave_node(core, claim->job, share);
+	}
+}
+
+static void give_up_on(struct round *round, struct node *node)
+{
+	struct core *core = round->core;
+
+	bitmap_set(round->failed, node - core->nodes);
+	node_set_power(core, node, POWER_SAVE);
+	node_take_down(core, node, "ResumeTimeout reached", NULL);
+	waive_releases(core, &core->releases_due, node);
+	waive_releases(core, &core->releases_awaited, node);
+}
+
 static void consider_waking(struct round *round, struct node *node)
 {
 	struct core *core = round->core;
@@ -109,9 +133,7 @@ static void consider_waking(struct round *round, struct node *node)
 	if (!is_due(round, node->slumber.deadline))
 		return;
 	if (!node->slumber.program_is_due) {
-		bitmap_set(round->failed, node - core->nodes);
-		node_set_power(core, node, POWER_ON);
-		node_take_down(core, node, "ResumeTimeout reached", NULL);
+		give_up_on(round, node);
 	} else if (is_allowed(round, &core->resumptions, power->resume_rate)) {
 		note_program(round, node, round->resumed, power->resume_timeout);
 		is_due(round, node->slumber.deadline);

@@ -47,7 +47,9 @@ static const char *name_reason(const struct core *core, const struct job *job, u
 {
 	if (shown == YH__JOB_FLAG__JOB_COMPLETING)
 		return name_hindrance(core, job);
-	return shown == YH__JOB_FLAG__JOB_CONFIGURING ? "Prolog" : reason_name(job->reason);
+	if (shown == YH__JOB_FLAG__JOB_CONFIGURING)
+		return job_course(job)->awaits_nodes ? "PowerUpNode" : "Prolog";
+	return reason_name(job->reason);
 }
 
 static bool needs_cause(Yh__Store__Reason reason)
