@@ -82,7 +82,7 @@ def test_a_circle_through_subfolders_is_shown_step_by_step(project):
     assert heading == "ctl/ has a circle of calls:"
     assert sorted(step.strip() for step in steps) == [
         "ctl/first.c uses second of ctl/job/second.c",
-        "ctl/job/second.c uses third of ctl/sched/third.c",
+        "ctl/job/second.c uses third of ctl/sched/fit/third.c",
         "ctl/sched/fit/third.c uses first of ctl/first.c",
     ]
 
