@@ -8,6 +8,10 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/log.h"
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 enum { LOCK_ATTEMPTS = 25 };
 #define LOCK_PAUSE (20 * MILLISECOND)
@@ -66,8 +70,29 @@ int daemon_start(struct daemon *daemon, bool foreground, const char *pid_file, s
 	return hold_pid_file(daemon, pid_file, error);
 }
 
+/* As sd_notify(3) describes it. A name that starts with '@' is in the abstract namespace. */
+static void notify_service_manager(void)
+{
+	static const char ready[] = "READY=1";
+	const char *name = getenv("NOTIFY_SOCKET");
+	struct sockaddr_un address = {.sun_family = AF_UNIX};
+	size_t length = name ? strlen(name) : 0;
+
+	if (length == 0 || length >= sizeof(address.sun_path))
+		return;
+	memcpy(address.sun_path, name, length);
+	if (*name == '@')
+		*address.sun_path = '\0';
+	AUTO_CLOSE int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (sendto(fd, ready, strlen(ready), 0, (const struct sockaddr *)&address,
+		   offsetof(struct sockaddr_un, sun_path) + length) < 0)
+		log_warning("cannot tell the service manager at %s that we are ready: %m", name);
+}
+
 void daemon_ready(struct daemon *daemon)
 {
+	notify_service_manager();
 	if (daemon->ready_pipe < 0)
 		return;
 	AUTO_CLOSE int null = open("/dev/null", O_RDWR | O_CLOEXEC);

@@ -27,6 +27,7 @@ struct daemon {
  * and fails if the daemon does. Then locks and writes `pid_file`, and raises the limit on files.
  */
 int daemon_start(struct daemon *daemon, bool foreground, const char *pid_file, struct error *error);
+/* Tells whoever has started us, be it a shell or systemd. */
 void daemon_ready(struct daemon *daemon);
 /* Removes the pid file. */
 void daemon_finish(struct daemon *daemon);

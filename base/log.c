@@ -8,10 +8,12 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 
 static struct {
 	int level;
 	int file;
+	char *path; /* of that, from the root */
 	bool stamped, to_stderr, to_syslog;
 } sink = {.level = LOG_LEVEL_INFO, .file = -1, .to_stderr = true};
 
@@ -20,14 +22,31 @@ void log_set_level(int level)
 	sink.level = level;
 }
 
+static int open_file(const char *path)
+{
+	return open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+}
+
+void log_reopen(void)
+{
+	if (sink.file < 0)
+		return;
+	AUTO_CLOSE int file = open_file(sink.path);
+
+	if (file < 0 || dup3(file, sink.file, O_CLOEXEC) < 0)
+		log_warning("cannot open the log file %s anew: %m", sink.path);
+}
+
 int log_open(const char *path, bool foreground, struct error *error)
 {
-	int file = path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1;
+	int file = path ? open_file(path) : -1;
 
 	if (path && file < 0)
 		return FAIL_ERRNO(error, "cannot open the log file %s", path);
 	close_fd(&sink.file);
 	sink.file = file;
+	free(sink.path);
+	sink.path = path ? file_absolute(path) : NULL;
 	sink.stamped = true;
 	sink.to_stderr = foreground;
 	sink.to_syslog = !path && !foreground;

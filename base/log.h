@@ -24,6 +24,9 @@ void log_set_level(int level);
 /* Starts a daemon's log: in `path` unless that is NULL, and on stderr if `foreground`. */
 int log_open(const char *path, bool foreground, struct error *error);
 
+/* For after a rotation. If that fails, the log stays where it was. */
+void log_reopen(void);
+
 void log_error(const char *format, ...) PRINTF(1);
 void log_warning(const char *format, ...) PRINTF(1);
 void log_info(const char *format, ...) PRINTF(1);

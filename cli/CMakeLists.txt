@@ -1,9 +1,10 @@
 yh_library(cli
-  SOURCES *.c acct/*.c acct/*/*.c batch/*.c cluster/*.c control/*.c control/*/*.c diag/*.c het/*.c info/*.c job/*.c
-    options/*.c page/*.c queue/*.c stat/*.c table/*.c view/*.c
+  SOURCES *.c acct/*.c acct/*/*.c batch/*.c cfs/*.c cluster/*.c control/*.c control/*/*.c diag/*.c
+    het/*.c info/*.c job/*.c options/*.c page/*.c queue/*.c stat/*.c table/*.c view/*.c
   USES acct launch conf wire base ${JANSSON_LIBRARY})
-# Apart, since it has the controller inside.
+# Apart, since they have the controller inside.
 yh_library(sim SOURCES sim/*.c USES cli ctl)
+yh_library(setup SOURCES setup/*.c USES cli ctl node_common)
 
 # yh_program(NAME [SLURM name] [SHORT name] [USES library...])
 # Builds main/NAME.c. Slurm's names have a folder of their own, so that both can be installed.
@@ -41,7 +42,10 @@ yh_program(yhtrigger SLURM strigger)
 yh_program(yhsim USES sim)
 yh_program(yhdiag SLURM sdiag)
 yh_program(yhcluster)
-yh_program(yhctld SLURM slurmctld USES ctl)
+yh_program(cfs_stat)
+yh_program(cfs_mount)
+yh_program(cfs_mask)
+yh_program(yhctld SLURM slurmctld USES setup)
 yh_program(yhdbd SLURM slurmdbd USES dbd)
 yh_program(yhd SLURM slurmd USES node)
 

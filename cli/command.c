@@ -7,10 +7,12 @@
 #include "base/log.h"
 #include "cli/clusters.h"
 #include "cli/options/help.h"
+#include "cli/options/manual.h"
 
 struct standard {
 	int verbosity;
-	bool help, usage, version;
+	bool help, version;
+	enum { USAGE_NONE, USAGE_BRIEF, USAGE_MANUAL, USAGE_WORDS } usage;
 	const char *clusters;
 };
 
@@ -26,14 +28,24 @@ static int silence(void *field, const char *value UNUSED, struct error *error UN
 	return 0;
 }
 
+static int choose_usage(void *field, const char *value, struct error *error)
+{
+	struct standard *standard = field;
+
+	if (value && strcmp(value, "man") != 0 && strcmp(value, "words") != 0)
+		return FAIL(error, EINVAL, "'%s' is neither man nor words", value);
+	standard->usage = !value ? USAGE_BRIEF : *value == 'm' ? USAGE_MANUAL : USAGE_WORDS;
+	return 0;
+}
+
 static const struct option_spec standard_options[] = {
 	{"verbose", 'v', NULL, "say more; repeat it for still more",
 	 SETS(raise_verbosity, struct standard, verbosity)},
 	{"quiet", 'Q', NULL, "report only errors and warnings",
 	 SETS(silence, struct standard, verbosity)},
 	{"help", 'h', NULL, "show this help", SETS(option_set_flag, struct standard, help)},
-	{"usage", 0, NULL, "list the options briefly",
-	 SETS(option_set_flag, struct standard, usage)},
+	{"usage", 0, "[man|words]", "list the options briefly, as a manual page or for completion",
+	 .set = choose_usage},
 	{"version", 'V', NULL, "show the version", SETS(option_set_flag, struct standard, version)},
 	{0},
 };
@@ -59,6 +71,13 @@ static void explain(const struct command *command, const struct option_binding *
 			      command->operands ? " " : "", command->operands ?: "",
 			      command->description);
 		help_describe(bindings, &text);
+	} else if (asked->usage == USAGE_MANUAL) {
+		manual_write(bindings,
+			     &(struct manual){name, command->operands, command->description,
+					      command->variables},
+			     &text);
+	} else if (asked->usage == USAGE_WORDS) {
+		help_list_words(bindings, &text);
 	} else if (asked->usage) {
 		help_summarize(bindings, name, command->operands, &text);
 	} else {

@@ -5,7 +5,7 @@
 
 static const struct option_spec options[] = {
 	{"foreground", 'D', NULL, "stay in the foreground, and log to stderr as well",
-	 SETS(option_set_flag, struct daemon_options, foreground)},
+	 SETS(option_set_flag, struct daemon_options, foreground), .aliases = {"systemd"}},
 	{"conf-file", 'f', "FILE", "read this in place of $SLURM_CONF",
 	 SETS(option_set_text, struct daemon_options, conf_path)},
 	{"log-file", 'L', "FILE", "log here, whatever the configuration says",

@@ -80,13 +80,11 @@ const struct option_group acct_refused = GROUP(OPTIONS_REFUSED,
 
 const struct option_group controller_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("debug", 'd'), LACKS("ignore-state-errors", 'i'), LACKS("nice", 'n'),
-	LACKS("recover", 'r'), LACKS("recover-all", 'R'), LACKS("change-directory", 's'),
-	LACKS("systemd", 0));
+	LACKS("recover", 'r'), LACKS("recover-all", 'R'), LACKS("change-directory", 's'));
 
 const struct option_group node_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("rebooted", 'b'), LACKS("clear", 'c'),
-	LACKS("conf", 0), LACKS("conf-server", 0), LACKS("supervisor", 'd'),
+	LACKS("conf", 0), LACKS("supervisor", 'd'),
 	LACKS("dynamic-feature", 'F'), LACKS("print-gres", 'G'), LACKS("lock-memory", 'M'),
-	LACKS("nice", 'n'), LACKS("change-directory", 's'), LACKS("systemd", 0),
-	LACKS("dynamic", 'Z'));
+	LACKS("nice", 'n'), LACKS("change-directory", 's'), LACKS("dynamic", 'Z'));
 /* clang-format on */

@@ -11,6 +11,7 @@
 #include "base/set/rangeset.h"
 #include "conf/accounting.h"
 #include "conf/cgroup.h"
+#include "conf/extensions.h"
 #include "conf/generics.h"
 #include "conf/scheduling.h"
 #include "conf/syntax/listener.h"
@@ -153,6 +154,17 @@ struct conf_jobs {
 	char *mail_domain; /* or NULL */
 };
 
+/* A file as it was read: without comments, and with the lines of those that it includes. */
+struct conf_transcript {
+	const char *name;
+	char *text;
+};
+
+enum { CONF_MAX_TRANSCRIPTS = 4 };
+
+/* Where yhd --conf-server keeps its copies, unless it is told otherwise. */
+#define CONF_CACHE "/run/yhrm/conf"
+
 struct conf {
 	char *path;  /* absolute */
 	uid_t owner; /* of the file */
@@ -197,7 +209,10 @@ struct conf {
 	struct conf_jobs jobs;
 	struct conf_accounting accounting;
 	struct conf_scheduling scheduling;
+	struct conf_extensions extensions;
 	struct conf_cgroup cgroup; /* not for commands */
+	/* The controller's, of the files that nodes need. A NULL name ends them early. */
+	struct conf_transcript transcripts[CONF_MAX_TRANSCRIPTS];
 
 	/* Defaults for steps. The texts may be NULL. */
 	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;
@@ -229,8 +244,9 @@ enum conf_scope {
 };
 
 /*
- * Loads `path`, or if that is NULL $SLURM_CONF, or else /etc/slurm/slurm.conf. It reads on after
- * an error, so that `listener` (which may be NULL) hears of all; `error` gets the first.
+ * Loads `path`, or if that is NULL $SLURM_CONF, or else /etc/slurm/slurm.conf, or where that is
+ * missing the copy in CONF_CACHE. It reads on after an error, so that `listener` (which may be
+ * NULL) hears of all; `error` gets the first.
  */
 int conf_load(const char *path, enum conf_scope scope, const struct conf_listener *listener,
 	      struct conf **conf, struct error *error);
@@ -239,6 +255,10 @@ int conf_load_amended(const char *path, const char *more, const struct conf_list
 		      struct conf **conf, struct error *error);
 /* The absolute path of the file that conf_load would read, for the caller to free. */
 char *conf_choose_path(const char *path);
+/* Of the file `name` beside slurm.conf, or `name` if that is absolute, for the caller to free. */
+char *conf_path_beside(const struct conf *conf, const char *name);
+/* Reads plugstack.conf, for a command that has a use for it. */
+int conf_load_plugins(struct conf *conf, struct error *error);
 void conf_destroy(struct conf *conf);
 DEFINE_AUTO(conf)
 

@@ -333,3 +333,18 @@ int global_parse_sampling(const struct setting *setting, struct error *error)
 {
 	return value_each_item(setting, parse_sampling_item, error);
 }
+
+static int parse_filter(const struct setting *item, struct error *error UNUSED)
+{
+	if (strcasecmp(item->value, "lua") == 0 || strcasecmp(item->value, "job_submit/lua") == 0)
+		*(bool *)item->field = true;
+	else
+		setting_unimplemented(item, item->value);
+	return 0;
+}
+
+int global_parse_filters(const struct setting *setting, struct error *error)
+{
+	*(bool *)setting->field = false;
+	return value_each_item(setting, parse_filter, error);
+}

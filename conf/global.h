@@ -27,3 +27,4 @@ void global_finish(struct conf_private *private, struct report *report);
 /* For a table's row: one of a pair of keys, which partitions have too. The later of them counts. */
 #define MEMORY(member, per_cpu) \
 	.parse = global_parse_memory, FIELD(member, struct conf_memory), .least = (per_cpu)
+int global_parse_filters(const struct setting *setting, struct error *error);

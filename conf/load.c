@@ -10,12 +10,16 @@
 #include "conf/gres_file.h"
 #include "conf/nodes.h"
 #include "conf/partitions.h"
+#include "conf/plugstack.h"
 #include "conf/power.h"
 #include "conf/scheduling_keys.h"
 #include "conf/syntax/reader.h"
 #include "conf/topology.h"
+#include "conf/transcript.h"
+#include <unistd.h>
 
 #define DEFAULT_PATH "/etc/slurm/slurm.conf"
+#define CACHED_PATH CONF_CACHE "/slurm.conf"
 
 struct loader {
 	enum conf_scope scope;
@@ -84,7 +88,9 @@ char *conf_choose_path(const char *path)
 	if (!path)
 		path = getenv("SLURM_CONF");
 	if (!path || !*path)
-		path = DEFAULT_PATH;
+		path = access(DEFAULT_PATH, F_OK) < 0 && access(CACHED_PATH, F_OK) == 0
+			       ? CACHED_PATH
+			       : DEFAULT_PATH;
 	return file_absolute(path);
 }
 
@@ -116,6 +122,7 @@ void conf_destroy(struct conf *conf)
 	free(conf->nodes);
 	hostlist_destroy(conf->private->node_names);
 	gres_file_release(conf->private);
+	plugstack_release(conf);
 	free(conf->private->given);
 	pool_release(&conf->private->strings);
 	free(conf->private);
@@ -150,9 +157,12 @@ static int load(struct loader *loader)
 		accounting_check_retention(&conf->accounting.retention, conf->path, report);
 		scheduling_check(conf, report);
 		power_finish(conf, report);
+		plugstack_load(conf, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)
 		topology_load(loader->private, report);
+	if (loader->scope == CONF_WITH_TOPOLOGY && !report->counts[CONF_ERROR])
+		transcripts_take(conf, report);
 	return report->counts[CONF_ERROR] ? -EINVAL : 0;
 }
 

@@ -38,6 +38,9 @@ static void check_keys(const struct conf *old, const struct conf *next, struct r
 		{"CommunicationParameters",
 		 old->controller_binds_address != next->controller_binds_address ||
 			 old->node_binds_address != next->node_binds_address},
+		{"MetricsPort", old->extensions.metrics_port != next->extensions.metrics_port},
+		{"MetricsAddr",
+		 differ(old->extensions.metrics_address, next->extensions.metrics_address)},
 		{"StateSaveLocation", differ(old->state_directory, next->state_directory)},
 		{"SlurmctldPidFile", differ(old->controller_pid_file, next->controller_pid_file)},
 		{"SlurmdSpoolDir", differ(old->spool_directory, next->spool_directory)},

@@ -87,9 +87,7 @@ static bool is_absent(const char *path)
 
 void topology_load(struct conf_private *private, struct report *report)
 {
-	const char *beside = private->conf.path;
-	AUTO_FREE char *path =
-		xasprintf("%.*s/topology.conf", (int)(strrchr(beside, '/') - beside), beside);
+	AUTO_FREE char *path = conf_path_beside(&private->conf, "topology.conf");
 	struct place file = {path, 0};
 
 	if (is_absent(path)) {

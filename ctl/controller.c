@@ -182,3 +182,14 @@ int controller_run(const struct daemon_options *options, const struct controller
 	daemon_finish(&daemon);
 	return result;
 }
+
+int controller_make_state(const struct conf *conf, struct error *error)
+{
+	AUTO(store) store = NULL;
+	struct trust trust;
+
+	return privilege_find(conf, &trust, error)
+		       ?: privilege_drop(conf->state_directory, trust.controller, error)
+		       ?: store_open(conf->state_directory, STORE_ALONE, &store, error)
+		       ?: store_settle(store, error);
+}

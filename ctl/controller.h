@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/daemon.h"
+#include "conf/conf.h"
 
 struct controller_choices {
 	bool forgets;	/* the stored jobs */
@@ -11,3 +12,5 @@ struct controller_choices {
 /* Runs until SIGTERM or SIGINT. */
 int controller_run(const struct daemon_options *options, const struct controller_choices *choices,
 		   struct error *error);
+/* Makes StateSaveLocation with the cluster's keys, unless it has them. It becomes SlurmUser. */
+int controller_make_state(const struct conf *conf, struct error *error);

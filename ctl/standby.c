@@ -196,8 +196,8 @@ static void on_signal(void *owner, int number)
 {
 	struct standby *standby = owner;
 
-	if (number == SIGHUP) {
-		settings_open_log(standby->controller, NULL);
+	if (number == SIGHUP || number == SIGUSR2) {
+		settings_reopen_logs(standby->controller);
 		return;
 	}
 	log_info("stopping: %s", strsignal(number));
@@ -206,7 +206,7 @@ static void on_signal(void *owner, int number)
 
 int standby_run(struct controller *controller, int listener, struct error *error)
 {
-	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, 0};
+	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2, 0};
 	static const struct rpc_server_handlers handlers = {on_request, on_sent_or_closed,
 							    on_sent_or_closed, on_node_refused};
 	const struct conf *conf = controller->conf;

@@ -17,7 +17,9 @@
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/events.h"
+#include "ctl/daemon/filter/filter.h"
 #include "ctl/daemon/hooks.h"
+#include "ctl/daemon/meters/exporter.h"
 #include "ctl/daemon/meters/meters.h"
 #include "ctl/daemon/reload.h"
 #include "ctl/daemon/requests/dispatch.h"
@@ -73,6 +75,10 @@ static void on_signal(void *owner, int number)
 		reloader_request(controller->reloader, NULL);
 		return;
 	}
+	if (number == SIGUSR2) {
+		settings_reopen_logs(controller);
+		return;
+	}
 	log_info("stopping: %s", strsignal(number));
 	controller->is_stopping = true;
 	loop_stop(controller->loop);
@@ -81,7 +87,11 @@ static void on_signal(void *owner, int number)
 static void log_start(const struct controller *controller)
 {
 	const char *fallback = loop_fallback_reason(controller->loop);
+	struct error error;
 
+	if (controller->conf->extensions.filters_jobs &&
+	    filter_refresh(controller->filter, controller->conf, &error) < 0)
+		log_error("%s; no job is accepted until that is mended", error.text);
 	if (fallback)
 		log_warning("using epoll, not io_uring: %s", fallback);
 	log_info("version " YH_VERSION " is listening on port %u as %s: epoch %" PRIu64
@@ -93,7 +103,7 @@ static void log_start(const struct controller *controller)
 
 static int serve(struct controller *controller, const struct term *term, struct error *error)
 {
-	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, 0};
+	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2, 0};
 	const struct conf *conf = controller->conf;
 	AUTO_FREE char *munge_socket = xstrdup(conf->munge_socket); /* it outlives `conf` */
 	const struct rpc_server_options options = {
@@ -111,9 +121,12 @@ static int serve(struct controller *controller, const struct term *term, struct 
 	controller->committer = committer_create(controller);
 	controller->upkeep = upkeep_create(controller);
 	controller->reloader = reloader_create(controller);
+	controller->filter = filter_create();
 	controller->tenure = tenure_create(controller);
 	controller->server =
 		rpc_server_create(controller->loop, &options, &dispatch_handlers, controller);
+
+	struct exporter *exporter = exporter_create(controller);
 
 	events_start(controller);
 	loop_observe_turns(controller->loop, meters_note_turn, controller->meters);
@@ -123,6 +136,8 @@ static int serve(struct controller *controller, const struct term *term, struct 
 	loop_run(controller->loop);
 
 	rpc_server_destroy(controller->server);
+	exporter_destroy(exporter);
+	filter_destroy(controller->filter);
 	reloader_destroy(controller->reloader);
 	accounts_destroy(controller->accounts);
 	upkeep_halt(controller->upkeep);

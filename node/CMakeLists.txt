@@ -31,3 +31,9 @@ file(GLOB checkpoint_sources CONFIGURE_DEPENDS checkpoint/*.c)
 add_executable(yhckpt ${checkpoint_sources})
 target_link_libraries(yhckpt node_common)
 add_dependencies(yhstepd yhckpt)
+
+# Runs mount and lctl for the cfs_ commands.
+file(GLOB cfs_sources CONFIGURE_DEPENDS cfs/*.c)
+add_executable(yhcfs ${cfs_sources})
+target_link_libraries(yhcfs wire)
+add_dependencies(yhstepd yhcfs)

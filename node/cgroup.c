@@ -34,11 +34,13 @@ static const char *find_mount(void)
 	return NULL;
 }
 
-static char *find_own_group(void)
+char *cgroup_find_home(const char *chosen)
 {
 	AUTO_BUFFER struct buffer lines = {0};
 	const char *mount = find_mount();
 
+	if (mount && chosen)
+		return xasprintf("%s%s", mount, chosen);
 	buffer_append_text(&lines, "\n");
 	file_read(AT_FDCWD, "/proc/self/cgroup", MIB, &lines);
 	const char *path = strstr(buffer_text(&lines), "\n0::/");
@@ -67,9 +69,10 @@ char *cgroup_name_node(const char *own, const char *node, const char *spool)
 			 (uintmax_t)status.st_ino);
 }
 
-static int make_node_group(const char *node, const char *spool, char **path, struct error *error)
+static int make_node_group(const char *home, const char *node, const char *spool, char **path,
+			   struct error *error)
 {
-	AUTO_FREE char *own = find_own_group();
+	AUTO_FREE char *own = cgroup_find_home(home);
 
 	if (!own)
 		return FAIL(error, ENOENT, "no cgroup v2 tree is mounted");
@@ -90,7 +93,8 @@ static int make_node_group(const char *node, const char *spool, char **path, str
 }
 
 /* A group that is still there has steps in it, even if yhd was restarted from somewhere else. */
-int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error)
+int cgroup_prepare_node(const char *home, const char *node, const char *spool, char **path,
+			struct error *error)
 {
 	AUTO_FREE char *link = xasprintf("%s/cgroup", spool);
 	AUTO_FREE char *former = realpath(link, NULL);
@@ -100,7 +104,7 @@ int cgroup_prepare_node(const char *node, const char *spool, char **path, struct
 		return 0;
 	}
 	unlink(link);
-	int result = make_node_group(node, spool, path, error);
+	int result = make_node_group(home, node, spool, path, error);
 
 	if (result == 0 && symlink(*path, link) < 0)
 		log_warning("cannot note the node's cgroup in SlurmdSpoolDir: %m");

@@ -1,7 +1,7 @@
 /*
  * A step's cgroups, on the v2 tree, which can track and kill even where it has no controllers:
  *
- *   yhrm-NODE-ID/       beneath the group in which yhd was started
+ *   yhrm-NODE-ID/       beneath its home: yhd's --cgroup, or else the group in which it was started
  *     JOB/              one job, by the slot of its first step: root's, and a place for limits
  *       SLOT/           one step: likewise
  *         supervisor/
@@ -14,8 +14,11 @@
 #include "base/error.h"
 #include "base/set/rangeset.h"
 
+/* The directory of the group `chosen`, as in "/a/b", or if that is NULL of our own; or NULL. */
+char *cgroup_find_home(const char *chosen);
 /* Finds or makes the node's group. `spool` tells it from other clusters', and gets a link to it. */
-int cgroup_prepare_node(const char *node, const char *spool, char **path, struct error *error);
+int cgroup_prepare_node(const char *home, const char *node, const char *spool, char **path,
+			struct error *error);
 
 /* The path of the node's group beneath `own`, for the caller to free; or NULL. */
 char *cgroup_name_node(const char *own, const char *node, const char *spool);

@@ -4,14 +4,16 @@
 #include "cli/command.h"
 #include "cli/daemon_options.h"
 #include "cli/lacking.h"
+#include "cli/setup/init.h"
 #include "cli/table/text.h"
 #include "conf/conf.h"
 #include "ctl/controller.h"
+#include "ctl/daemon/filter/filter.h"
 #include "wire/seal.h"
 
 struct settings {
 	struct controller_choices choices;
-	bool check;
+	bool check, init;
 };
 
 static const struct option_spec options[] = {
@@ -21,6 +23,8 @@ static const struct option_spec options[] = {
 	 SETS(option_set_flag, struct settings, choices.is_backup)},
 	{"check", 0, NULL, "report on the configuration, and start nothing",
 	 SETS(option_set_flag, struct settings, check)},
+	{"init", 0, NULL, "write a first configuration and the keys, and start nothing",
+	 SETS(option_set_flag, struct settings, init)},
 	{0},
 };
 
@@ -47,6 +51,13 @@ static void print_count(size_t count, const char *noun, const char *after)
 	printf("%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
 }
 
+static int check_filter(const struct conf *conf, struct error *error)
+{
+	AUTO(filter) filter = filter_create();
+
+	return filter_refresh(filter, conf, error);
+}
+
 static int check(const char *path)
 {
 	size_t counts[ARRAY_SIZE(severities)] = {0};
@@ -56,6 +67,9 @@ static int check(const char *path)
 	int result = conf_load(path, CONF_WITH_TOPOLOGY, &listener, &conf, &error);
 
 	if (result < 0 && counts[CONF_ERROR] == 0)
+		print_problem(counts, CONF_ERROR, error.text);
+	if (result == 0 && conf->extensions.filters_jobs &&
+	    (result = check_filter(conf, &error)) < 0)
 		print_problem(counts, CONF_ERROR, error.text);
 	if (result == 0) {
 		printf("%s: ", conf->path);
@@ -88,5 +102,7 @@ int main(int argc UNUSED, char **argv)
 	if (settings.check)
 		return check(daemon.conf_path);
 	seal_init();
+	if (settings.init)
+		return command_finish(init_cluster(daemon.conf_path, &error), &error);
 	return command_finish(controller_run(&daemon, &settings.choices, &error), &error);
 }

@@ -20,17 +20,21 @@ static void append_long_form(struct buffer *text, const struct option_spec *opti
 		buffer_printf(text, "[=%s", option->value + 1);
 }
 
+void help_name_option(const struct option_binding *bindings, const struct option_spec *option,
+		      struct buffer *text)
+{
+	if (has_letter(bindings, option))
+		buffer_printf(text, "-%c, ", option->letter);
+	append_long_form(text, option);
+}
+
 static void describe_option(const struct option_binding *bindings, const struct option_spec *option,
 			    struct buffer *text)
 {
 	size_t start = buffer_size(text);
 
-	if (has_letter(bindings, option))
-		buffer_printf(text, "  -%c, ", option->letter);
-	else
-		buffer_append_text(text, "      ");
-	append_long_form(text, option);
-
+	buffer_append_text(text, has_letter(bindings, option) ? "  " : "      ");
+	help_name_option(bindings, option, text);
 	int gap = HELP_COLUMN - (int)(buffer_size(text) - start);
 
 	if (gap < 2) {
@@ -91,4 +95,16 @@ void help_summarize(const struct option_binding *bindings, const char *name, con
 	if (operands)
 		append_folded(text, operands);
 	buffer_append_text(text, "\n");
+}
+
+void help_list_words(const struct option_binding *bindings, struct buffer *text)
+{
+	for (const struct option_binding *each = bindings; each->group; each++) {
+		if (each->group->support != OPTIONS_OBEYED)
+			continue;
+		for (const struct option_spec *option = each->group->options; option->name;
+		     option++)
+			buffer_printf(text, "--%s%s\n", option->name,
+				      option_needs_value(option) ? "=" : "");
+	}
 }

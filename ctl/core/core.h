@@ -142,6 +142,7 @@ enum order_kind {
 	ORDER_HEALTH_CHECK,
 	ORDER_SHUTDOWN,
 	ORDER_IMAGE,
+	ORDER_FILE_SYSTEM,
 	ORDER_ERRAND, /* for no node */
 	ORDER_PROLOG, /* these two are for no node: the driver runs its own program for the job */
 	ORDER_EPILOG,
@@ -164,6 +165,7 @@ struct order {
 	char *message;
 	struct errand *errand;
 	Yh__ImageOrder *image;
+	Yh__FileSystemTask *file_system;
 	uint8_t token[RPC_TOKEN_SIZE]; /* of the request for the signal */
 	char *names;
 	uint32_t *nodes; /* in the same order */
@@ -185,6 +187,8 @@ int core_order_sample(struct core *core, const Yh__Stat *request, struct order *
 struct order *core_order_reload(struct core *core);
 struct order *core_order_timed_ping(struct core *core, const struct bitmap *nodes, uint32_t width);
 struct order *core_order_shutdown(struct core *core);
+struct order *core_order_file_system(struct core *core, const struct bitmap *nodes,
+				     const Yh__FileSystemTask *task);
 /*
  * An order may outlast a reconfiguration. The first brings its nodes' indexes up to date before it
  * is reported on; nothing may be said of one that is NODE_GONE. The second, before it leaves, also

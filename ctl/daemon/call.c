@@ -63,6 +63,7 @@ static void call_destroy(struct call *call)
 		*call->watcher = NULL;
 	if (call->state)
 		call->destroy_state(call->state);
+	buffer_release(&call->remarks);
 	free(call->view.keys);
 	free(call);
 }
@@ -80,10 +81,17 @@ void client_close(struct client *client)
 	client_unreference(client);
 }
 
+static char *take_remarks(struct call *call)
+{
+	return buffer_size(&call->remarks) ? buffer_take_text(&call->remarks) : NULL;
+}
+
 void call_reply(struct call *call, Yh__Reply *reply)
 {
 	reply->id = call->id;
+	reply->remarks = take_remarks(call);
 	rpc_session_reply(call->client->session, reply);
+	free(TAKE(reply->remarks));
 	if (!reply->more)
 		call_destroy(call);
 }
@@ -121,6 +129,7 @@ void call_reply_when_committed(struct call *call, Yh__Reply *reply)
 
 	reply->id = call->id;
 	held->reply = message_copy(reply);
+	held->reply->remarks = take_remarks(call);
 	held->client = call->client;
 	held->client->references++;
 	list_append(&held->client->controller->held, &held->item);

@@ -37,6 +37,7 @@ struct call {
 	struct list_item item;
 	struct holder holder;
 	struct view view;
+	struct buffer remarks; /* lines for the caller, which go with the next reply */
 	struct account_query query;
 	Yh__Request *postponed; /* until the query is done */
 	struct call **watcher;	/* see call_watch */

@@ -39,6 +39,7 @@ struct controller {
 	struct upkeep *upkeep;
 	struct tenure *tenure; /* NULL without a second controller */
 	struct reloader *reloader;
+	struct filter *filter;
 	struct meters *meters;
 	int64_t started; /* on the wall's clock */
 	struct rpc_server *server;

@@ -234,6 +234,7 @@ static void pack_order(const struct controller *controller, const struct order *
 	message.has_with_pids = message.with_pids = order->with_pids;
 	message.signal = order->kind == ORDER_SIGNAL ? &signal : NULL;
 	message.image = order->image;
+	message.file_system = order->file_system;
 	message.has_reload = message.reload = order->kind == ORDER_RELOAD;
 	message.reconfigured = controller->core->reconfigured;
 	message.has_reconfigured =

@@ -31,6 +31,9 @@ void receipt_release(struct receipt *receipt)
 		message_free(receipt->samples[i].usage);
 	}
 	free(receipt->samples);
+	while (receipt->answer_count)
+		message_free(receipt->answers[--receipt->answer_count]);
+	free(receipt->answers);
 }
 
 int64_t receipt_notable_delay(const struct order *order)
@@ -121,6 +124,11 @@ static void take_fact(struct receipt *receipt, struct controller *controller,
 		AUTO_FREE char *names = tree_format_nodes(tree, places);
 
 		strings_add(&receipt->failures, xasprintf("%s: %s", names, finding->image_failure));
+	} else if (finding->body_case == YH__FINDING__BODY_FILE_SYSTEM) {
+		free(finding->file_system->nodes);
+		finding->file_system->nodes = tree_format_nodes(tree, places);
+		RESERVE(receipt->answers, receipt->answer_capacity, receipt->answer_count + 1);
+		receipt->answers[receipt->answer_count++] = TAKE(finding->file_system);
 	}
 }
 

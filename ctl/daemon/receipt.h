@@ -20,6 +20,8 @@ struct receipt {
 	struct rangeset lost;
 	char *lost_names;	 /* or NULL */
 	struct strings failures; /* of a reload or an image: sentences that name the nodes */
+	Yh__FileSystemAnswers__Answer **answers;
+	size_t answer_count, answer_capacity;
 	struct node_sample *samples;
 	size_t sample_count, sample_capacity;
 	size_t facts_seen; /* by receipt_take_usage */

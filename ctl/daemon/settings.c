@@ -37,6 +37,15 @@ void settings_open_sched_log(struct controller *controller, struct strings *warn
 		strings_add(warnings, xstrdup(error.text));
 }
 
+void settings_reopen_logs(struct controller *controller)
+{
+	AUTO_STRINGS struct strings warnings = {0};
+
+	log_reopen();
+	settings_open_sched_log(controller, &warnings);
+	settings_log_warnings(&warnings);
+}
+
 void settings_set_sched_level(struct controller *controller)
 {
 	controller->core->logs_decisions =

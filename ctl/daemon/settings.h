@@ -8,6 +8,8 @@
 int settings_open_log(struct controller *controller, struct error *error);
 /* Likewise SlurmSchedLogFile. The cluster can run without it, so a failure is a warning. */
 void settings_open_sched_log(struct controller *controller, struct strings *warnings);
+/* After they have been rotated. Their levels stay. */
+void settings_reopen_logs(struct controller *controller);
 /* Tells the core whether to note its decisions. */
 void settings_set_sched_level(struct controller *controller);
 /* Whether anyone needs the names of users' groups. */

@@ -143,7 +143,7 @@ static void on_signal(void *owner, int number)
 	struct dbd *dbd = owner;
 	struct error error;
 
-	if (number != SIGHUP) {
+	if (number != SIGHUP && number != SIGUSR2) {
 		log_info("stopping: %s", strsignal(number));
 		loop_stop(dbd->loop);
 	} else if (open_log(dbd, &error) < 0) {
@@ -154,7 +154,7 @@ static void on_signal(void *owner, int number)
 /* A database that does not answer may yet come up, so only one that cannot be used is fatal. */
 static int serve(struct dbd *dbd, struct daemon *daemon, int listener, struct error *error)
 {
-	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, 0};
+	static const int caught[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR2, 0};
 	static const struct rpc_server_handlers handlers = {on_request, on_drained, on_closed,
 							    on_node_refused};
 	const struct conf_dbd *conf = dbd->conf;

@@ -1,57 +1,18 @@
-/* Starts yhckpt and reaps it. Only the key passes through here, and nothing of a user's. */
+/* Starts yhckpt. Only the key passes through here, and nothing of a user's. */
 #include "node/daemon/images.h"
 
 #include <fcntl.h>
 #include <sodium.h>
-#include <sys/mman.h>
-#include <sys/pidfd.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
-#include "base/program.h"
 #include "node/images.h"
-
-enum { MOST_HELPERS = 4096 };
-
-struct image_helper {
-	struct list_item item;
-	struct node *node;
-	int pidfd, answer;
-	struct loop_op exiting;
-	image_done *done; /* or NULL */
-	void *owner;
-};
 
 static bool is_able(const struct node *node)
 {
 	return geteuid() == 0 && node->slot_context.cgroup;
-}
-
-static void destroy(struct image_helper *helper)
-{
-	list_remove(&helper->node->image_helpers, &helper->item);
-	helper->node->image_helper_count--;
-	loop_cancel(helper->node->loop, &helper->exiting);
-	close_fd(&helper->pidfd);
-	close_fd(&helper->answer);
-	free(helper);
-}
-
-static void on_exited(void *owner, int result UNUSED)
-{
-	struct image_helper *helper = owner;
-	struct error failure = {0};
-	siginfo_t end = {0};
-
-	waitid(P_PIDFD, helper->pidfd, &end, WEXITED);
-	if (helper->done && pread(helper->answer, failure.text, sizeof(failure.text) - 1, 0) <= 0)
-		error_set(&failure, IMAGE_PROGRAM " was interrupted");
-	if (helper->done)
-		helper->done(helper->owner, end.si_status ? failure.text : NULL);
-	destroy(helper);
 }
 
 static char *key_variable(const struct node *node)
@@ -66,27 +27,6 @@ static char *key_variable(const struct node *node)
 			 sodium_bin2hex(text, sizeof(text), key, sizeof(key)));
 }
 
-/* `arguments` begin with the program. */
-static struct image_helper *start(struct node *node, const struct strings *arguments, int output,
-				  struct error *error)
-{
-	AUTO_FREE char *key = key_variable(node);
-	char *const environment[] = {"PATH=/usr/local/sbin:/usr/sbin:/usr/bin:/sbin:/bin", key,
-				     NULL};
-	pid_t pid;
-
-	if (program_start(&(struct program){arguments->items, environment, NULL, NULL}, output,
-			  &pid, error) < 0)
-		return NULL;
-	struct image_helper *helper = NEW(struct image_helper);
-
-	*helper = (struct image_helper){.node = node, .pidfd = pidfd_open(pid, 0), .answer = -1};
-	list_append(&node->image_helpers, &helper->item);
-	node->image_helper_count++;
-	loop_await_readable(node->loop, &helper->exiting, helper->pidfd, on_exited, helper);
-	return helper;
-}
-
 static void on_call(void *owner, int socket)
 {
 	struct node *node = owner;
@@ -94,12 +34,14 @@ static void on_call(void *owner, int socket)
 	AUTO_STRINGS struct strings arguments = {0};
 	struct error error;
 
-	if (!node->book || node->image_helper_count >= MOST_HELPERS)
+	if (!node->book)
 		return;
+	AUTO_FREE char *key = key_variable(node);
+
 	strings_add(&arguments, file_beside_program(IMAGE_PROGRAM));
 	strings_add(&arguments, xstrdup("serve"));
 	strings_add(&arguments, xstrdup(node->slot_context.cgroup));
-	if (!start(node, &arguments, call, &error))
+	if (helper_serve(node, &arguments, key, call, &error) < 0)
 		log_error("%s", error.text);
 }
 
@@ -122,8 +64,6 @@ void images_open(struct node *node)
 void images_close(struct node *node)
 {
 	acceptor_destroy(TAKE(node->restorer));
-	LIST_FOR_EACH(struct image_helper, helper, &node->image_helpers, item)
-		destroy(helper);
 }
 
 static int add_subject(const struct node *node, const Yh__ImageOrder *order,
@@ -164,28 +104,15 @@ static int describe(const struct node *node, const Yh__ImageOrder *order, struct
 	return dumps ? add_subject(node, order, arguments, error) : 0;
 }
 
-struct image_helper *images_obey(struct node *node, const Yh__ImageOrder *order, image_done *done,
-				 void *owner)
+struct helper *images_obey(struct node *node, const Yh__ImageOrder *order, helper_done *done,
+			   void *owner)
 {
 	AUTO_STRINGS struct strings arguments = {0};
-	AUTO_CLOSE int answer = memfd_create("answer", MFD_CLOEXEC);
+	AUTO_FREE char *key = key_variable(node);
 	struct error error;
-	struct image_helper *helper = describe(node, order, &arguments, &error) < 0
-					      ? NULL
-					      : start(node, &arguments, answer, &error);
 
-	if (!helper) {
-		done(owner, error.text);
-		return NULL;
-	}
-	helper->answer = take_fd(&answer);
-	helper->done = done;
-	helper->owner = owner;
-	return helper;
-}
-
-void images_disown(struct image_helper *helper)
-{
-	if (helper)
-		helper->done = NULL;
+	if (describe(node, order, &arguments, &error) == 0)
+		return helper_ask(node, &arguments, key, done, owner);
+	done(owner, true, error.text);
+	return NULL;
 }

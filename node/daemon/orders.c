@@ -9,6 +9,7 @@
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
 #include "node/daemon/batch/scripts.h"
+#include "node/daemon/file_system.h"
 #include "node/daemon/images.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
@@ -23,9 +24,9 @@ struct order {
 	struct tree *tree;
 	Yh__Order *message;
 	Yh__LedgerEntry released;
-	bool waiting;		     /* for that to be clear */
-	struct reload *reload;	     /* that it waits for, or NULL */
-	struct image_helper *helper; /* likewise */
+	bool waiting;	       /* for that to be clear */
+	struct reload *reload; /* that it waits for, or NULL */
+	struct helper *helper; /* likewise */
 	int64_t notable_delay;
 	bool job_is_over;
 	bool lacks_book; /* it is obeyed, and its answer waits for the new addresses */
@@ -144,7 +145,7 @@ static void on_ended(void *owner)
 	shut_down_if_told(order);
 	list_remove(&order->node->orders, &order->item);
 	reload_disown(order->reload);
-	images_disown(order->helper);
+	helper_disown(order->helper);
 	if (order->job_is_over)
 		jobs_forget(order->node, &order->released);
 	message_free(order->message);
@@ -249,16 +250,31 @@ static void on_reloaded(void *owner, const char *failure)
 	finish(order);
 }
 
-static void on_image_done(void *owner, const char *failure)
+static void on_image_done(void *owner, bool has_failed, const char *text)
 {
 	struct order *order = owner;
 	Yh__Finding finding = YH__FINDING__INIT;
 
 	order->helper = NULL;
 	finding.body_case = YH__FINDING__BODY_IMAGE_FAILURE;
-	finding.image_failure = (char *)failure;
-	if (failure)
+	finding.image_failure = (char *)text;
+	if (has_failed)
 		report(order, tree_own_node(order->tree), &finding);
+	finish(order);
+}
+
+static void on_file_system_done(void *owner, bool has_failed, const char *text)
+{
+	struct order *order = owner;
+	Yh__FileSystemAnswers__Answer answer = YH__FILE_SYSTEM_ANSWERS__ANSWER__INIT;
+	Yh__Finding finding = YH__FINDING__INIT;
+
+	order->helper = NULL;
+	answer.is_failure = has_failed;
+	answer.text = (char *)text;
+	finding.body_case = YH__FINDING__BODY_FILE_SYSTEM;
+	finding.file_system = &answer;
+	report(order, tree_own_node(order->tree), &finding);
 	finish(order);
 }
 
@@ -266,10 +282,16 @@ static void on_image_done(void *owner, const char *failure)
 static void reload_if_due(struct order *order, const Yh__Order *message)
 {
 	struct node *node = order->node;
+	/* A controller that was restarted with other files has told nobody. */
+	bool copy_is_stale = node->choices->conf_server && message->has_conf_digest &&
+			     message->conf_digest != node->settings.life.digest &&
+			     message->conf_digest != node->fetched_for;
 
+	if (message->has_conf_digest)
+		node->fetched_for = message->conf_digest;
 	if (message->reload)
 		order->reload = reload_start(node, on_reloaded, order);
-	else if (message->reconfigured > node->reconfigured)
+	else if (message->reconfigured > node->reconfigured || copy_is_stale)
 		reload_start(node, NULL, NULL);
 	node->reconfigured = MAX(node->reconfigured, message->reconfigured);
 }
@@ -308,6 +330,9 @@ static void on_started(void *owner, struct bytes payload)
 		release(order, message->release);
 	else if (message->image)
 		order->helper = images_obey(node, message->image, on_image_done, order);
+	else if (message->file_system)
+		order->helper =
+			file_system_obey(node, message->file_system, on_file_system_done, order);
 	else if (!message->reload)
 		finish(order);
 }

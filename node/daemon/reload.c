@@ -6,6 +6,7 @@
 
 #include "base/io/worker.h"
 #include "base/log.h"
+#include "node/daemon/mirror.h"
 #include "node/daemon/state.h"
 
 struct reload {
@@ -25,7 +26,13 @@ static void read_file(struct worker_task *task)
 {
 	struct reload *reload = CONTAINER_OF(task, struct reload, task);
 
-	reload->result = settings_load(&reload->fresh, reload->path, reload->name, &reload->error);
+	const struct node_choices *choices = reload->node->choices;
+
+	reload->result =
+		choices->conf_server ? mirror_refresh(choices, reload->path, &reload->error) : 0;
+	if (reload->result == 0)
+		reload->result =
+			settings_load(&reload->fresh, reload->path, reload->name, &reload->error);
 	malloc_trim(0); /* the node table is gone, and may have been large */
 }
 

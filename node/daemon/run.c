@@ -47,8 +47,8 @@ static void on_steps_changed(struct node *node)
 
 static bool has_hook(const struct node *node, pid_t child)
 {
-	return jobs_have_hook(node, child) || stuck_has_hook(node, child) ||
-	       hook_is_process(node->health_check, child);
+	return jobs_have_hook(node, child) || helpers_have_process(node, child) ||
+	       stuck_has_hook(node, child) || hook_is_process(node->health_check, child);
 }
 
 static void on_stop_timeout(void *owner)
@@ -65,6 +65,8 @@ static void on_signal(void *owner, int number)
 		steps_reap_strays(node);
 	} else if (number == SIGHUP) {
 		reload_start(node, NULL, NULL);
+	} else if (number == SIGUSR2) {
+		log_reopen();
 	} else {
 		log_info("stopping, and %s",
 			 number == SIGQUIT ? "killing every step" : "leaving the steps running");
@@ -131,11 +133,13 @@ static void choose_paths(struct run *run)
 
 	if (loop_fallback_reason(node->loop))
 		log_warning("using epoll: %s", loop_fallback_reason(node->loop));
-	if (cgroup_prepare_node(node->settings.name, ".", &run->cgroup, &cause) < 0) {
+	if (cgroup_prepare_node(node->choices->cgroup, node->settings.name, ".", &run->cgroup,
+				&cause) < 0) {
 		log_warning("tracking processes as a subreaper, without cgroups: %s", cause.text);
 		reaper_become();
 	}
-	hierarchies_find(&node->hierarchies, node->settings.name, run->cgroup);
+	hierarchies_find(&node->hierarchies, node->choices->cgroup, node->settings.name,
+			 run->cgroup);
 	const struct hierarchy *memory = &node->hierarchies.of[CONTROLLER_MEMORY];
 
 	if (!memory->path)
@@ -168,7 +172,8 @@ static int serve(struct run *run, struct error *error)
 	if (result < 0 || (result = loop_create(&node->loop, error)) < 0)
 		return result;
 	choose_paths(run);
-	const int numbers[] = {SIGTERM, SIGINT, SIGQUIT, SIGHUP, run->cgroup ? 0 : SIGCHLD, 0};
+	const int numbers[] = {SIGTERM, SIGINT, SIGQUIT, SIGHUP, SIGUSR2, run->cgroup ? 0 : SIGCHLD,
+			       0};
 
 	run->signals = signals_create(node->loop, numbers, on_signal, run);
 	node->gate.node = node->settings.name;
@@ -201,6 +206,7 @@ static void release(struct run *run)
 		door_close(node);
 		orders_release(node);
 		images_close(node);
+		helpers_release(node);
 		reports_abandon(node);
 		scripts_release(node);
 		jobs_release(node);
@@ -227,13 +233,15 @@ static void release(struct run *run)
 	free(run->program);
 }
 
-int node_run(const struct daemon_options *options, const char *name, struct error *error)
+int node_run(const struct daemon_options *options, const struct node_choices *choices,
+	     struct error *error)
 {
-	struct run run = {.node = {.options = options, .scripts.fd = -1}, .daemon = DAEMON_INIT};
+	struct run run = {.node = {.options = options, .choices = choices, .scripts.fd = -1},
+			  .daemon = DAEMON_INIT};
 	struct node_settings *settings = &run.node.settings;
 
 	shed_inheritance();
-	int result = settings_load(settings, options->conf_path, name, error);
+	int result = settings_obtain(settings, options->conf_path, choices, error);
 
 	if (result == 0)
 		result = find_supervisor(&run, error);

@@ -5,7 +5,9 @@
 #include "base/log.h"
 #include "conf/conf.h"
 #include "fanout/tree.h"
+#include "node/daemon/file_system.h"
 #include "node/daemon/inventory.h"
+#include "node/daemon/mirror.h"
 #include "node/daemon/state.h"
 #include "wire/message.h"
 
@@ -55,6 +57,7 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 	getrlimit(RLIMIT_NOFILE, &files);
 	*settings = (struct node_settings){
 		.name = xstrdup(own->name),
+		.address = xstrdup(own->address),
 		.conf_path = xstrdup(conf->path),
 		.listen_address = conf->node_binds_address ? xstrdup(own->address) : NULL,
 		.port = own->port,
@@ -96,9 +99,26 @@ int settings_load(struct node_settings *settings, const char *conf_path, const c
 	if (result < 0)
 		return result;
 	copy_settings(settings, conf, &conf->nodes[result]);
+	file_system_describe(&conf->extensions.file_system, &conf->nodes[result],
+			     &settings->file_system);
 	life_settings_load(&settings->life, conf, settings->temporary_directory);
 	return inventory_take(conf, &conf->nodes[result], &settings->inventory, error)
 		       ?: conf_controller_uid(conf, &settings->controller_uid, error);
+}
+
+int settings_obtain(struct node_settings *settings, const char *conf_path,
+		    const struct node_choices *choices, struct error *error)
+{
+	if (!choices->conf_server)
+		return settings_load(settings, conf_path, choices->name, error);
+	AUTO_FREE char *copy = mirror_path(choices);
+	int result = mirror_refresh(choices, copy, error);
+
+	if (result < 0 && (result == -EINVAL || access(copy, R_OK) < 0))
+		return result;
+	if (result < 0)
+		log_warning("%s; going on with the copy in %s", error->text, copy);
+	return settings_load(settings, copy, choices->name, error);
 }
 
 void settings_keep_alive(const struct node_settings *settings, int listener)
@@ -172,7 +192,9 @@ void settings_release(struct node_settings *settings)
 {
 	life_settings_release(&settings->life);
 	message_free(settings->inventory);
+	strings_release(&settings->file_system);
 	free(settings->name);
+	free(settings->address);
 	free(settings->conf_path);
 	free(settings->listen_address);
 	free(settings->controller_address);

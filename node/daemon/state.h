@@ -10,12 +10,13 @@
 #include "node/daemon/meter.h"
 #include "node/daemon/slot.h"
 #include "node/hardware.h"
+#include "node/node.h"
 #include "wire/addresses.h"
 #include "wire/rpc/client.h"
 
 /* The little that yhd keeps of the configuration. Times are in microseconds. */
 struct node_settings {
-	char *name, *conf_path;
+	char *name, *address, *conf_path;
 	char *listen_address; /* or NULL for all */
 	uint32_t port;
 	char *controller_address, *backup_address, *munge_socket;
@@ -28,6 +29,7 @@ struct node_settings {
 	struct conf_cgroup cgroup;
 	uint32_t real_memory; /* MB, as configured */
 	Yh__Inventory *inventory;
+	struct strings file_system; /* yhcfs's last arguments */
 	struct life_settings life;
 	int log_level;
 	int64_t message_timeout, node_timeout, kill_wait, credential_lifetime;
@@ -52,6 +54,7 @@ struct reports {
 
 struct node {
 	const struct daemon_options *options;
+	const struct node_choices *choices;
 	struct node_settings settings;
 	Yh__Hardware *hardware;
 	struct loop *loop;
@@ -93,6 +96,7 @@ struct node {
 	/* orders.c */
 	struct list orders;
 	int64_t reconfigured; /* as in the latest Order that it was reloaded for */
+	uint64_t fetched_for; /* likewise, its conf_digest */
 
 	/* life/ */
 	void (*condition_changed)(struct node *node);
@@ -115,8 +119,10 @@ struct node {
 
 	/* images.c */
 	struct acceptor *restorer; /* or NULL */
-	struct list image_helpers;
-	uint32_t image_helper_count;
+
+	/* helpers.c */
+	struct list helpers;
+	uint32_t helper_count;
 
 	/* door.c */
 	int listener; /* the acceptor's */
@@ -128,6 +134,9 @@ struct node {
 /* settings.c. `name` may be NULL, for the node whose host this is. */
 int settings_load(struct node_settings *settings, const char *conf_path, const char *name,
 		  struct error *error);
+/* The same as yhd starts, with a configuration that is first fetched if `choices` say so. */
+int settings_obtain(struct node_settings *settings, const char *conf_path,
+		    const struct node_choices *choices, struct error *error);
 void settings_release(struct node_settings *settings);
 /* The controller. It borrows from the settings. */
 struct rpc_target settings_target(const struct node_settings *settings);

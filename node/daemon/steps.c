@@ -49,6 +49,7 @@ static int create_slot(struct node *node, const uint32_t *group, struct slot **s
 	setup.hardware = node->hardware;
 	setup.inventory = settings->inventory;
 	setup.spool = node->spool;
+	setup.conf_copy = node->choices->conf_server ? settings->conf_path : NULL;
 	setup.file_limit = settings->file_limit;
 	meter_brief(node->meter, berth.number, &setup);
 	int result = slot_create(&node->slot_context, berth, group ? *group : berth.number, &setup,

@@ -69,6 +69,8 @@ static void add_node_variables(struct strings *variables, const struct step *ste
 	strings_add(variables, xasprintf("SLURMD_NODENAME=%s", step->setup->node));
 	strings_add(variables, xasprintf("SLURM_CPUS_ON_NODE=%u", step->cpus));
 	strings_add(variables, xasprintf("HOSTNAME=%s", step->setup->node));
+	if (step->setup->conf_copy)
+		strings_add(variables, xasprintf("SLURM_CONF=%s", step->setup->conf_copy));
 }
 
 /* A soft limit, as far as this node's hard one allows. Returns whether that is all the way. */

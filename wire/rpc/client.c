@@ -266,6 +266,9 @@ static void take_reply(struct rpc_client *client, const struct frame *frame)
 		return;
 	}
 	note_contact(client, reply);
+	for (char *rest = reply->remarks, *line; (line = strsep(&rest, "\n"));)
+		if (*line)
+			log_info("%s", line);
 	LIST_FOR_EACH(struct question, question, &client->questions, item) {
 		if (question->request->id == reply->id) {
 			answer(question, reply);

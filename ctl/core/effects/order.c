@@ -19,6 +19,7 @@ void order_destroy(struct order *order)
 		return;
 	errand_destroy(order->errand);
 	message_free(order->image);
+	message_free(order->file_system);
 	free(order->message);
 	free(order->names);
 	free(order->nodes);

@@ -9,6 +9,7 @@
 #include "ctl/core/manage/course.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/step/step.h"
+#include "wire/message.h"
 
 static struct order *issue_ping(struct core *core)
 {
@@ -134,6 +135,17 @@ struct order *core_order_reload(struct core *core)
 		else
 			order->nodes[order->count++] = i;
 	}
+	return order_issue(core, order);
+}
+
+struct order *core_order_file_system(struct core *core, const struct bitmap *nodes,
+				     const Yh__FileSystemTask *task)
+{
+	struct order *order = order_create(ORDER_FILE_SYSTEM, bitmap_count(nodes));
+
+	order->file_system = message_copy(task);
+	BITMAP_FOR_EACH(node, nodes)
+		order->nodes[order->count++] = node;
 	return order_issue(core, order);
 }
 

@@ -12,6 +12,10 @@ struct manager {
 	/* Takes a signal or a message, which may leave at once. */
 	void (*send)(void *owner, struct order *order, const char *job);
 	void (*tell)(void *owner, struct holder *holder, const char *text);
+	/* Or NULL. It may refuse an update, or give further settings in a message for us to free.
+	 */
+	int (*vet)(void *owner, const struct job *job, const Yh__Allocate *before,
+		   const Yh__Allocate *wanted, Yh__ManageJobs **amendments, struct error *error);
 	void *owner;
 };
 

@@ -268,10 +268,43 @@ static void adopt(struct draft *draft)
 		job_readmit(core, job);
 }
 
+/* `demand` is room for one that has the time limit in force. */
+static Yh__Allocate with_time_limit(const Yh__Allocate *request, uint32_t limit, Yh__Demand *demand)
+{
+	Yh__Allocate shown = *request;
+
+	*demand = *request->demand;
+	MESSAGE_SET(demand, time_limit, limit);
+	shown.demand = demand;
+	return shown;
+}
+
+/* What the site's filter sets is held to the same rules as what the user has. */
+static int vet(struct draft *draft, Yh__ManageJobs **amendments, struct error *error)
+{
+	const struct deed *deed = draft->deed;
+	const struct manager *manager = deed->manager;
+	Yh__Demand demands[2];
+	Yh__Allocate before =
+		with_time_limit(deed->job->request, deed->job->time_limit, &demands[0]);
+	Yh__Allocate wanted = with_time_limit(draft->request, draft->time_limit, &demands[1]);
+	int result = manager->vet(manager->owner, deed->job, &before, &wanted, amendments, error);
+	struct deed amended = *deed;
+
+	if (result < 0)
+		return result;
+	amended.request = *amendments;
+	draft->deed = &amended;
+	result = fields_check_state(&amended, error) ?: fields_apply(draft, error);
+	draft->deed = deed;
+	return result;
+}
+
 static int change_job(struct draft *draft, struct error *error)
 {
 	unsigned phase = job_phase(draft->deed->job);
-	int result = fields_apply(draft, error) ?: job_check_request(draft->request, error);
+	AUTO_MESSAGE Yh__ManageJobs *amendments = NULL; /* the draft may borrow from them */
+	int result = fields_apply(draft, error) ?: (draft->deed->manager->vet ? vet(draft, &amendments, error) : 0) ?: job_check_request(draft->request, error);
 
 	if (result == 0 && phase != WHEN_ENDED)
 		result = (phase == WHEN_PENDING ? prepare_pending : prepare_started)(draft, error);

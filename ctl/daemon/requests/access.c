@@ -12,6 +12,8 @@ int access_check(const struct trust *trust, enum role role, uid_t caller, const 
 	switch (role) {
 	case ROLE_ANYONE:
 		return 0;
+	case ROLE_ROOT:
+		return caller == 0 ? 0 : FAIL(error, EACCES, DENIED ": only root may do this");
 	case ROLE_NODE:
 		if (caller == 0 || caller == trust->node)
 			return 0;

@@ -6,6 +6,7 @@
 enum role {
 	ROLE_NOBODY, /* what a request gets if its line in the table says nothing */
 	ROLE_ANYONE,
+	ROLE_ROOT,
 	ROLE_NODE,	    /* root or SlurmdUser */
 	ROLE_ADMINISTRATOR, /* root or SlurmUser */
 	ROLE_JOB_OWNER,	    /* the job's user, or root */

@@ -73,6 +73,7 @@ static const struct route {
 } routes[] = {
 	[YH__REQUEST__BODY_PING] = {handle_ping, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_REGISTER_NODE] = {handle_register, ROLE_NODE, NULL},
+	[YH__REQUEST__BODY_FETCH_CONF] = {handle_fetch_conf, ROLE_NODE, NULL},
 	[YH__REQUEST__BODY_REPORT_SCRIPT] = {handle_report_script, ROLE_NODE, NULL},
 	[YH__REQUEST__BODY_UPDATE_NODES] = {handle_update_nodes, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_EDIT_PARTITION] = {handle_edit_partition, ROLE_ADMINISTRATOR, NULL},
@@ -82,6 +83,7 @@ static const struct route {
 	[YH__REQUEST__BODY_STOP] = {handle_stop, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_TAKEOVER] = {handle_takeover, ROLE_ADMINISTRATOR, NULL},
 	[YH__REQUEST__BODY_BACK_UP] = {handle_back_up, ROLE_ADMINISTRATOR, NULL},
+	[YH__REQUEST__BODY_FILE_SYSTEM] = {handle_file_system, ROLE_ROOT, NULL},
 	[YH__REQUEST__BODY_ALLOCATE] = {handle_allocate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_REHEARSE] = {handle_allocate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_EXPLAIN] = {handle_explain, ROLE_ANYONE, NULL},

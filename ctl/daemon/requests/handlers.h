@@ -31,6 +31,8 @@ request_handler handle_register, handle_locate;
 /* ../admin/edits.c, logs.c, stop.c and backup.c */
 request_handler handle_update_nodes, handle_edit_partition, handle_edit_reservation;
 request_handler handle_set_log_levels, handle_stop, handle_takeover, handle_back_up;
+/* ../admin/file_system.c */
+request_handler handle_file_system;
 /* tuning.c */
 request_handler handle_reconfigure, handle_time_fanout;
 /* plan_tree.c */
@@ -48,6 +50,6 @@ request_handler handle_list_steps;
 /* list_nodes.c */
 request_handler handle_list_nodes;
 /* list_settings.c */
-request_handler handle_list_settings;
+request_handler handle_list_settings, handle_fetch_conf;
 /* ../meters/diagnose.c */
 request_handler handle_diagnose, handle_reset_diagnosis;

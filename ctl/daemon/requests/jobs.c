@@ -1,5 +1,6 @@
 /* The requests that make and end jobs and steps. */
 #include "ctl/core/advice/advice.h"
+#include "ctl/daemon/filter/filter.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
@@ -32,8 +33,8 @@ static int rehearse(struct call *call, const Yh__Allocate *request, const struct
 	return 0;
 }
 
-static int allocate(struct call *call, const Yh__Request *request, const struct user *user,
-		    struct error *error)
+static int submit(struct call *call, const Yh__Request *request, const struct user *user,
+		  struct error *error)
 {
 	struct controller *controller = call->client->controller;
 	struct applicant applicant = applicant_of(call, request);
@@ -51,6 +52,24 @@ static int allocate(struct call *call, const Yh__Request *request, const struct 
 		return FAIL(error, EPIPE, "The submitter has given up");
 	return core_allocate(controller_core(controller), &applicant, &owner, request->allocate,
 			     error);
+}
+
+static int allocate(struct call *call, const Yh__Request *request, const struct user *user,
+		    struct error *error)
+{
+	const struct controller *controller = call->client->controller;
+	const struct filter_case subject = {controller->conf, call->client->uid, user->identity,
+					    &call->remarks};
+	AUTO_MESSAGE Yh__Allocate *amended = NULL;
+	Yh__Request filtered = *request;
+
+	if (!controller->conf->extensions.filters_jobs)
+		return submit(call, request, user, error);
+	int result =
+		filter_submission(controller->filter, &subject, request->allocate, &amended, error);
+
+	filtered.allocate = amended;
+	return result ?: submit(call, &filtered, user, error);
 }
 
 static void on_user_found(struct account_query *query, const struct user *user, const char *failure)

@@ -1,4 +1,4 @@
-/* The view of the configuration that the controller is running under. */
+/* The configuration that the controller is running under: as a view, and as files for nodes. */
 #include <string.h>
 
 #include "conf/describe.h"
@@ -60,5 +60,26 @@ int handle_list_settings(struct call *call, const Yh__Request *request UNUSED,
 		free(listing.list.settings[i]);
 	}
 	free(listing.list.settings);
+	return 0;
+}
+
+int handle_fetch_conf(struct call *call, const Yh__Request *request UNUSED,
+		      struct error *error UNUSED)
+{
+	const struct conf_transcript *transcripts = call->client->controller->conf->transcripts;
+	Yh__ConfFiles__File files[CONF_MAX_TRANSCRIPTS], *each[CONF_MAX_TRANSCRIPTS];
+	Yh__ConfFiles list = YH__CONF_FILES__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	for (size_t i = 0; i < CONF_MAX_TRANSCRIPTS && transcripts[i].name; i++) {
+		yh__conf_files__file__init(&files[i]);
+		files[i].name = (char *)transcripts[i].name;
+		files[i].text = transcripts[i].text;
+		each[list.n_files++] = &files[i];
+	}
+	list.files = each;
+	reply.body_case = YH__REPLY__BODY_CONF_FILES;
+	reply.conf_files = &list;
+	call_reply(call, &reply);
 	return 0;
 }

@@ -6,6 +6,7 @@
 #include "ctl/core/manage/manage.h"
 
 #include "ctl/daemon/courier.h"
+#include "ctl/daemon/filter/filter.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
 #include "wire/message.h"
@@ -101,6 +102,24 @@ static void tell_holder(void *owner UNUSED, struct holder *holder, const char *t
 	call_reply_when_committed(CONTAINER_OF(holder, struct call, holder), &reply);
 }
 
+static int vet(void *owner, const struct job *job, const Yh__Allocate *before,
+	       const Yh__Allocate *wanted, Yh__ManageJobs **amendments, struct error *error)
+{
+	struct call *call = ((struct undertaking *)owner)->call;
+	const struct controller *controller = call->client->controller;
+	const struct filter_case subject = {controller->conf, call->client->uid, job->identity,
+					    &call->remarks};
+
+	return filter_update(controller->filter, &subject, job->id, before, wanted, amendments,
+			     error);
+}
+
+static bool is_filtered(const struct undertaking *undertaking)
+{
+	return undertaking->request->manage_jobs->n_settings &&
+	       undertaking->call->client->controller->conf->extensions.filters_jobs;
+}
+
 /* Or NULL if the caller is none. */
 static const char *name_administrator(const struct client *client)
 {
@@ -123,6 +142,7 @@ static void do_slice(struct undertaking *undertaking, const struct user *user)
 		.token = undertaking->request->token.data,
 		.send = send_order,
 		.tell = tell_holder,
+		.vet = is_filtered(undertaking) ? vet : NULL,
 		.owner = undertaking,
 	};
 
@@ -152,7 +172,8 @@ static void go_on(void *owner)
 	struct call *call = undertaking->call;
 	const struct client *client = call->client;
 	struct accounts *accounts = client->controller->accounts;
-	bool needs_user = settings_need_user(undertaking->request->manage_jobs);
+	bool needs_user =
+		is_filtered(undertaking) || settings_need_user(undertaking->request->manage_jobs);
 	const struct user *user =
 		needs_user ? accounts_find(accounts, client->uid, client->gid) : NULL;
 

@@ -18,7 +18,8 @@ struct hierarchies {
 };
 
 /* `unified` is the node's v2 group, or NULL. Call it in the spool, which gets links to the rest. */
-void hierarchies_find(struct hierarchies *hierarchies, const char *node, const char *unified);
+void hierarchies_find(struct hierarchies *hierarchies, const char *home, const char *node,
+		      const char *unified);
 /* Removes the node's v1 groups, if they are empty. */
 void hierarchies_release(struct hierarchies *hierarchies);
 

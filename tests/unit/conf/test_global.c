@@ -65,13 +65,13 @@ static void lists_of_options_set_their_fields(void **state)
 static void nothing_is_ignored_silently(void **state)
 {
 	site_accepts(*state,
-		     "PluginDir=/usr/lib\n"
+		     "HashPlugin=hash/k12\n"
 		     "JobCompPass=secret\n"
 		     "AuthType=auth/none\n"
 		     "SwitchType=switch/none\n"
 		     "NodName=cn1\n"
 		     "KillWait=1 KillWait=2\n" REST,
-		     "note: slurm.conf:1: PluginDir has no meaning here: this is built in, not "
+		     "note: slurm.conf:1: HashPlugin has no meaning here: this is built in, not "
 		     "loaded as a plugin\n"
 		     "warning: slurm.conf:2: JobCompPass is not implemented\n"
 		     "warning: slurm.conf:3: AuthType=auth/none is not implemented\n"
