@@ -42,10 +42,14 @@ if(YH_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow)
 endif()
 
+include(GNUInstallDirs)
+# The programs find each other there. What is on PATH are links to them.
+set(YH_PROGRAM_DIRECTORY ${CMAKE_INSTALL_LIBEXECDIR}/yhrm)
+
 include(cmake/libraries.cmake)
 include(cmake/targets.cmake)
 
-foreach(folder base conf wire pmi ebpf fanout launch node ctl cli)
+foreach(folder base conf wire pmi ebpf fanout spank launch node ctl cli api pam packaging)
   add_subdirectory(${folder})
 endforeach()
 if(YH_TESTS)

@@ -8,6 +8,7 @@
 #include "cli/clusters.h"
 #include "cli/options/help.h"
 #include "cli/options/manual.h"
+#include "wire/variables.h"
 
 struct standard {
 	int verbosity;
@@ -151,6 +152,22 @@ struct command_line command_start(const struct command *command, char **argv)
 	if (standard.clusters && (result = clusters_check(standard.clusters, &error)) < 0)
 		exit(command_finish(result, &error));
 	return (struct command_line){words, standard.verbosity, standard.clusters};
+}
+
+int command_read(const struct command *command, char *const *words, struct error *error)
+{
+	struct option_binding bindings[BINDING_COUNT];
+	AUTO_FREE char **rest = options_copy_words(words);
+	struct standard standard = {0};
+
+	bind_groups(command, &standard, bindings);
+	int result = read_options(command, bindings, rest, error);
+
+	if (result == 0 && rest[0])
+		return FAIL(error, EINVAL, "'%s' is not an option", rest[0]);
+	if (result == 0 && (standard.help || standard.usage || standard.version))
+		return FAIL(error, EINVAL, "--help, --usage and --version are for commands");
+	return result ?: standard.clusters ? clusters_check(standard.clusters, error) : 0;
 }
 
 char **command_preview(const struct command *command, char **argv, const char *name,

@@ -5,9 +5,6 @@
 #include "cli/options/values.h"
 #include "cli/options/variables.h"
 
-/* MPI launchers read this from `srun --version`, and choose their options by it. */
-#define SLURM_VERSION "24.05.0"
-
 enum { COMMAND_MAX_GROUPS = 20 };
 
 struct command {
@@ -35,6 +32,8 @@ struct command_line {
  */
 struct command_line command_start(const struct command *command, char **argv);
 
+/* For a library: it reads `words`, which may only be options, and always returns. */
+int command_read(const struct command *command, char *const *words, struct error *error);
 /*
  * For OPTIONS_FIRST: returns the operands within argv, and finds the last value of the option
  * `name`, without applying any. It too does not return after a bad option or --help.

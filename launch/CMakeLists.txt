@@ -1,1 +1,1 @@
-yh_library(launch SOURCES *.c bcast/*.c step/*.c USES conf fanout)
+yh_library(launch SOURCES *.c bcast/*.c step/*.c USES conf fanout spank)

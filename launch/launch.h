@@ -49,6 +49,7 @@ struct launch_options {
 	int64_t began;	       /* when the command did, by clock_monotonic */
 	struct step_options step;
 	struct binding_options binding;
+	struct plugins *plugins; /* or NULL */
 
 	/* A heterogeneous job or step is a chain of these, whose first speaks for the whole. */
 	const struct launch_options *next;

@@ -7,6 +7,7 @@
 
 #include "base/buffer.h"
 #include "base/set/runs.h"
+#include "spank/plugins.h"
 #include "wire/het_variables.h"
 #include "wire/launch.h"
 #include "wire/variables.h"
@@ -83,6 +84,8 @@ static void begin(struct strings *variables, const struct launch_options *option
 		  const struct place *place)
 {
 	inherit(variables, options->step.export);
+	if (options->plugins)
+		plugins_export_options(options->plugins, "", variables);
 	variables_set(variables, "SLURM_CONF", options->conf->path);
 	variables_set(variables, "SLURM_CLUSTER_NAME", options->conf->cluster_name);
 	if (options->directory)

@@ -10,6 +10,7 @@ yh_library(node SOURCES daemon/*.c daemon/*/*.c USES node_common conf fanout)
 file(GLOB supervisor_sources CONFIGURE_DEPENDS supervisor/*.c supervisor/*/*.c)
 add_executable(yhstepd ${supervisor_sources})
 target_link_libraries(yhstepd node_common fanout pmi)
+yh_load_plugins(yhstepd)
 
 # Only this program loads libpmix, and only steps that speak PMIx start it.
 file(GLOB pmix_sources CONFIGURE_DEPENDS pmix/*.c)

@@ -35,6 +35,8 @@ void cgroup_kill_step(const char *path);
 /* Removes a group and all below it. -EBUSY while there are processes in it. */
 int cgroup_remove(const char *path);
 
+/* Gives a process the cgroups and CPUs of `task`, which must be beneath the node's group. */
+int cgroup_follow(const char *node_group, pid_t task, pid_t follower, struct error *error);
 /* Moves this thread, which must be the only one, into a v1 group. */
 int cgroup_join_v1(const char *path, struct error *error);
 

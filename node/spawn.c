@@ -10,7 +10,9 @@
 #include <linux/mempolicy.h>
 #include <linux/sched.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -88,8 +90,8 @@ static long kernel_clone(long number, long a, long b, void (*run)(struct spawn *
 
 IN_CHILD static void give_up(struct spawn *spawn, enum spawn_failure failure, long result)
 {
-	spawn->failure = failure;
-	spawn->error = (int)-result;
+	spawn->outcome->failure = failure;
+	spawn->outcome->error = (int)-result;
 	kernel(SYS_exit_group, -result, 0, 0, 0);
 }
 
@@ -153,7 +155,7 @@ IN_CHILD static long enter_directory(struct spawn *spawn)
 
 	if (result == 0 || !spawn->fallback_directory)
 		return result;
-	spawn->directory_error = (int)-result;
+	spawn->outcome->directory_error = (int)-result;
 	return kernel(SYS_chdir, (long)spawn->fallback_directory, 0, 0, 0);
 }
 
@@ -187,7 +189,33 @@ IN_CHILD static void run_child(struct spawn *spawn)
 	result = enter_directory(spawn);
 	if (result < 0)
 		give_up(spawn, SPAWN_NO_DIRECTORY, result);
+	if (spawn->finish && !(spawn->environment = spawn->finish(spawn->owner)))
+		give_up(spawn, SPAWN_REFUSED, -EPERM);
 	give_up(spawn, SPAWN_NO_PROGRAM, execute(spawn));
+}
+
+static pid_t start_copy(struct spawn *spawn)
+{
+	struct clone_args arguments = {
+		.flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = spawn->cgroup};
+	void *shared = mmap(NULL, sizeof(*spawn->outcome), PROT_READ | PROT_WRITE,
+			    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (shared == MAP_FAILED)
+		return -errno;
+	spawn->outcome = shared;
+	fflush(NULL);
+	long pid = spawn->cgroup >= 0 ? syscall(SYS_clone3, &arguments, sizeof(arguments)) : fork();
+
+	if (pid == 0)
+		run_child(spawn);
+	return pid < 0 ? -errno : (pid_t)pid;
+}
+
+void spawn_release(struct spawn *spawn)
+{
+	if (spawn->outcome && spawn->outcome != &spawn->own_outcome)
+		munmap(spawn->outcome, sizeof(*spawn->outcome));
 }
 
 pid_t spawn_start(struct spawn *spawn)
@@ -200,6 +228,9 @@ pid_t spawn_start(struct spawn *spawn)
 		.cgroup = spawn->cgroup,
 	};
 
+	spawn->outcome = &spawn->own_outcome;
+	if (spawn->finish)
+		return start_copy(spawn);
 	if (spawn->cgroup >= 0)
 		return (pid_t)kernel_clone(SYS_clone3, (long)&arguments, sizeof(arguments),
 					   run_child, spawn);

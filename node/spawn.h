@@ -17,6 +17,14 @@ enum spawn_failure {
 	SPAWN_NO_MEMORY,
 	SPAWN_NO_DIRECTORY,
 	SPAWN_NO_PROGRAM,
+	SPAWN_REFUSED, /* by `finish` */
+};
+
+/* The child leaves this. If it fails, it exits with `error`, an errno. */
+struct spawn_outcome {
+	enum spawn_failure failure;
+	int error;
+	int directory_error; /* why it is in the fallback directory */
 };
 
 enum { SPAWN_PID_SIZE = 12 };
@@ -50,16 +58,21 @@ struct spawn {
 	int kept;		 /* one more that survives the exec, or -1 */
 	int cgroup;		 /* a cgroup v2 directory to be born in, or -1 */
 
-	/* The child leaves these. If it fails, it exits with `error`, an errno. */
-	enum spawn_failure failure;
-	int error;
-	int directory_error; /* why it is in the fallback directory */
+	/*
+	 * Or NULL. The child calls it last, for its environment, or for NULL if it is not to go on.
+	 * It may do anything, so such a child gets a copy of our memory after all.
+	 */
+	char *const *(*finish)(void *owner);
+	void *owner;
 
+	struct spawn_outcome *outcome, own_outcome; /* spawn_start sets the first */
 	_Alignas(16) uint8_t stack[2048];
 };
 
 /* Returns the pid of a child that leads a new session, with no signal blocked. */
 pid_t spawn_start(struct spawn *spawn);
 
+/* Only one with `finish` needs this. */
+void spawn_release(struct spawn *spawn);
 /* Whether this kernel, and whatever filters our system calls, allow `cgroup`. */
 bool spawn_can_enter_cgroups(void);

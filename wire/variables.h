@@ -21,3 +21,12 @@ void variables_describe_tasks(struct strings *variables, const Yh__Demand *deman
 /* In its place, for a command or script that has a whole job: by these yhrun sizes its steps. */
 void variables_describe_allocation(struct strings *variables, const Yh__Demand *demand,
 				   const Yh__Granted__Job *job);
+
+/* MPI launchers read this from `srun --version`, and choose their options by it. */
+#define SLURM_VERSION SLURM_VERSION_MAJOR "." SLURM_VERSION_MINOR "." SLURM_VERSION_MICRO
+#define SLURM_VERSION_MAJOR "24"
+#define SLURM_VERSION_MINOR "05"
+#define SLURM_VERSION_MICRO "0"
+
+/* How the variables begin that SPANK plugins hand to prologs and epilogs. */
+#define PLUGIN_VARIABLE_PREFIX "SPANK_"

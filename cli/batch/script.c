@@ -176,6 +176,16 @@ int script_read(struct script *script, const char *name, struct error *error)
 	return read_text(script, fd, error) ?: tidy(script, error);
 }
 
+int script_take(struct script *script, const char *text, struct error *error)
+{
+	script->label = "script";
+	script->path = xstrdup(program_invocation_short_name);
+	if (strnlen(text, SCRIPT_LIMIT + 1) > SCRIPT_LIMIT)
+		return FAIL(error, EFBIG, "A script may have %zu MiB", SCRIPT_LIMIT / MIB);
+	buffer_append_text(&script->text, text);
+	return tidy(script, error);
+}
+
 void script_wrap(struct script *script, const char *command)
 {
 	script->label = "--wrap";

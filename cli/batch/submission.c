@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/job/binding.h"
 #include "cli/job/checkpoint.h"
+#include "cli/job/plugins.h"
 #include "cli/job/rehearsal.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
@@ -107,7 +108,8 @@ static struct command describe_command(struct submission *submission)
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&batch_ignored, NULL},
-			   {&batch_refused, NULL}},
+			   {&batch_refused, NULL},
+			   job_plugins_binding()},
 		.variables = variables,
 	};
 }
@@ -159,11 +161,9 @@ void submission_release(struct submission *submission)
 	job_request_release(&submission->job);
 }
 
-static int read_component(struct submission *submission, struct source *source,
-			  const struct part *part, struct error *error)
+static int complete(struct submission *submission, struct source *source, struct error *error)
 {
 	struct launch_options *launch = &submission->job.launch;
-	struct command_line line = part_start(part, describe_command(submission));
 
 	if (submission->wrap && source->directives.count)
 		return FAIL(error, EINVAL, "%s: --wrap cannot be a directive",
@@ -171,14 +171,22 @@ static int read_component(struct submission *submission, struct source *source,
 	if (launch->immediate)
 		return FAIL(error, ENOTSUP,
 			    "--immediate is for yhrun and yhalloc; a batch job has --deadline");
-	submission->verbosity = line.verbosity;
-	submission->names_cluster = line.names_cluster;
 	submission->batch.script = buffer_bytes(&source->script.text);
 	int result = job_request_complete(&submission->job, source->arguments, error);
 
 	if (result == 0)
 		step_options_inherit(&launch->step, launch->conf);
 	return result;
+}
+
+static int read_component(struct submission *submission, struct source *source,
+			  const struct part *part, struct error *error)
+{
+	struct command_line line = part_start(part, describe_command(submission));
+
+	submission->verbosity = line.verbosity;
+	submission->names_cluster = line.names_cluster;
+	return complete(submission, source, error);
 }
 
 int submission_read(struct submission *submission, struct source *source, struct error *error)
@@ -195,4 +203,23 @@ int submission_read(struct submission *submission, struct source *source, struct
 			*job_request_extend(&submission->job) = further.job;
 	}
 	return result;
+}
+
+int submission_compose(struct submission *submission, struct source *source, const char *text,
+		       char *const *words, struct error *error)
+{
+	struct command command = describe_command(submission);
+	struct script *script = &source->script;
+	int result = script_take(script, text, error)
+			     ?: directives_read(&source->directives, buffer_text(&script->text),
+						script->label, error);
+
+	source->arguments = options_copy_words((char *[]){script->path, NULL});
+	command.lines = source->directives.lines;
+	command.line_count = source->directives.count;
+	if (result < 0 || (result = command_read(&command, words, error)) < 0)
+		return result;
+	if (submission->wrap || submission->waits || submission->job.is_rehearsal)
+		return FAIL(error, EINVAL, "--wrap, --wait and --test-only are for yhbatch");
+	return complete(submission, source, error);
 }

@@ -40,3 +40,6 @@ void submission_release(struct submission *submission);
  * line overrules both. It does not return after a bad option.
  */
 int submission_read(struct submission *submission, struct source *source, struct error *error);
+/* In place of both, for a library: from a script's text and options. It has one component. */
+int submission_compose(struct submission *submission, struct source *source, const char *text,
+		       char *const *words, struct error *error);

@@ -9,6 +9,7 @@
 #include "cli/table/json.h"
 #include "cli/table/text.h"
 #include "wire/message.h"
+#include "wire/variables.h"
 
 static int compare_names(const void *a, const void *b)
 {

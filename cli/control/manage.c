@@ -8,31 +8,6 @@
 
 #define ACTION(name) YH__MANAGE_JOBS__ACTION__##name
 
-/* Each failure but the last is logged, and the last is the command's. */
-struct failures {
-	int result;
-	struct error *last;
-};
-
-static void note_outcome(void *owner, const Yh__Managed__Outcome *outcome)
-{
-	struct failures *failures = owner;
-
-	if (!outcome->code)
-		return;
-	if (failures->result)
-		log_error("%s", failures->last->text);
-	failures->result = FAIL(failures->last, (int)outcome->code, "%s for job %s",
-				outcome->text ?: "", outcome->job);
-}
-
-static int present(struct petition *petition, struct error *error)
-{
-	struct failures failures = {.last = error};
-
-	return petition_send(petition, note_outcome, &failures, error) ?: failures.result;
-}
-
 /* What follows "KEY=" in a word, or NULL. */
 static char *value_of(char *word, const char *key)
 {
@@ -66,7 +41,7 @@ static int act_on(Yh__ManageJobs__Action action, char **words, struct error *err
 	if (result == 0 && !name && !petition.body.n_targets)
 		return FAIL(error, EINVAL, "No job identification provided");
 	if (result == 0)
-		result = present(&petition, error);
+		result = petition_present(&petition, error);
 	if (result == 0 && name && !petition.matched)
 		return FAIL(error, ENOENT, "Invalid job id specified: no job is named '%s'", name);
 	return result;
@@ -98,7 +73,7 @@ int control_notify(const struct control_settings *settings UNUSED, char **words,
 	for (char **word = words + 1; *word; word++)
 		buffer_printf(&text, "%s%s", *word, word[1] ? " " : "");
 	petition.body.message = (char *)buffer_text(&text);
-	return petition_add_jobs(&petition, words[0], error) ?: present(&petition, error);
+	return petition_add_jobs(&petition, words[0], error) ?: petition_present(&petition, error);
 }
 
 int control_update_jobs(const struct control_settings *settings UNUSED, char **words,
@@ -113,5 +88,5 @@ int control_update_jobs(const struct control_settings *settings UNUSED, char **w
 			result = FAIL(error, EINVAL, "'%s' is not of the form JOB.STEP", steps);
 	while (result == 0 && *++words)
 		result = petition_add_setting(&petition, *words, error);
-	return result ?: present(&petition, error);
+	return result ?: petition_present(&petition, error);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/set/tasklist.h"
 #include "base/text/date.h"
 #include "base/text/number.h"
@@ -162,4 +163,29 @@ int petition_send(struct petition *petition, outcome_reader *read, void *owner, 
 	if (result == 0 && petition->left_out)
 		return FAIL(error, E2BIG, "it failed for %u more jobs", petition->left_out);
 	return result;
+}
+
+/* Each failure but the last is logged, and the last is the command's. */
+struct failures {
+	int result;
+	struct error *last;
+};
+
+static void note_outcome(void *owner, const Yh__Managed__Outcome *outcome)
+{
+	struct failures *failures = owner;
+
+	if (!outcome->code)
+		return;
+	if (failures->result)
+		log_error("%s", failures->last->text);
+	failures->result = FAIL(failures->last, (int)outcome->code, "%s for job %s",
+				outcome->text ?: "", outcome->job);
+}
+
+int petition_present(struct petition *petition, struct error *error)
+{
+	struct failures failures = {.last = error};
+
+	return petition_send(petition, note_outcome, &failures, error) ?: failures.result;
 }

@@ -24,3 +24,5 @@ typedef void outcome_reader(void *owner, const Yh__Managed__Outcome *outcome);
 /* It fails only if the request does as a whole. */
 int petition_send(struct petition *petition, outcome_reader *read, void *owner,
 		  struct error *error);
+/* The same, and it also fails for any job. It logs each such failure but the last. */
+int petition_present(struct petition *petition, struct error *error);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "cli/job/binding.h"
 #include "cli/job/hosts.h"
+#include "cli/job/plugins.h"
 #include "cli/job/resources.h"
 #include "cli/job/terms.h"
 #include "wire/message.h"
@@ -43,6 +44,7 @@ static void release_one(struct job_request *request)
 
 void job_request_release(struct job_request *request)
 {
+	job_plugins_stop(request);
 	for (struct job_request *further = next_of(request), *next; further; further = next) {
 		next = next_of(further);
 		release_one(further);
@@ -106,7 +108,7 @@ int job_request_complete(struct job_request *request, char **arguments, struct e
 	if (launch->demand.exclusive && launch->demand.oversubscribe)
 		return FAIL(error, EINVAL,
 			    "--exclusive and --oversubscribe are mutually exclusive");
-	if (result == 0)
+	if (result == 0 && !request->contact.conf)
 		result = contact_configure(&request->contact, NULL, error);
 	resources_imply_tasks(&launch->demand);
 	warn_of_spare_nodes(&launch->demand);

@@ -5,6 +5,7 @@
 #include "base/text/names.h"
 #include "cli/het/parts.h"
 #include "cli/job/binding.h"
+#include "cli/job/plugins.h"
 #include "cli/job/request.h"
 #include "cli/job/resources.h"
 #include "cli/job/terms.h"
@@ -58,7 +59,8 @@ static struct command describe_command(struct job_request *request, bool *no_she
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&alloc_ignored, NULL},
-			   {&alloc_refused, NULL}},
+			   {&alloc_refused, NULL},
+			   job_plugins_binding()},
 		.variables = variables,
 	};
 }
@@ -81,17 +83,20 @@ int main(int argc UNUSED, char **argv)
 	int64_t began = clock_monotonic();
 	AUTO_PARTS struct parts parts = {.kind = PARTS_OF_JOB};
 	AUTO_JOB_REQUEST struct job_request request = JOB_REQUEST_INIT;
-	const struct command command = describe_command(&request, &(bool){false});
 	char *shell[] = {command_shell(), NULL};
 	struct error error;
-	int result = parts_split(&parts, &command, argv, "", &error)
-			     ?: parts_inherit(&parts, &command, &error);
+	int result = job_plugins_start(&request, S_CTX_ALLOCATOR, &error);
+	const struct command command = describe_command(&request, &(bool){false});
 
+	if (result == 0)
+		result = parts_split(&parts, &command, argv, "", &error)
+				 ?: parts_inherit(&parts, &command, &error);
 	for (size_t i = 0; i < parts.count && result == 0; i++) {
 		result = read_component(i ? job_request_extend(&request) : &request, &parts.each[i],
 					shell, &error);
 		parts_blame(&parts, i, result, &error);
 	}
+	result = result ?: job_plugins_settle(&request, &error);
 	char *configured[] = {"/bin/sh", "-c",
 			      result < 0 ? NULL : request.launch.conf->allocation_command, NULL};
 

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/job/await.h"
 #include "cli/job/binding.h"
+#include "cli/job/plugins.h"
 #include "cli/job/rehearsal.h"
 
 static void announce(const struct submission *submission, uint32_t id)
@@ -43,7 +44,7 @@ int main(int argc UNUSED, char **argv)
 
 	binding_forget_enclosing();
 	int result =
-		source_read(&source, argv, &error) ?: submission_read(&submission, &source, &error);
+		job_plugins_start(&submission.job, S_CTX_ALLOCATOR, &error) ?: source_read(&source, argv, &error) ?: submission_read(&submission, &source, &error) ?: job_plugins_settle(&submission.job, &error);
 
 	if (result < 0)
 		return command_finish(result, &error);

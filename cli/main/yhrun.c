@@ -5,6 +5,7 @@
 #include "cli/het/parts.h"
 #include "cli/job/binding.h"
 #include "cli/job/checkpoint.h"
+#include "cli/job/plugins.h"
 #include "cli/job/rehearsal.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
@@ -65,7 +66,8 @@ static struct command describe_command(struct job_request *request, struct step_
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&run_ignored, NULL},
-			   {&run_refused, NULL}},
+			   {&run_refused, NULL},
+			   job_plugins_binding()},
 		.variables = variables,
 	};
 }
@@ -96,20 +98,22 @@ int main(int argc UNUSED, char **argv)
 	int64_t began = clock_monotonic();
 	AUTO_PARTS struct parts parts = {.kind = PARTS_OF_STEP};
 	AUTO_JOB_REQUEST struct job_request request = JOB_REQUEST_INIT;
-	const struct command command = describe_command(&request, &(struct step_request){0});
 	struct error error;
 
 	binding_forget_enclosing();
-	int result = parts_split(&parts, &command, argv, "het-group", &error)
+	int result = job_plugins_start(&request, S_CTX_LOCAL, &error);
+	const struct command command = describe_command(&request, &(struct step_request){0});
+
+	if (result == 0)
+		result = parts_split(&parts, &command, argv, "het-group", &error)
 			     ?: parts_assign_groups(&parts, &error)
 			     ?: parts_inherit(&parts, &command, &error);
-
 	for (size_t i = 0; i < parts.count && result == 0; i++) {
 		result = read_component(i ? job_request_extend(&request) : &request, &parts.each[i],
 					&error);
 		parts_blame(&parts, i, result, &error);
 	}
-	result = result ?: step_check_components(&request.launch, &error);
+	result = result ?: step_check_components(&request.launch, &error) ?: job_plugins_settle(&request, &error);
 	if (result == 0 && request.is_rehearsal)
 		return command_finish(job_request_rehearse(&request, &error), &error);
 	request.launch.began = began;

@@ -183,11 +183,11 @@ static const struct column keys[] = {
 	{0},
 };
 
+const struct column_set job_record_columns = {.noun = "jobs", .columns = keys, .lacking = ""};
+
 void job_record_append(const struct job_row *row, bool one_line, struct buffer *record)
 {
-	static const struct column_set set = {.noun = "jobs", .columns = keys, .lacking = ""};
-
-	record_append(&set, row, one_line, record);
+	record_append(&job_record_columns, row, one_line, record);
 	for (size_t i = 0; i < row->job->n_holdings; i++) {
 		const Yh__JobList__Holding *holding = row->job->holdings[i];
 

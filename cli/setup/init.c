@@ -132,7 +132,7 @@ static void advise(const char *path, bool is_system)
 	if (auth_encode(NULL, geteuid(), &(struct key){0}, &credential, NULL) < 0)
 		puts("  systemctl restart munge");
 	if (is_system)
-		puts("  systemctl start yhctld yhd");
+		puts("  systemctl enable --now yhctld yhd");
 	else
 		printf("  export SLURM_CONF=%s\n  yhctld && yhd\n", path);
 	puts("  yhrun hostname");

@@ -10,6 +10,7 @@
 #include "base/program.h"
 #include "launch/step/root.h"
 #include "launch/transport.h"
+#include "spank/credential.h"
 
 /* A second Ctrl-C within this ends the step. */
 #define INTERRUPT_WINDOW SECOND
@@ -76,13 +77,31 @@ static void run_hook(const struct invocation *run, const char *hook)
 	strings_release(&arguments);
 }
 
+static int tell_plugins(const struct invocation *run, struct error *error)
+{
+	struct plugins *plugins = run->options->plugins;
+
+	if (!plugins)
+		return 0;
+	plugins_take_credential(plugins, lease_credential(run->lease));
+	plugins->job.arguments = run->options->arguments;
+	while (plugins->job.arguments[plugins->job.argument_count])
+		plugins->job.argument_count++;
+	int result = plugins_run(plugins, PLUGIN_LOCAL_USER_INIT, NULL, error);
+
+	plugins->job.groups = NULL; /* the lease ends before the plugins do */
+	plugins->job.group_count = 0;
+	return result;
+}
+
 static void on_granted(void *owner, const Yh__Granted *granted)
 {
 	struct invocation *run = owner;
 	struct error error;
 
-	if (request_prepare(&run->request, run->options, &run->place, granted, run->lease, &error) <
-	    0) {
+	if (tell_plugins(run, &error) < 0 ||
+	    request_prepare(&run->request, run->options, &run->place, granted, run->lease, &error) <
+		    0) {
 		sink_say(run->sink, "error: ", "%s", error.text);
 		finish(run, W_EXITCODE(EXIT_FAILURE, 0));
 		return;

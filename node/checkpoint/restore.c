@@ -16,9 +16,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "node/cgroup.h"
 #include "node/checkpoint/checkpoint.h"
 
-enum { MOST_CPUS = 65536, MOST_GROUPS = 65536, CALL_SECONDS = 10 };
+enum { MOST_GROUPS = 65536, CALL_SECONDS = 10 };
 
 struct caller {
 	int socket;
@@ -42,45 +43,6 @@ static int identify(struct caller *caller, struct error *error)
 	caller->owner =
 		(struct owner){caller->peer.uid, caller->peer.gid, buffer_text(&caller->groups)};
 	return 0;
-}
-
-/* `line` is as in /proc/PID/cgroup. Only the unified group must be the node's. */
-static int join_cgroup(char *line, const char *node_group, struct error *error)
-{
-	strsep(&line, ":");
-	const char *controllers = strsep(&line, ":");
-
-	if (!line || (*controllers && !strstr("memory cpuset devices", controllers)))
-		return 0;
-	const char *below = strstr(line, strrchr(node_group, '/'));
-	AUTO_FREE char *path =
-		*controllers ? xasprintf("/sys/fs/cgroup/%s%s/cgroup.procs", controllers, line)
-		: below	     ? xasprintf("%s%s/cgroup.procs", node_group, strchrnul(below + 1, '/'))
-			     : NULL;
-
-	if (!path)
-		return FAIL(error, EPERM, "only a job's task can be restored");
-	int result = file_put(AT_FDCWD, path, "0");
-
-	return result < 0 ? FAIL(error, -result, "cannot join %s: %s", path, strerror(-result)) : 0;
-}
-
-static int take_place(const struct caller *caller, const char *node_group, struct error *error)
-{
-	AUTO_FREE char *path = xasprintf("/proc/%d/cgroup", caller->peer.pid);
-	AUTO_FREE cpu_set_t *cpus = xcalloc(1, CPU_ALLOC_SIZE(MOST_CPUS));
-	AUTO_BUFFER struct buffer text = {0};
-	int result = 0;
-
-	if (file_read(AT_FDCWD, path, MIB, &text) < 0)
-		return FAIL(error, ESRCH, "the caller has gone");
-	for (char *rest = (char *)buffer_text(&text), *line;
-	     result == 0 && (line = strsep(&rest, "\n"));)
-		result = join_cgroup(line, node_group, error);
-	if (sched_getaffinity(caller->peer.pid, CPU_ALLOC_SIZE(MOST_CPUS), cpus) == 0)
-		sched_setaffinity(0, CPU_ALLOC_SIZE(MOST_CPUS), cpus);
-	file_put(AT_FDCWD, "/proc/self/oom_score_adj", "0");
-	return result;
 }
 
 /* They stay open across an exec, for CRIU. */
@@ -191,7 +153,7 @@ void restore_serve(int call, const char *cgroup, const struct key *key)
 	pid_t guardian = -1;
 
 	if (identify(&caller, &verdict.failure) == 0 &&
-	    take_place(&caller, cgroup, &verdict.failure) == 0 &&
+	    cgroup_follow(cgroup, caller.peer.pid, getpid(), &verdict.failure) == 0 &&
 	    receive(&caller, &verdict.failure) == 0) {
 		if (unshare(CLONE_NEWPID | CLONE_NEWNS) < 0 || (guardian = fork()) < 0)
 			error_set(&verdict.failure, "cannot make a PID namespace: %s",

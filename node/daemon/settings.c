@@ -86,6 +86,20 @@ static void copy_settings(struct node_settings *settings, const struct conf *con
 	};
 }
 
+static void copy_plugins(struct node_settings *settings, const struct conf_extensions *conf)
+{
+	settings->plugins = xcalloc(conf->plugin_count + 1, sizeof(void *));
+	for (size_t i = 0; i < conf->plugin_count; i++) {
+		Yh__Parcel__Setup__Plugin plugin = YH__PARCEL__SETUP__PLUGIN__INIT;
+
+		plugin.path = conf->plugins[i].path;
+		plugin.is_required = conf->plugins[i].is_required;
+		plugin.arguments = conf->plugins[i].arguments.items;
+		plugin.n_arguments = conf->plugins[i].arguments.count;
+		settings->plugins[settings->plugin_count++] = message_copy(&plugin);
+	}
+}
+
 int settings_load(struct node_settings *settings, const char *conf_path, const char *name,
 		  struct error *error)
 {
@@ -99,6 +113,7 @@ int settings_load(struct node_settings *settings, const char *conf_path, const c
 	if (result < 0)
 		return result;
 	copy_settings(settings, conf, &conf->nodes[result]);
+	copy_plugins(settings, &conf->extensions);
 	file_system_describe(&conf->extensions.file_system, &conf->nodes[result],
 			     &settings->file_system);
 	life_settings_load(&settings->life, conf, settings->temporary_directory);
@@ -193,6 +208,9 @@ void settings_release(struct node_settings *settings)
 	life_settings_release(&settings->life);
 	message_free(settings->inventory);
 	strings_release(&settings->file_system);
+	while (settings->plugin_count)
+		message_free(settings->plugins[--settings->plugin_count]);
+	free(settings->plugins);
 	free(settings->name);
 	free(settings->address);
 	free(settings->conf_path);

@@ -131,9 +131,9 @@ static void on_death(void *owner, int result UNUSED)
 	if (info.si_pid && info.si_code != CLD_EXITED && !slot->ending)
 		log_error("supervisor %d was ended by a signal: %s", slot->pid,
 			  strsignal(info.si_status));
-	if (slot->spawn && slot->spawn->failure)
+	if (slot->spawn && slot->spawn->own_outcome.failure)
 		log_error("cannot run %s: %s", slot->context->program,
-			  strerror(slot->spawn->error));
+			  strerror(slot->spawn->own_outcome.error));
 	close_fd(&slot->pidfd);
 	slot->pid = 0;
 	slot->ending = true;

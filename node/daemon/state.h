@@ -29,6 +29,8 @@ struct node_settings {
 	struct conf_cgroup cgroup;
 	uint32_t real_memory; /* MB, as configured */
 	Yh__Inventory *inventory;
+	Yh__Parcel__Setup__Plugin **plugins;
+	size_t plugin_count;
 	struct strings file_system; /* yhcfs's last arguments */
 	struct life_settings life;
 	int log_level;

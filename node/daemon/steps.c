@@ -49,6 +49,8 @@ static int create_slot(struct node *node, const uint32_t *group, struct slot **s
 	setup.hardware = node->hardware;
 	setup.inventory = settings->inventory;
 	setup.spool = node->spool;
+	setup.plugins = settings->plugins;
+	setup.n_plugins = settings->plugin_count;
 	setup.conf_copy = node->choices->conf_server ? settings->conf_path : NULL;
 	setup.file_limit = settings->file_limit;
 	meter_brief(node->meter, berth.number, &setup);

@@ -16,6 +16,7 @@ struct member_context {
 	struct pmix_door *door;
 	int roll;
 	struct oom *oom;
+	struct plugins *plugins; /* or NULL */
 	/* What member_status says has changed. */
 	loop_callback *changed;
 	void *owner;

@@ -20,6 +20,7 @@
 #include "node/supervisor/hooks.h"
 #include "node/supervisor/identity.h"
 #include "node/supervisor/member.h"
+#include "node/supervisor/plugins.h"
 #include "node/supervisor/script/script.h"
 #include "node/usage/roll.h"
 
@@ -36,7 +37,9 @@ struct supervisor {
 	struct pmix_door door;
 	int roll;
 	struct oom *oom;
-	struct member *member; /* it gets one of these two */
+	struct plugins *plugins; /* or NULL */
+	char *plugin_failure;	 /* why no step can start, or NULL */
+	struct member *member;	 /* it gets one of these two */
 	struct script *script;
 	struct member_status told;
 	int exit_code;
@@ -113,8 +116,11 @@ static int enter_step(struct supervisor *self, const Yh__Parcel__Handover *hando
 		if (result < 0)
 			return result;
 	}
+	if (self->plugin_failure)
+		return FAIL(error, ENOEXEC, "%s", self->plugin_failure);
 	self->oom = oom_create(self->loop, handover);
-	return identity_assume(handover->credential->identity, &self->cgroup, error);
+	return (self->plugins ? step_plugins_init(self->plugins, handover->credential, error) : 0)
+		       ?: identity_assume(handover->credential->identity, &self->cgroup, error);
 }
 
 static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
@@ -128,6 +134,7 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 		.cgroup = &self->cgroup,
 		.door = &self->door,
 		.roll = self->roll,
+		.plugins = self->plugins,
 		.changed = handover->script ? on_script_changed : on_member_changed,
 		.owner = self,
 	};
@@ -138,13 +145,13 @@ static void take_link(struct supervisor *self, Yh__Parcel **parcel, int socket)
 		member_offer_link(self->member, handover, stream);
 		return;
 	}
+	self->handover = self->handover ?: TAKE(*parcel);
 	if (!self->script && enter_step(self, handover, &file, &error) < 0) {
 		opening_refuse(stream, error.text, false);
 		give_up(self, error.text);
 		return;
 	}
 	context.oom = self->oom;
-	self->handover = self->handover ?: TAKE(*parcel);
 	if (handover->script) {
 		self->script = self->script ?: script_create(&context, handover, take_fd(&file));
 		script_take_link(self->script, handover, stream);
@@ -236,6 +243,9 @@ static int prepare(struct supervisor *self, struct error *error)
 	/* Records come and go by the megabyte: keep their memory rather than fault it in afresh. */
 	mallopt(M_MMAP_THRESHOLD, 4 * MIB);
 	mallopt(M_TRIM_THRESHOLD, 16 * MIB);
+	if (self->setup->setup->n_plugins &&
+	    step_plugins_load(self->setup->setup, &self->plugins, error) < 0)
+		self->plugin_failure = xstrdup(error->text);
 	self->signals = signals_create(self->loop, numbers, on_signal, self);
 	self->successors = acceptor_create(self->loop, take_fd(&listener), on_successor, self);
 	listen_to_daemon(self);
@@ -244,6 +254,8 @@ static int prepare(struct supervisor *self, struct error *error)
 
 static void release(struct supervisor *self)
 {
+	plugins_destroy(self->plugins);
+	free(self->plugin_failure);
 	oom_destroy(self->oom);
 	member_destroy(self->member);
 	script_destroy(self->script);

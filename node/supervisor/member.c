@@ -227,6 +227,7 @@ struct member *member_create(const struct member_context *context,
 		.hides_devices = handover->hides_devices,
 		.memory_limit = handover->memory_limit,
 		.roll = context->roll,
+		.plugins = context->plugins,
 	};
 	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,
 						context->owner);

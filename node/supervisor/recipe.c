@@ -10,6 +10,7 @@
 #include "node/binding/bindings.h"
 #include "node/images.h"
 #include "node/supervisor/hooks.h"
+#include "node/supervisor/plugins.h"
 #include "wire/credential.h"
 #include "wire/launch.h"
 
@@ -24,7 +25,8 @@ struct recipes {
 	char **inherited; /* the launch's variables, less those that are set here */
 	size_t inherited_count;
 	struct bindings bindings;
-	char *binding_failure; /* or NULL */
+	char *failure;			 /* why no task may start, or NULL */
+	struct strings edited_variables; /* the launch's, as plugins have left them */
 	const char *path;
 	struct spawn_limit limits[RLIM_NLIMITS + 1];
 	size_t limit_count;
@@ -47,10 +49,11 @@ static const char *find_path(const Yh__Launch *launch)
 }
 
 /* Those that came with the program go before all others. */
-static void add_libraries(struct recipes *recipes, const struct step *step)
+static void add_libraries(struct recipes *recipes, const struct step *step,
+			  const Yh__Launch *launch)
 {
 	static const char start[] = "LD_LIBRARY_PATH=";
-	char **given = find_variable(step->launch, start);
+	char **given = find_variable(launch, start);
 	const char *others = given ? *given + strlen(start) : "";
 
 	strings_add(&recipes->node_variables,
@@ -119,7 +122,7 @@ static void add_bindings(struct recipes *recipes, const struct step *step)
 	struct error error;
 
 	if (bindings_choose(&recipes->bindings, &scene, &error) < 0)
-		recipes->binding_failure = xstrdup(error.text);
+		recipes->failure = recipes->failure ?: xstrdup(error.text);
 	else
 		bindings_add_node_variables(&recipes->bindings, &recipes->node_variables);
 }
@@ -151,24 +154,40 @@ static void inherit_variables(struct recipes *recipes, const Yh__Launch *launch)
 	}
 }
 
+static void consult_plugins(struct recipes *recipes, Yh__Launch *launch)
+{
+	const struct strings *variables = &recipes->step->plugins->environment;
+	struct error error;
+
+	if (step_plugins_enter(recipes->step, &error) < 0)
+		recipes->failure = xstrdup(error.text);
+	for (size_t i = 0; i < variables->count; i++)
+		strings_add(&recipes->edited_variables, xstrdup(variables->items[i]));
+	launch->environment = recipes->edited_variables.items;
+	launch->n_environment = recipes->edited_variables.count;
+}
+
 struct recipes *recipes_create(const struct step *step)
 {
 	struct recipes *recipes = NEW(struct recipes);
+	Yh__Launch launch = *step->launch;
 
 	recipes->step = step;
-	recipes->path = find_path(step->launch);
+	if (step->plugins)
+		consult_plugins(recipes, &launch);
+	recipes->path = find_path(&launch);
 	add_node_variables(&recipes->node_variables, step);
 	if (step->program && step->launch->program->n_entries > 1)
-		add_libraries(recipes, step);
+		add_libraries(recipes, step, &launch);
 	add_limits(recipes, step);
 	add_bindings(recipes, step);
-	inherit_variables(recipes, step->launch);
+	inherit_variables(recipes, &launch);
 	return recipes;
 }
 
 int recipes_check(const struct recipes *recipes, struct error *error)
 {
-	return recipes->binding_failure ? FAIL(error, EINVAL, "%s", recipes->binding_failure) : 0;
+	return recipes->failure ? FAIL(error, EINVAL, "%s", recipes->failure) : 0;
 }
 
 void recipes_destroy(struct recipes *recipes)
@@ -176,8 +195,9 @@ void recipes_destroy(struct recipes *recipes)
 	if (!recipes)
 		return;
 	strings_release(&recipes->node_variables);
+	strings_release(&recipes->edited_variables);
 	bindings_release(&recipes->bindings);
-	free(recipes->binding_failure);
+	free(recipes->failure);
 	free(recipes->inherited);
 	free(recipes);
 }
@@ -353,6 +373,13 @@ static struct recipe *end_recipe(struct recipe *recipe)
 	return recipe;
 }
 
+static char *const *finish_in_child(void *owner)
+{
+	const struct recipe *recipe = owner;
+
+	return step_plugins_start_task(recipe->step, recipe->task, recipe->spawn.environment);
+}
+
 struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 			       const struct task_fds *fds)
 {
@@ -360,6 +387,12 @@ struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 	struct recipe *recipe = begin_recipe(recipes, task, fds);
 
 	add_binding(recipe, recipes, task);
+	if (step->plugins) {
+		recipe->step = step;
+		recipe->task = task;
+		recipe->spawn.finish = finish_in_child;
+		recipe->spawn.owner = recipe;
+	}
 	if (step->setup->task_prolog || step->launch->task_prolog)
 		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
 			  step->launch->task_prolog);
@@ -394,6 +427,7 @@ void recipe_destroy(struct recipe *recipe)
 	strings_release(&recipe->gpu_variables);
 	free(recipe->spawn.cpus.words);
 	free(recipe->spawn.memory.words);
+	spawn_release(&recipe->spawn);
 	free(recipe->greeting);
 	free(recipe->variables);
 	free(recipe);

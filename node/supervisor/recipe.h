@@ -15,7 +15,7 @@ struct task_fds {
 struct recipes;
 
 struct recipes *recipes_create(const struct step *step);
-/* Fails if the tasks cannot be bound as they ask. None may then be started. */
+/* Fails if the tasks cannot be bound as they ask, or a plugin objects. None may then be started. */
 int recipes_check(const struct recipes *recipes, struct error *error);
 void recipes_destroy(struct recipes *recipes);
 
@@ -25,6 +25,8 @@ struct recipe {
 	char **variables;
 	struct strings gpu_variables;
 	char *greeting;
+	const struct step *step; /* these two are for its plugins */
+	uint32_t task;
 	struct spawn spawn;
 };
 

@@ -17,9 +17,10 @@ struct step {
 	const Yh__Launch *launch;
 
 	const Yh__Parcel__Setup *setup;
-	bool hides_devices;    /* as in Handover */
-	uint64_t memory_limit; /* likewise, or 0 */
-	int roll;	       /* where yhd looks for the tasks' usage */
+	struct plugins *plugins; /* or NULL */
+	bool hides_devices;	 /* as in Handover */
+	uint64_t memory_limit;	 /* likewise, or 0 */
+	int roll;		 /* where yhd looks for the tasks' usage */
 
 	/* These come with the launch request. Tasks are numbered from 0 on the node. */
 	uint32_t node; /* its place in the step */

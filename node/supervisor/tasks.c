@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "node/reaper.h"
+#include "node/supervisor/plugins.h"
 #include "node/supervisor/volley.h"
 #include "node/usage/roll.h"
 #include "wire/message.h"
@@ -57,11 +58,12 @@ static void warn_of_directory(struct tasks *tasks, uint32_t index)
 	const struct spawn *spawn = task->recipe ? &task->recipe->spawn : NULL;
 	struct error text;
 
-	if (!spawn || !spawn->directory_error || task->warned)
+	if (!spawn || !spawn->outcome || !spawn->outcome->directory_error || task->warned)
 		return;
 	task->warned = true;
 	error_set(&text, "cannot enter the working directory %s: %s; running in %s",
-		  spawn->directory, strerror(spawn->directory_error), spawn->fallback_directory);
+		  spawn->directory, strerror(spawn->outcome->directory_error),
+		  spawn->fallback_directory);
 	step_warn(tasks->step, index, text.text);
 }
 
@@ -128,6 +130,9 @@ static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, ch
 	Yh__Outcome outcome = YH__OUTCOME__INIT;
 
 	warn_of_directory(tasks, index);
+	if (tasks->step->plugins && task->pid > 0)
+		plugins_run(tasks->step->plugins, PLUGIN_TASK_EXIT,
+			    &(struct plugin_task){index, task->pid, wait_status}, NULL);
 	task->in_epilog = true;
 	task->line.has_exited = true;
 	update_roll(tasks, index);
@@ -142,9 +147,9 @@ static void record_exit(struct tasks *tasks, uint32_t index, int wait_status, ch
 
 static char *describe_failure(const struct spawn *spawn)
 {
-	const char *cause = spawn->failure ? strerror(spawn->error) : NULL;
+	const char *cause = spawn->outcome->failure ? strerror(spawn->outcome->error) : NULL;
 
-	switch (spawn->failure) {
+	switch (spawn->outcome->failure) {
 	case SPAWN_NO_PROGRAM:
 		return xasprintf("execve(): %s: %s", spawn->arguments[0], cause);
 	case SPAWN_NO_DIRECTORY:
@@ -154,6 +159,8 @@ static char *describe_failure(const struct spawn *spawn)
 		return xasprintf("cannot bind the task to its CPUs: %s", cause);
 	case SPAWN_NO_MEMORY:
 		return xasprintf("cannot use the NUMA nodes that --mem-bind names: %s", cause);
+	case SPAWN_REFUSED:
+		return xstrdup("a SPANK plugin has refused it");
 	case SPAWN_NO_SETUP:
 		return xasprintf("cannot set up the process: %s", cause);
 	default:
@@ -179,6 +186,8 @@ static void note_cleared(struct tasks *tasks)
 	loop_timer_stop(tasks->step->loop, &tasks->leftovers);
 	loop_timer_stop(tasks->step->loop, &tasks->stopping);
 	note_started(tasks);
+	if (tasks->step->plugins)
+		step_plugins_leave(tasks->step);
 	tasks->handlers->cleared(tasks->owner);
 }
 
@@ -251,6 +260,9 @@ static void spawn_one(struct tasks *tasks, uint32_t index)
 	}
 	tasks->each[index].line.pid = tasks->each[index].pid;
 	update_roll(tasks, index);
+	if (tasks->step->plugins)
+		plugins_run(tasks->step->plugins, PLUGIN_TASK_POST_FORK,
+			    &(struct plugin_task){index, tasks->each[index].pid, 0}, NULL);
 }
 
 static int64_t settling_time(const struct step *step)

@@ -81,6 +81,8 @@ Yh__JobLabel job_label(const struct job *job)
 
 	label.name = job->request->demand->name;
 	label.partition = job->request->partition;
+	label.plugin_variables = job_terms(job)->plugin_variables;
+	label.n_plugin_variables = job_terms(job)->n_plugin_variables;
 	return label;
 }
 

@@ -7,6 +7,8 @@
 #include "ctl/core/manage/mail.h"
 #include "ctl/core/support/text.h"
 #include "wire/batch.h"
+#include "wire/variables.h"
+#include <string.h>
 
 static int check_texts(const Yh__Allocate *request, struct error *error)
 {
@@ -41,6 +43,29 @@ static int check_texts(const Yh__Allocate *request, struct error *error)
 	return batch_check_sizes(batch->script.len, batch->surroundings.len, error);
 }
 
+/* Programs that run as root get these, so nothing like LD_PRELOAD may be among them. */
+static int check_plugin_variables(const Yh__Terms *terms, struct error *error)
+{
+	size_t size = 0;
+
+	for (size_t i = 0; i < terms->n_plugin_variables; i++) {
+		const char *variable = terms->plugin_variables[i];
+
+		if (strncmp(variable, PLUGIN_VARIABLE_PREFIX, strlen(PLUGIN_VARIABLE_PREFIX)) !=
+			    0 ||
+		    !strchr(variable, '='))
+			return FAIL(error, EINVAL,
+				    "A plugin's variable must be " PLUGIN_VARIABLE_PREFIX
+				    "NAME=VALUE");
+		size += strlen(variable);
+	}
+	if (size > LIMIT_PATH)
+		return FAIL(error, E2BIG,
+			    "The options and variables of SPANK plugins come to more than %d bytes",
+			    (int)LIMIT_PATH);
+	return 0;
+}
+
 static int check_terms(const Yh__Terms *terms, struct error *error)
 {
 	/* Later than any calendar, and early enough to be added to a clock. */
@@ -53,7 +78,7 @@ static int check_terms(const Yh__Terms *terms, struct error *error)
 		return FAIL(error, EINVAL, "The begin time or the deadline is out of range");
 	if (terms->warning && (terms->warning->number < 1 || terms->warning->number >= NSIG))
 		return FAIL(error, EINVAL, "%u is not a signal's number", terms->warning->number);
-	return mail_check_address(terms->mail_user, error);
+	return check_plugin_variables(terms, error) ?: mail_check_address(terms->mail_user, error);
 }
 
 int job_check_request(const Yh__Allocate *request, struct error *error)

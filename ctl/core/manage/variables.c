@@ -18,6 +18,8 @@ void job_add_variables(const struct conf *conf, const struct job *job, const cha
 	strings_add(environment, xasprintf("SLURM_JOB_ACCOUNT=%s", job_terms(job)->account ?: ""));
 	hook_add_label(environment, job->request->demand->name, job_partition(job));
 	strings_add(environment, xasprintf("SLURM_JOB_NODELIST=%s", job->claim.nodes ?: ""));
+	for (size_t i = 0; i < job_terms(job)->n_plugin_variables; i++)
+		strings_add(environment, xstrdup(job_terms(job)->plugin_variables[i]));
 	if (job->part) {
 		strings_add(environment, xasprintf("SLURM_ARRAY_JOB_ID=%u", job_seniority(job)));
 		strings_add(environment,

@@ -127,6 +127,8 @@ static struct hook *run(struct job *job, const char *kind, const char *program,
 		hook_add_job(&environment, job->scope.job, owner->user, owner->uid, owner->gid);
 	if (label)
 		hook_add_label(&environment, label->name, label->partition);
+	for (size_t i = 0; label && i < label->n_plugin_variables; i++)
+		strings_add(&environment, xstrdup(label->plugin_variables[i]));
 	struct hook_plan plan = {program, record, environment.items,
 				 .timeout = job->node->settings.life.hook_timeout};
 

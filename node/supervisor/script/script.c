@@ -295,6 +295,7 @@ struct script *script_create(const struct member_context *context,
 		.hides_devices = handover->hides_devices,
 		.memory_limit = handover->memory_limit,
 		.roll = context->roll,
+		.plugins = context->plugins,
 		.warn = warn,
 		.warn_owner = script,
 	};
