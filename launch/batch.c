@@ -10,6 +10,7 @@
 #include "wire/batch.h"
 #include "wire/message.h"
 #include "wire/proto/script.pb-c.h"
+#include "wire/variables.h"
 
 /* Linux starts no program with a longer argument or variable. */
 #define STRING_LIMIT (128 * KIB)
@@ -79,6 +80,8 @@ static int choose_variables(struct strings *variables, const struct launch_optio
 		environ = from_file.items ?: none;
 	variables_for_script(variables, options, place);
 	environ = own;
+	if (options->step.append || batch->truncates) /* for the files of its steps too */
+		variables_set(variables, "SLURM_OPEN_MODE", options->step.append ? "a" : "t");
 	return check_variables(variables, error);
 }
 

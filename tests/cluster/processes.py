@@ -135,10 +135,10 @@ class Command:
     def await_lines(self, count):
         wait_until(lambda: self.out.count("\n") >= count, lambda: f"{count} lines from {self}")
 
-    def wait(self):
+    def wait(self, patience=PATIENCE):
         if self.is_running():
             with open(os.pidfd_open(self.pid), "rb", buffering=0) as end:
-                select.select([end], [], [], PATIENCE)
+                select.select([end], [], [], patience)
         assert not self.is_running(), f"waited in vain for the end of {self}"
         return Result(self.process.returncode, self.out, self.err)
 

@@ -81,7 +81,7 @@ def test_submitit_requeues_a_job_that_runs_out_of_time(cluster):
         executor = submitit.AutoExecutor(folder="logs", slurm_max_num_timeout=2)
         executor.update_parameters(timeout_min=1, slurm_signal_delay_s=50)
         job = executor.submit(Work())
-        print(job.result(), "timed-out" in job.stdout() or "timed out" in job.stdout())
+        print(job.result(), "Job has timed out" in job.stdout())
         """,
         )
         == ["1 True"]
@@ -135,8 +135,8 @@ def test_snakemake_runs_a_workflow_and_reports_a_failure(new_cluster):
     )
     line = "snakemake --slurm -j2 --default-resources mem_mb=500 runtime=5 slurm_account=lab --"
     env = {"HOME": str(cluster.work), "USER": os.environ.get("USER", "root")}
-    result = cluster.attempt(f"{line} whole", env=env)
+    result = cluster.start(f"{line} whole", env=env).wait(200)  # it looks every 30 s
     assert result.code == 0, result.err
     assert (cluster.work / "whole").read_text() == "a lab 2\nb lab 2\n"
-    result = cluster.attempt(f"{line} never", env=env)
+    result = cluster.start(f"{line} never", env=env).wait(200)
     assert result.code == 1 and "Error in rule broken" in result.err

@@ -130,6 +130,12 @@ def test_output_replaces_a_file_unless_it_is_to_be_appended(cluster):
     assert (cluster.work / "out").read_text() == "two\nthree\n"
 
 
+def test_a_scripts_steps_append_if_it_does(cluster):
+    (cluster.work / "log").write_text("old\n")
+    cluster.run("yhbatch -W --open-mode=append --wrap 'srun -o log echo new'")
+    assert (cluster.work / "log").read_text() == "old\nnew\n"
+
+
 def test_a_file_that_the_user_cannot_write_is_named_in_the_jobs_reason(cluster):
     (cluster.work / "closed").mkdir(mode=0o555)
     script = Script(cluster, "touch ran", "-o closed/new/out", user=ORDINARY_USER)
