@@ -213,6 +213,7 @@ struct conf {
 	struct conf_cgroup cgroup; /* not for commands */
 	/* The controller's, of the files that nodes need. A NULL name ends them early. */
 	struct conf_transcript transcripts[CONF_MAX_TRANSCRIPTS];
+	uint64_t transcript_digest;
 
 	/* Defaults for steps. The texts may be NULL. */
 	char *run_prolog, *run_epilog, *task_prolog, *task_epilog, *allocation_command;

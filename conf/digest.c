@@ -18,6 +18,8 @@ void conf_list_settings(const struct conf *conf, struct strings *settings)
 		const struct key *key = &global_keys.keys[i];
 		const void *field = (const char *)conf->private + key->offset;
 
+		if (field == &conf->extensions.plugin_file) /* a node's copy has another name */
+			continue;
 		if (key->parse == value_text || key->parse == life_parse_program)
 			strings_add(settings,
 				    xasprintf("%s=%s", key->name, *(char *const *)field ?: ""));

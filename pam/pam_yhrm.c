@@ -1,5 +1,5 @@
 /*
- * A PAM account module that lets a user in only while they have a job on this node. It runs inside
+ * A PAM module that lets a user in only while they have a job on this node. It runs inside
  * sshd, so it leaves all the work to yhadopt, and passes on what that says.
  */
 #include <pwd.h>
@@ -54,8 +54,7 @@ static int ask(const struct strings *arguments, struct error *error)
 }
 
 /* Root gets in whatever is broken. */
-__attribute__((visibility("default"))) int pam_sm_acct_mgmt(pam_handle_t *pamh, int flags, int argc,
-							    const char **argv)
+static int admit(pam_handle_t *pamh, int flags, int argc, const char **argv)
 {
 	AUTO_STRINGS struct strings arguments = {0};
 	const char *user = NULL;
@@ -76,4 +75,23 @@ __attribute__((visibility("default"))) int pam_sm_acct_mgmt(pam_handle_t *pamh, 
 	if (!(flags & PAM_SILENT))
 		pam_error(pamh, "Access denied: %s", error.text);
 	return PAM_PERM_DENIED;
+}
+
+#pragma GCC visibility push(default)
+
+int pam_sm_acct_mgmt(pam_handle_t *pamh, int flags, int argc, const char **argv)
+{
+	return admit(pamh, flags, argc, argv);
+}
+
+/* After keyboard-interactive authentication, sshd has run the above in a process that has gone. */
+int pam_sm_open_session(pam_handle_t *pamh, int flags, int argc, const char **argv)
+{
+	return admit(pamh, flags, argc, argv) == PAM_SUCCESS ? PAM_SUCCESS : PAM_SESSION_ERR;
+}
+
+int pam_sm_close_session(pam_handle_t *pamh UNUSED, int flags UNUSED, int argc UNUSED,
+			 const char **argv UNUSED)
+{
+	return PAM_SUCCESS;
 }

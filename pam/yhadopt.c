@@ -24,6 +24,7 @@
 #include "cli/view/jobs.h"
 #include "node/cgroup.h"
 #include "node/daemon/state.h"
+#include <signal.h>
 
 #define HOLD "--hold="
 #define PATIENCE (60 * SECOND) /* a prolog may have to run first */
@@ -205,6 +206,9 @@ int main(int argc UNUSED, char **argv)
 	struct error error;
 
 	command_start(&command, argv);
+	/* A signal that is meant for the job's programs must not end its logins. */
+	for (int number = 1; settings.held && number < NSIG; number++)
+		signal(number, number == SIGTERM ? SIG_DFL : SIG_IGN);
 	while (settings.held)
 		pause();
 	int result = settings.user && settings.pid

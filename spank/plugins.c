@@ -52,6 +52,7 @@ void plugins_destroy(struct plugins *plugins)
 	plugins_release_options(plugins);
 	strings_release(&plugins->environment);
 	strings_release(&plugins->arguments);
+	strings_release(&plugins->untold);
 	strings_release(&plugins->control);
 	strings_release(&private->fallbacks);
 	free(private->pids);

@@ -52,6 +52,7 @@ struct plugins {
 	/* Takes messages for the user in place of stderr; or NULL. */
 	void (*tell)(void *owner, const char *text);
 	void *owner;
+	struct strings untold; /* for it to keep messages in */
 	struct plugin_option *options;
 	size_t option_count, option_capacity;
 	struct strings environment, arguments; /* the tasks', on a node */

@@ -89,7 +89,7 @@ static struct command describe_command(struct submission *submission)
 {
 	struct launch_options *launch = &submission->job.launch;
 
-	return (struct command){
+	return job_plugins_extend((struct command){
 		.operands = "[: [OPTION]...]... [SCRIPT [ARGUMENT]...]",
 		.description =
 			"Submit a script, by default from stdin, to run on the cluster.\n"
@@ -108,10 +108,9 @@ static struct command describe_command(struct submission *submission)
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&batch_ignored, NULL},
-			   {&batch_refused, NULL},
-			   job_plugins_binding()},
+			   {&batch_refused, NULL}},
 		.variables = variables,
-	};
+	});
 }
 
 void source_release(struct source *source)

@@ -3,7 +3,9 @@
 
 #include <unistd.h>
 
+#include "base/log.h"
 #include "wire/variables.h"
+#include <string.h>
 
 /* A process has one set of plugins, and each of its components has their options. */
 static struct option_group group = {"From plugins", NULL, OPTIONS_OBEYED};
@@ -29,9 +31,28 @@ static void bind_options(struct plugins *plugins)
 	binding = (struct option_binding){&group, plugins->options};
 }
 
-struct option_binding job_plugins_binding(void)
+static void warn_of_rivals(const struct option_group *own)
 {
-	return binding;
+	for (const struct option_spec *added = group.options; added->name; added++)
+		for (const struct option_spec *option = own->options; option->name; option++)
+			if (strcmp(option->name, added->name) == 0)
+				log_warning("a SPANK plugin cannot have the option --%s",
+					    added->name);
+}
+
+struct command job_plugins_extend(struct command command)
+{
+	static bool has_warned;
+	size_t count = 0;
+
+	if (!binding.group)
+		return command;
+	for (; command.groups[count].group; count++)
+		if (!has_warned)
+			warn_of_rivals(command.groups[count].group);
+	has_warned = true;
+	command.groups[count] = binding;
+	return command;
 }
 
 int job_plugins_start(struct job_request *first, spank_context_t context, struct error *error)

@@ -43,7 +43,7 @@ static const struct option_variable variables[] = {
 
 static struct command describe_command(struct job_request *request, bool *no_shell)
 {
-	return (struct command){
+	return job_plugins_extend((struct command){
 		.operands = "[: [OPTION]...]... [COMMAND [ARGUMENT]...]",
 		.description =
 			"Allocate nodes, and run a command (by default $SHELL) on this host.\n"
@@ -59,10 +59,9 @@ static struct command describe_command(struct job_request *request, bool *no_she
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&alloc_ignored, NULL},
-			   {&alloc_refused, NULL},
-			   job_plugins_binding()},
+			   {&alloc_refused, NULL}},
 		.variables = variables,
-	};
+	});
 }
 
 static int read_component(struct job_request *request, const struct part *part, char **shell,

@@ -50,7 +50,7 @@ static const struct option_variable variables[] = {
 
 static struct command describe_command(struct job_request *request, struct step_request *step)
 {
-	return (struct command){
+	return job_plugins_extend((struct command){
 		.operands = "PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM [ARGUMENT]...]...",
 		.description = "Run a program's tasks on the cluster's nodes.\n"
 			       "After each ':' comes a further component of the same MPI world.\n",
@@ -66,10 +66,9 @@ static struct command describe_command(struct job_request *request, struct step_
 			   {&job_ignored, NULL},
 			   {&job_refused, NULL},
 			   {&run_ignored, NULL},
-			   {&run_refused, NULL},
-			   job_plugins_binding()},
+			   {&run_refused, NULL}},
 		.variables = variables,
-	};
+	});
 }
 
 /* It does not return after --mpi=list. */

@@ -132,7 +132,8 @@ static void advise(const char *path, bool is_system)
 	if (auth_encode(NULL, geteuid(), &(struct key){0}, &credential, NULL) < 0)
 		puts("  systemctl restart munge");
 	if (is_system)
-		puts("  systemctl enable --now yhctld yhd");
+		puts("  systemctl enable --now yhctld\n  systemctl enable --now yhd       # if "
+		     "this host is to run jobs too");
 	else
 		printf("  export SLURM_CONF=%s\n  yhctld && yhd\n", path);
 	puts("  yhrun hostname");
@@ -140,7 +141,8 @@ static void advise(const char *path, bool is_system)
 
 int init_cluster(const char *chosen, struct error *error)
 {
-	AUTO_FREE char *path = file_absolute(chosen ?: getenv("SLURM_CONF") ?: SYSTEM_FOLDER "/slurm.conf");
+	const char *named = chosen ?: getenv("SLURM_CONF");
+	AUTO_FREE char *path = file_absolute(named && *named ? named : SYSTEM_FOLDER "/slurm.conf");
 	AUTO_FREE char *folder = xstrndup(path, MAX(strrchr(path, '/') - path, 1));
 	bool is_system = strcmp(folder, SYSTEM_FOLDER) == 0;
 	AUTO_BUFFER struct buffer text = {0};

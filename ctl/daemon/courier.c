@@ -241,6 +241,8 @@ static void pack_order(const struct controller *controller, const struct order *
 		message.reconfigured && (message.reload || order->kind == ORDER_PING);
 	message.conf_digest = controller->core->conf_digest;
 	message.has_conf_digest = message.reload || order->kind == ORDER_PING;
+	message.files_digest = controller->conf->transcript_digest;
+	message.has_files_digest = message.has_conf_digest;
 	message.has_with_vitals = message.with_vitals = order->kind == ORDER_PING;
 	message.has_check_health = message.check_health = order->kind == ORDER_HEALTH_CHECK;
 	message.has_shut_down = order->kind == ORDER_SHUTDOWN;

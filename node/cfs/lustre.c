@@ -3,7 +3,10 @@
 #include <string.h>
 
 #include "node/cfs/task.h"
+#include <fnmatch.h>
 
+#define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+#define HEX "[0-9a-f]"
 /* Lustre's own default for max_create_count. */
 #define USUAL_CREATE_COUNT "20000"
 
@@ -91,10 +94,9 @@ int task_stat(const struct task *task, struct buffer *answer, struct error *erro
 /* Nothing but a name may reach lctl, which would take a pattern or a second setting. */
 static int check_target(const char *target, struct error *error)
 {
-	int end = 0;
-
-	sscanf(target, "%*8[A-Za-z0-9_]-OST%*4[0-9a-f]%n", &end);
-	if (!end || target[end] || strlen(strrchr(target, '-')) != strlen("-OST0000"))
+	if (strlen(target) > strlen("12345678-OST0000") ||
+	    strspn(target, NAME_LETTERS) != strlen(target) ||
+	    fnmatch("[!-]*-OST" HEX HEX HEX HEX, target, 0) != 0)
 		return FAIL(error, EINVAL,
 			    "'%.64s' is not the name of an OST, such as YHFS-OST0000", target);
 	return 0;

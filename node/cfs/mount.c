@@ -5,19 +5,39 @@
 
 #include "base/file.h"
 #include "node/cfs/task.h"
+#include <libgen.h>
+#include <limits.h>
+#include <unistd.h>
 
-/* By the kernel's table, since a look at a mount whose servers are down would hang. */
+enum { MOST_LINKS = 8 };
+
+/* As realpath, but it reads links without a look at the mount, which hangs if servers are down. */
+static char *resolve(const char *path, int links_left)
+{
+	AUTO_FREE char *first = xstrdup(path), *second = xstrdup(path);
+	AUTO_FREE char *parent = realpath(dirname(first), NULL);
+	AUTO_FREE char *whole = xasprintf("%s/%s",
+					  parent && parent[1] ? parent
+					  : parent	      ? ""
+							      : first,
+					  basename(second));
+	char target[PATH_MAX] = "";
+
+	if (!parent || !links_left || readlink(whole, target, sizeof(target) - 1) < 0)
+		return TAKE(whole);
+	AUTO_FREE char *next = xasprintf("%s/%s", *target == '/' ? "" : parent, target);
+
+	return resolve(next, links_left - 1);
+}
+
 static bool is_mounted(const char *path)
 {
+	AUTO_FREE char *place = resolve(path, MOST_LINKS);
 	FILE *table = setmntent("/proc/self/mounts", "r");
-	size_t length = strlen(path);
 	bool is_found = false;
 
-	while (length > 1 && path[length - 1] == '/')
-		length--;
 	for (const struct mntent *entry; table && !is_found && (entry = getmntent(table));)
-		is_found = strlen(entry->mnt_dir) == length &&
-			   strncmp(entry->mnt_dir, path, length) == 0;
+		is_found = strcmp(entry->mnt_dir, place) == 0;
 	if (table)
 		endmntent(table);
 	return is_found;

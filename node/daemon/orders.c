@@ -283,12 +283,11 @@ static void reload_if_due(struct order *order, const Yh__Order *message)
 {
 	struct node *node = order->node;
 	/* A controller that was restarted with other files has told nobody. */
-	bool copy_is_stale = node->choices->conf_server && message->has_conf_digest &&
-			     message->conf_digest != node->settings.life.digest &&
-			     message->conf_digest != node->fetched_for;
+	bool copy_is_stale = node->choices->conf_server && message->has_files_digest &&
+			     message->files_digest != node->fetched_for;
 
-	if (message->has_conf_digest)
-		node->fetched_for = message->conf_digest;
+	if (message->has_files_digest)
+		node->fetched_for = message->files_digest;
 	if (message->reload)
 		order->reload = reload_start(node, on_reloaded, order);
 	else if (message->reconfigured > node->reconfigured || copy_is_stale)

@@ -98,7 +98,7 @@ struct node {
 	/* orders.c */
 	struct list orders;
 	int64_t reconfigured; /* as in the latest Order that it was reloaded for */
-	uint64_t fetched_for; /* likewise, its conf_digest */
+	uint64_t fetched_for; /* likewise, its files_digest */
 
 	/* life/ */
 	void (*condition_changed)(struct node *node);

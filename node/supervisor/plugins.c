@@ -21,28 +21,26 @@ int step_plugins_load(const Yh__Parcel__Setup *setup, struct plugins **plugins, 
 	return result;
 }
 
-static void remember(void *last, const char *text)
+static void hold(void *plugins, const char *text)
 {
-	error_set(last, "%s", text);
+	strings_add(&((struct plugins *)plugins)->untold, xstrdup(text));
 }
 
-/* There is no way to the user yet but a refusal, which takes their last words along. */
+/* A refusal is the only way to the user then, so it takes their last words along. */
 int step_plugins_init(struct plugins *plugins, const Yh__Credential *credential,
 		      struct error *error)
 {
-	struct error last = {0}, failure;
+	const struct strings *untold = &plugins->untold;
+	struct error failure;
 
 	plugins_take_credential(plugins, credential);
-	plugins->tell = remember;
-	plugins->owner = &last;
+	plugins->tell = hold;
+	plugins->owner = plugins;
 	int result = plugins_run(plugins, PLUGIN_INIT, NULL, &failure);
 
-	plugins->tell = NULL;
-	plugins->owner = NULL;
 	if (result < 0)
-		error_set(error, "%s%s%s", failure.text, *last.text ? ": " : "", last.text);
-	else if (*last.text)
-		log_warning("%s", last.text);
+		error_set(error, "%s%s%s", failure.text, untold->count ? ": " : "",
+			  untold->count ? untold->items[untold->count - 1] : "");
 	return result;
 }
 
@@ -66,12 +64,21 @@ int step_plugins_enter(const struct step *step, struct error *error)
 	job->node = step->node;
 	job->cpus = step->cpus;
 	job->cpus_per_task = launch->cpus_per_task ?: 1;
-	plugins->tell = tell_user;
-	plugins->owner = (void *)step;
 	plugins_take_environment(plugins, launch->environment, launch->n_environment);
 	return plugins_inherit_options(plugins, plugins->environment.items, error)
 		       ?: plugins_run(plugins, PLUGIN_INIT_POST_OPT, NULL, error)
 		       ?: plugins_run(plugins, PLUGIN_USER_INIT, NULL, error);
+}
+
+void step_plugins_connect(const struct step *step)
+{
+	struct plugins *plugins = step->plugins;
+
+	plugins->tell = tell_user;
+	plugins->owner = (void *)step;
+	for (size_t i = 0; i < plugins->untold.count; i++)
+		step_warn(step, 0, plugins->untold.items[i]);
+	strings_release(&plugins->untold);
 }
 
 char *const *step_plugins_start_task(const struct step *step, uint32_t task,

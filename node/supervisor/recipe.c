@@ -373,11 +373,22 @@ static struct recipe *end_recipe(struct recipe *recipe)
 	return recipe;
 }
 
+/* They may have changed PATH. */
 static char *const *finish_in_child(void *owner)
 {
-	const struct recipe *recipe = owner;
+	struct recipe *recipe = owner;
+	char *const *variables =
+		step_plugins_start_task(recipe->step, recipe->task, recipe->spawn.environment);
 
-	return step_plugins_start_task(recipe->step, recipe->task, recipe->spawn.environment);
+	if (variables && strcmp(recipe->programs.items[0], HOOKS_PROGRAM) != 0) {
+		const struct strings *edited = &recipe->step->plugins->environment;
+		Yh__Launch launch = {.environment = edited->items, .n_environment = edited->count};
+
+		strings_release(&recipe->programs);
+		add_programs(&recipe->programs, recipe->arguments.items[0], find_path(&launch));
+		end_recipe(recipe);
+	}
+	return variables;
 }
 
 struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,

@@ -243,6 +243,8 @@ static void spawn_one(struct tasks *tasks, uint32_t index)
 	struct error error;
 	int result = tasks->handlers->connect(tasks->owner, index, &fds, &error);
 
+	if (tasks->step->plugins)
+		step_plugins_connect(tasks->step);
 	if (result == 0)
 		result = recipes_check(tasks->recipes, &error);
 	if (result == 0) {

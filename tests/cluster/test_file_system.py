@@ -88,8 +88,14 @@ def test_mount_acts_on_the_named_nodes_alone(site, new_cluster):
     if site.attempt("unshare --mount true").code:
         pytest.skip("this machine allows no mount namespaces")
     point = site.work / "vol6"
+    point.mkdir()
+    (site.work / "link").symlink_to("vol6")
     cluster = new_cluster(
-        nodes=3, CfsDevice="vol6", CfsType="tmpfs", CfsOptions="size=1m", CfsMountPoint=point
+        nodes=3,
+        CfsDevice="vol6",
+        CfsType="tmpfs",
+        CfsOptions="size=1m",
+        CfsMountPoint=site.work / "link",
     )
     daemons = []
     for node in "cn0", "cn1", "cn2":

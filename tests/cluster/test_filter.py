@@ -87,6 +87,8 @@ def test_it_refuses_and_amends_updates(filtered):
         ("local s = ('x'):rep(1 << 30)", "not enough memory"),
         ("job.user_id = 0", "user_id cannot be set"),
         ("job.time_limit = 'long'", "number expected"),
+        ("job.environment.A = 'b'", "cannot be changed"),
+        ("job.nice = 100", "nice counts from 2147483648"),
         ("job.name = nil", "string expected"),
         ("do return end", "returned no code"),
     ],
@@ -96,6 +98,18 @@ def test_a_fault_refuses_the_job_and_says_where_it_is(filtered, body, cause):
     result = filtered.attempt("yhbatch --wrap=true")
     assert result.code == 1 and "filter is faulty" in result.err and cause in result.err
     assert filtered.queue("%i") == []
+
+
+def test_it_sees_a_field_that_an_update_clears(filtered):
+    install(filtered, "job.pn_min_memory = job.pn_min_memory", "if job.comment then return -1 end")
+    job = held(filtered, "--comment=mine")
+    assert "refuses" in filtered.attempt(f"yhcontrol update job={job} comment=").err
+
+
+def test_a_script_with_strict_globals_and_no_function_is_only_an_error(filtered):
+    text = "setmetatable(_G, {__index = function(_, name) error(name) end})"
+    (filtered.directory / "job_submit.lua").write_text(text)
+    assert "has no function slurm_job_submit" in filtered.attempt("yhctld --check").out
 
 
 def test_a_job_that_it_has_kept_cannot_be_touched(filtered):

@@ -20,9 +20,10 @@ def login(cluster):
 
     def start(user, node, session="true"):
         (cluster.work / "session").write_text(session)
+        module = f"{BUILD}/lib/pam_yhrm.so program={cluster.home}/bin/yhadopt "
+        module += f"conf={cluster.directory}/slurm.conf node={node}"
         (folder / "login").write_text(
-            f"account required {BUILD}/lib/pam_yhrm.so program={cluster.home}/bin/yhadopt "
-            f"conf={cluster.directory}/slurm.conf node={node}\n"
+            f"account required {module}\nsession required {module}\n"
             f"session required pam_exec.so stdout /bin/sh {cluster.work}/session\n"
         )
         return cluster.start(
@@ -67,6 +68,8 @@ def test_a_login_leaves_a_batch_jobs_result_alone(cluster, login):
     job = cluster.run(line, user="nobody").out.strip()
     cluster.await_job(job, "RUNNING")
     login("nobody", "cn2").succeed()
+    cluster.run(f"yhcancel -s USR1 {job}")
+    assert cluster.run(f"yhqueue -hs -j {job} -o %j").out.split().count("login") == 1
     cluster.open_gate()
     cluster.await_job(job, "COMPLETED")
 

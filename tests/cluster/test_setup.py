@@ -109,10 +109,13 @@ def test_a_node_takes_its_configuration_from_the_controller(new_cluster):
     assert "KillWait=7" in (copy / "slurm.conf").read_text()
     assert not (copy / "cgroup.conf").exists()
 
-    (cluster.directory / "more.conf").write_text("KillWait=8\n")
+    (cluster.directory / "more.conf").write_text(f"PlugStackConfig={cluster.work}/plugins\n")
+    cluster.attempt("yhcontrol reconfigure")
+    (cluster.work / "plugins").write_text("optional x.so\n")
     cluster.run("yhcluster stop ctl")
     cluster.run("yhcluster start ctl")
-    wait_until(lambda: "KillWait=8" in (copy / "slurm.conf").read_text(), "the new copy")
+    wait_until((copy / "plugstack.conf").exists, "the new copy")
+    cluster.run("yhrun true")
     daemon.signal(signal.SIGQUIT)
     assert daemon.wait().code == 0
 

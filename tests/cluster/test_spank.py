@@ -106,6 +106,13 @@ def test_an_optional_one_only_draws_a_warning(plain):
     assert (result.code, result.out) == (0, "ran\n") and "not today" in result.err
 
 
+@pytest.mark.parametrize("hook", ["init", "user_init"])
+def test_what_a_plugin_says_early_reaches_a_scripts_output(plain, hook):
+    trace(plain, "optional", f"node:{hook}")
+    plain.run("yhbatch -W -o out --wrap=true")
+    assert "not today" in (plain.work / "out").read_text()
+
+
 def test_a_task_that_cannot_start_still_says_why(plain):
     trace(plain)
     assert "execve(): absent: No such file" in plain.attempt("yhrun absent").err

@@ -125,9 +125,7 @@ static int consult(struct filter *filter, const struct filter_case *subject, con
 
 	for (int i = 0; i < count; i++)
 		held[i] = job_record_push(lua, &records[i]);
-	lua_pushglobaltable(lua);
-	lua_pushstring(lua, function);
-	if (lua_rawget(lua, -2) != LUA_TNIL) {
+	if (lua_script_push_global(filter->script, function) != LUA_TNIL) {
 		for (int i = 1; i <= count; i++)
 			lua_pushvalue(lua, i);
 		push_partitions(lua, subject->conf);

@@ -132,6 +132,12 @@ static void push_value(lua_State *lua, const Yh__Allocate *request, const struct
 		push_absent(lua, field);
 }
 
+static void mark_as_cleared(lua_State *lua)
+{
+	lua_pop(lua, 1);
+	lua_pushliteral(lua, "");
+}
+
 static void push_field(lua_State *lua, const struct job_record *record, const struct field *field)
 {
 	push_value(lua, record->request, field);
@@ -143,6 +149,9 @@ static void push_field(lua_State *lua, const struct job_record *record, const st
 	lua_pop(lua, 1 + is_same);
 	if (is_same)
 		push_absent(lua, field);
+	else if (lua_isnil(lua, -1) &&
+		 locate(record->request, field).type->type == PROTOBUF_C_TYPE_STRING)
+		mark_as_cleared(lua);
 }
 
 static void push_memory(lua_State *lua, const struct job_record *record)
@@ -152,6 +161,32 @@ static void push_memory(lua_State *lua, const struct job_record *record)
 	if (lua_isnil(lua, -1))
 		lua_pushinteger(lua, lua_isnil(lua, -2) ? NO_VAL64
 							: lua_tointeger(lua, -2) | MEM_PER_CPU);
+}
+
+static int refuse_variable(lua_State *lua)
+{
+	return luaL_error(lua, "the environment cannot be changed");
+}
+
+static int list_variables(lua_State *lua)
+{
+	lua_getglobal(lua, "next");
+	luaL_getmetafield(lua, 1, "__index");
+	return 2;
+}
+
+/* Replaces the table on top of the stack with a view of it. */
+static void make_read_only(lua_State *lua)
+{
+	static const luaL_Reg methods[] = {
+		{"__newindex", refuse_variable}, {"__pairs", list_variables}, {0}};
+
+	lua_newtable(lua);
+	lua_newtable(lua);
+	luaL_setfuncs(lua, methods, 0);
+	lua_rotate(lua, -3, -1);
+	lua_setfield(lua, -2, "__index");
+	lua_setmetatable(lua, -2);
 }
 
 static void push_environment(lua_State *lua, const Yh__Batch *batch)
@@ -170,6 +205,7 @@ static void push_environment(lua_State *lua, const Yh__Batch *batch)
 		lua_pushstring(lua, variable + length + (variable[length] == '='));
 		lua_rawset(lua, -3);
 	}
+	make_read_only(lua);
 }
 
 static struct job_record *check_record(lua_State *lua)
@@ -216,6 +252,8 @@ static void write_number(lua_State *lua, const struct field *field, struct slot 
 	*slot.has = !lua_isnil(lua, 3) && (!field->absent || number != field->absent);
 	if (number < 0 || (number > UINT32_MAX && slot.type->type != PROTOBUF_C_TYPE_INT64))
 		luaL_error(lua, "%s cannot be %I", field->name, number);
+	if (*slot.has && field->unit == UNIT_NICE && number < NICE_OFFSET / 2)
+		luaL_error(lua, "nice counts from %I", NICE_OFFSET);
 	if (!*slot.has)
 		number = 0;
 	else if (field->unit == UNIT_MINUTES)
@@ -274,10 +312,15 @@ static void reconcile(Yh__Allocate *request, const struct field *field)
 }
 
 /* Turns a value of pn_min_memory into that of the field that it means. */
-static const char *translate_memory(lua_State *lua)
+static const char *translate_memory(lua_State *lua, const Yh__Demand *demand)
 {
-	lua_Integer amount = luaL_checkinteger(lua, 3);
+	lua_Integer amount = luaL_optinteger(lua, 3, NO_VAL64);
 
+	if (amount == NO_VAL64) {
+		lua_pushnil(lua);
+		lua_replace(lua, 3);
+		return demand->has_memory_per_cpu ? "min_mem_per_cpu" : "min_mem_per_node";
+	}
 	lua_pushinteger(lua, amount & ~MEM_PER_CPU);
 	lua_replace(lua, 3);
 	return amount & MEM_PER_CPU ? "min_mem_per_cpu" : "min_mem_per_node";
@@ -287,12 +330,15 @@ static int set(lua_State *lua)
 {
 	struct job_record *record = check_record(lua);
 	const char *name = luaL_checkstring(lua, 2);
-	const struct field *field =
-		find_field(strcmp(name, "pn_min_memory") == 0 ? translate_memory(lua) : name);
+	const struct field *field = find_field(
+		strcmp(name, "pn_min_memory") == 0 ? translate_memory(lua, record->request->demand)
+						   : name);
 	struct slot slot = field ? locate(record->request, field) : (struct slot){0};
 
 	if (!field || record->is_fixed || (record->amendments && !field->setting))
 		return luaL_error(lua, "%s cannot be set here", name);
+	if (!record->request->batch && strcmp(name, "work_dir") == 0)
+		return luaL_error(lua, "work_dir can be set only for a batch job");
 	if (!slot.value) /* as with std_out for a job that has no script */
 		return 0;
 	if (slot.type->type != PROTOBUF_C_TYPE_STRING)

@@ -129,6 +129,13 @@ static void define_slurm(lua_State *lua)
 	lua_setglobal(lua, "slurm");
 }
 
+int lua_script_push_global(struct lua_script *script, const char *name)
+{
+	lua_pushglobaltable(script->lua);
+	lua_pushstring(script->lua, name);
+	return lua_rawget(script->lua, -2);
+}
+
 int lua_script_call(struct lua_script *script, int argument_count, struct error *error)
 {
 	buffer_clear(&script->messages);
@@ -136,9 +143,13 @@ int lua_script_call(struct lua_script *script, int argument_count, struct error 
 	lua_sethook(script->lua, look_at_clock, LUA_MASKCOUNT, INSTRUCTIONS_PER_LOOK);
 	int status = lua_pcall(script->lua, argument_count, 1, 0);
 
+	bool is_late = clock_monotonic() > script->deadline;
+
 	script->deadline = 0;
-	if (status == LUA_OK)
-		return 0;
+	if (status ==
+	    LUA_OK) /* a function of Lua's library runs to its end, however long it takes */
+		return is_late ? FAIL(error, ETIME, "job_submit.lua has run for more than a second")
+			       : 0;
 	return FAIL(error, ECANCELED, "%s",
 		    lua_tostring(script->lua, -1) ?: "it has raised an error");
 }
@@ -156,7 +167,7 @@ int lua_script_load(const char *path, struct lua_script **loaded, struct error *
 
 	if (result < 0)
 		return result;
-	if (lua_getglobal(lua, "slurm_job_submit") != LUA_TFUNCTION)
+	if (lua_script_push_global(script, "slurm_job_submit") != LUA_TFUNCTION)
 		return FAIL(error, EINVAL, "%s has no function slurm_job_submit", path);
 	lua_settop(lua, 0);
 	*loaded = TAKE(script);

@@ -9,6 +9,9 @@
 #include "wire/message.h"
 #include "wire/rpc/auth.h"
 
+#define MEND_TRUST \
+	"give every host the same munge key, the same time and the same uid for SlurmUser"
+#define MEND_CONTACT "start yhctld, and let this node through to SlurmctldPort"
 #define MEND_CLOCK "run NTP on every host, as with: apt-get install chrony"
 /* Beyond this, the times in logs and history mislead. */
 #define NOTABLE_SKEW (2 * SECOND)
@@ -17,11 +20,16 @@ enum verdict check_configuration(struct examination *self)
 {
 	struct error cause;
 
-	if (settings_obtain(&self->settings, self->conf_path, self->choices, &cause) == 0)
+	int result = settings_obtain(&self->settings, self->conf_path, self->choices, &cause);
+
+	if (result == 0)
 		return FIND(self, VERDICT_OK, NULL, "this is node %s of %s", self->settings.name,
 			    self->settings.conf_path);
 	settings_release(&self->settings);
 	self->settings = (struct node_settings){0};
+	if (self->choices->conf_server && (result == -EACCES || result == -ETIMEDOUT))
+		return FIND(self, VERDICT_ERROR, result == -EACCES ? MEND_TRUST : MEND_CONTACT,
+			    "%s", cause.text);
 	return FIND(self, VERDICT_ERROR,
 		    "copy the controller's slurm.conf, or use --conf-server; yhd -C prints this "
 		    "node's line",
@@ -111,14 +119,9 @@ enum verdict check_controller(struct examination *self)
 	int result = ask_time(&self->settings, &time, &cause);
 
 	if (result == -EACCES)
-		return FIND(self, VERDICT_ERROR,
-			    "give every host the same munge key, the same time and the same uid "
-			    "for SlurmUser",
-			    "%s", cause.text);
+		return FIND(self, VERDICT_ERROR, MEND_TRUST, "%s", cause.text);
 	if (result < 0)
-		return FIND(self, VERDICT_WARNING,
-			    "start yhctld, and let this node through to SlurmctldPort", "%s",
-			    cause.text);
+		return FIND(self, VERDICT_WARNING, MEND_CONTACT, "%s", cause.text);
 	self->knows_skew = true;
 	self->skew = clock_wall() - time;
 	return FIND(self, VERDICT_OK, NULL, "it answers, and accepts this host's credentials");

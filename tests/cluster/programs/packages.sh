@@ -6,6 +6,7 @@ export PATH=/usr/sbin:/usr/bin
 
 if [[ -z ${UNDER_SYSTEMD-} ]]; then
 	mkdir /sys/fs/cgroup/machine
+	echo guest >/etc/hostname
 	printf '[Unit]\nWants=systemd-journald.service\n' >/etc/systemd/system/bare.target
 	# The guest has its files and devices already.
 	printf '[Unit]\nDescription=Nothing\n' >/etc/systemd/system/sysinit.target
