@@ -1,5 +1,6 @@
 /* yhctld: the controller, and the check of its configuration. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/daemon_options.h"
@@ -51,11 +52,22 @@ static void print_count(size_t count, const char *noun, const char *after)
 	printf("%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
 }
 
-static int check_filter(const struct conf *conf, struct error *error)
+/* A missing script is only a warning, since slurm.conf is often checked away from its cluster. */
+static int check_filter(const struct conf *conf, size_t *counts)
 {
+	AUTO_FREE char *path = conf_path_beside(conf, FILTER_FILE);
 	AUTO(filter) filter = filter_create();
+	struct error error;
 
-	return filter_refresh(filter, conf, error);
+	if (filter_refresh(filter, conf, &error) == 0)
+		return 0;
+	if (access(path, F_OK) == 0 || errno != ENOENT) {
+		print_problem(counts, CONF_ERROR, error.text);
+		return -EINVAL;
+	}
+	error_set(&error, "there is no %s, without which every job is refused", path);
+	print_problem(counts, CONF_WARNING, error.text);
+	return 0;
 }
 
 static int check(const char *path)
@@ -68,9 +80,8 @@ static int check(const char *path)
 
 	if (result < 0 && counts[CONF_ERROR] == 0)
 		print_problem(counts, CONF_ERROR, error.text);
-	if (result == 0 && conf->extensions.filters_jobs &&
-	    (result = check_filter(conf, &error)) < 0)
-		print_problem(counts, CONF_ERROR, error.text);
+	if (result == 0 && conf->extensions.filters_jobs)
+		result = check_filter(conf, counts);
 	if (result == 0) {
 		printf("%s: ", conf->path);
 		print_count(conf->node_count, "node", ", ");

@@ -154,10 +154,11 @@ int init_cluster(const char *chosen, struct error *error)
 	if (result < 0)
 		return result;
 	printf("Wrote %s, for a cluster of this one host.\n", path);
-	result = (is_system ? file_make_directories("/var/log/yhrm", 0755, error) ?: provide_munge_key(error) : 0)
-			 ?: conf_load(path, CONF_WITH_TOPOLOGY, NULL, &conf, error)
-			 ?: controller_make_state(conf, error);
-	if (result < 0)
+	if (is_system)
+		result = file_make_directories("/var/log/yhrm", 0755, error)
+				 ?: provide_munge_key(error);
+	if (result < 0 || (result = conf_load(path, CONF_WITH_TOPOLOGY, NULL, &conf, error)) < 0 ||
+	    (result = controller_make_state(conf, error)) < 0)
 		return result;
 	printf("The controller's keys are in %s.\n", conf->state_directory);
 	advise(path, is_system);

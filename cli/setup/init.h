@@ -3,5 +3,5 @@
 
 #include "base/error.h"
 
-/* Makes a cluster of this one host, and says what to do next. `path` is as in conf_load. */
-int init_cluster(const char *path, struct error *error);
+/* Makes a cluster of this one host, and says what to do next. `chosen` is conf_load's path. */
+int init_cluster(const char *chosen, struct error *error);

@@ -19,20 +19,27 @@ static bool shares_namespace(pid_t pid, const char *kind)
 	AUTO_FREE char *other = xasprintf("/proc/%d/ns/%s", pid, kind);
 	struct stat a, b;
 
-	/* A zombie has none. */
-	return stat(other, &b) < 0 ? errno == ENOENT : stat(own, &a) == 0 && a.st_ino == b.st_ino;
+	return stat(other, &b) == 0 && stat(own, &a) == 0 && a.st_ino == b.st_ino;
+}
+
+/* It has no memory once it has begun to exit. */
+static bool has_ended(pid_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/status", pid);
+	AUTO_BUFFER struct buffer text = {0};
+	int result = file_read(AT_FDCWD, path, MIB, &text);
+
+	if (result < 0)
+		return result == -ENOENT || result == -ESRCH;
+	return !strstr(buffer_text(&text), "\nVmSize:");
 }
 
 static int vet_process(const struct owner *owner, pid_t pid, struct error *error)
 {
 	static const char *const kinds[] = {"user", "mnt", "pid", "net", "ipc", "uts", "cgroup"};
 	AUTO_FREE char *path = xasprintf("/proc/%d/status", pid);
-	AUTO_BUFFER struct buffer text = {0};
 	struct stat status;
 
-	file_read(AT_FDCWD, path, MIB, &text);
-	if (strstr(buffer_text(&text), "\nState:\tZ"))
-		return 0;
 	/* Its files here are root's if it has gained any right by a set-id program. */
 	if (stat(path, &status) < 0 || status.st_uid != owner->uid)
 		return FAIL(error, EPERM, "process %d has rights that its user lacks", pid);
@@ -51,6 +58,9 @@ int vet_dumped(const struct owner *owner, pid_t root, struct error *error)
 
 	if (glob(pattern, 0, NULL, &lists) != 0)
 		result = FAIL(error, ESRCH, "cannot list the children of process %d", root);
+	/* Until CRIU has frozen them, processes may end under our eyes. */
+	if (result < 0 && has_ended(root))
+		result = 0;
 	for (size_t i = 0; i < lists.gl_pathc; i++)
 		file_read(AT_FDCWD, lists.gl_pathv[i], SIZE_MAX, &children);
 	globfree(&lists);

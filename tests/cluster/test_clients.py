@@ -1,4 +1,4 @@
-"""Programs that were written for Slurm, unmodified. `tools/test --clients` installs and runs them."""
+"""Programs written for Slurm, unmodified. `tools/test --clients` installs and runs them."""
 
 import os
 import textwrap

@@ -128,5 +128,7 @@ def test_after_a_bad_edit_the_old_script_stays(filtered):
 
 
 def test_without_its_file_no_job_gets_through(new_cluster):
-    result = new_cluster(nodes=1, JobSubmitPlugins="lua").attempt("yhrun true")
+    cluster = new_cluster(nodes=1, JobSubmitPlugins="lua")
+    result = cluster.attempt("yhrun true")
     assert result.code == 1 and "cannot open" in result.err
+    assert "without which every job is refused" in cluster.run("yhctld --check").out

@@ -94,7 +94,8 @@ def test_a_files_manual_page_has_each_key_that_has_an_effect(prefix, page, sourc
 )
 def test_completion_knows_options_verbs_and_the_cluster(cluster, prefix, words, offered):
     name, *_ = each = words.split()
-    script = f"""source {prefix}/share/bash-completion/completions/{name}; complete -p {name} >/dev/null
+    script = f"""source {prefix}/share/bash-completion/completions/{name}
+        complete -p {name} >/dev/null
         COMP_WORDS=({words}) COMP_CWORD={len(each) - 1}; _yhrm {name} {each[-1]} {each[-2]}
         printf '%s\\n' "${{COMPREPLY[@]}}" """
     assert cluster.run("", script).lines == offered

@@ -1,4 +1,4 @@
-"""Installations from a fresh clone, whose tree is gone by then. `tools/test --install` runs them."""
+"""Installations from a fresh clone, which is then removed. `tools/test --install` runs them."""
 
 import shutil
 import subprocess
@@ -22,7 +22,8 @@ def test_cmake_installs_what_runs_an_mpi_job(site):
     prefix = site.home / "prefix"
     in_fresh_clone(
         site,
-        f"cmake -B build -DCMAKE_INSTALL_PREFIX={prefix}; cmake --build build -j$(nproc); cmake --install build",
+        f"cmake -B build -DCMAKE_INSTALL_PREFIX={prefix}; cmake --build build -j$(nproc); "
+        "cmake --install build",
     )
     examples = prefix / "share/doc/yhrm/examples"
     env = {
@@ -34,8 +35,10 @@ def test_cmake_installs_what_runs_an_mpi_job(site):
         "",
         f"""set -e
         mpicc.mpich -o pi {examples}/pi.c -lm
-        cc -o client {examples}/api/run_and_wait.c $(pkg-config --cflags --libs yhrm) -Wl,-rpath,{prefix}/lib
-        cc -shared -fPIC $(pkg-config --cflags yhrm) -o {prefix}/lib/yhrm/plugins/renice.so {examples}/spank/renice.c
+        cc -o client {examples}/api/run_and_wait.c $(pkg-config --cflags --libs yhrm) \
+            -Wl,-rpath,{prefix}/lib
+        cc -shared -fPIC $(pkg-config --cflags yhrm) -o {prefix}/lib/yhrm/plugins/renice.so \
+            {examples}/spank/renice.c
         yhcluster -Q up --nodes 2
         cp {examples}/etc/plugstack.conf $YHCLUSTER_DIR
         yhcontrol reconfigure

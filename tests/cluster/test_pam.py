@@ -28,7 +28,8 @@ def login(cluster):
         )
         return cluster.start(
             "unshare --mount",
-            f"mount --bind {folder} /etc/pam.d && exec pamtester login {user} acct_mgmt open_session",
+            f"mount --bind {folder} /etc/pam.d && "
+            f"exec pamtester login {user} acct_mgmt open_session",
         )
 
     return start

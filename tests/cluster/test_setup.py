@@ -1,4 +1,4 @@
-"""What an administrator does first: --init, --check, --conf-server, and a service manager's part."""
+"""An administrator's first steps: --init, --check, --conf-server, and a service manager's part."""
 
 import os
 import re

@@ -34,7 +34,7 @@ void filter_destroy(struct filter *filter)
 
 int filter_refresh(struct filter *filter, const struct conf *conf, struct error *error)
 {
-	AUTO_FREE char *path = conf_path_beside(conf, "job_submit.lua");
+	AUTO_FREE char *path = conf_path_beside(conf, FILTER_FILE);
 	struct lua_script *fresh = NULL;
 	struct stat status = {0};
 

@@ -7,6 +7,8 @@
 #include "wire/proto/credential.pb-c.h"
 #include "wire/proto/manage.pb-c.h"
 
+#define FILTER_FILE "job_submit.lua"
+
 struct filter;
 
 struct filter *filter_create(void);

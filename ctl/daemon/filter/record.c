@@ -145,12 +145,12 @@ static void push_field(lua_State *lua, const struct job_record *record, const st
 		return;
 	push_value(lua, record->before, field);
 	bool is_same = lua_rawequal(lua, -1, -2);
+	struct slot slot = locate(record->request, field);
 
 	lua_pop(lua, 1 + is_same);
 	if (is_same)
 		push_absent(lua, field);
-	else if (lua_isnil(lua, -1) &&
-		 locate(record->request, field).type->type == PROTOBUF_C_TYPE_STRING)
+	else if (lua_isnil(lua, -1) && slot.value && slot.type->type == PROTOBUF_C_TYPE_STRING)
 		mark_as_cleared(lua);
 }
 

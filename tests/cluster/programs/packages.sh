@@ -2,7 +2,7 @@
 # In a guest: boots systemd in namespaces of its own, and follows docs/admin-guide.md there.
 #   packages.sh PACKAGE_DIRECTORY MPI_PROGRAM
 set -euo pipefail
-export PATH=/usr/sbin:/usr/bin
+export PATH=/usr/sbin:/usr/bin DPKG_FORCE=security-mac,downgrade,unsafe-io
 
 if [[ -z ${UNDER_SYSTEMD-} ]]; then
 	mkdir /sys/fs/cgroup/machine
@@ -10,6 +10,7 @@ if [[ -z ${UNDER_SYSTEMD-} ]]; then
 	printf '[Unit]\nWants=systemd-journald.service\n' >/etc/systemd/system/bare.target
 	# The guest has its files and devices already.
 	printf '[Unit]\nDescription=Nothing\n' >/etc/systemd/system/sysinit.target
+	rm -f /var/lib/man-db/auto-update # indexing the manual takes minutes here
 	rm -f /usr/sbin/policy-rc.d /etc/munge/munge.key /{etc,lib}/systemd/system/sysinit.target.wants/*
 	(
 		echo 0 >/sys/fs/cgroup/machine/cgroup.procs
@@ -36,15 +37,15 @@ await() {
 	systemctl restart munge
 	systemctl enable --now yhctld yhd
 } &>/tmp/log
-echo == units
+echo '== units'
 systemctl is-active slurmctld slurmd yhd-jobs
-echo == check
+echo '== check'
 yhd --check
-echo == mpi
+echo '== mpi'
 runuser -u nobody -- srun -n2 "$2"
-echo == cgroup
+echo '== cgroup'
 srun cat /proc/self/cgroup
-echo == memory
+echo '== memory'
 job=$(sbatch --parsable --mem=30 --wrap 'tail /dev/zero')
 yhwait -Q "$job" || squeue -h -t all -j "$job" -o %T
 
@@ -52,7 +53,7 @@ job=$(sbatch --parsable --wrap 'srun sh -c "touch begun; until [ -e go ]; do sle
 await '[ -e begun ]'
 /etc/init.d/slurm restart
 dpkg --install "$1"/yhrm-node*.deb &>/tmp/log
-echo == after restarts
+echo '== after restarts'
 squeue -h -j "$job" -o %T
 touch go
 yhwait "$job"
@@ -60,16 +61,16 @@ squeue -h -t all -j "$job" -o %T
 
 logrotate --force /etc/logrotate.d/yhrm
 yhcontrol reconfigure
-echo == rotated
+echo '== rotated'
 find /var/log/yhrm -name '*.log' -size +0 -printf '%f\n' | sort
 
 echo OPTIONS=--conf-server=guest >/etc/default/yhd
 systemctl restart yhd
-echo == without files
+echo '== without files'
 srun printenv SLURM_CONF
-echo == perl
+echo '== perl'
 perl -MYHRM -le 'print $_->{NodeName} for YHRM::nodes()'
 
 dpkg --purge yhrm-{slurm-names,dev,accounting,node,controller,client} &>/tmp/log
-echo == removed
+echo '== removed'
 pgrep -l '^yh(d|ctld)$' || true

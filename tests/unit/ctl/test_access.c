@@ -11,6 +11,7 @@ TEST(each_role_admits_only_its_own)
 		[ROLE_NOBODY] = "-----",    [ROLE_ANYONE] = "yyyyy",
 		[ROLE_NODE] = "y-y--",	    [ROLE_ADMINISTRATOR] = "yy---",
 		[ROLE_JOB_OWNER] = "y--y-", [ROLE_JOB_MANAGER] = "yy-y-",
+		[ROLE_ROOT] = "y----",
 	};
 	const struct trust trust = {.controller = SLURM_USER, .node = SLURMD_USER};
 	AUTO(cluster) cluster = cluster_create(FOUR_NODES);
