@@ -51,7 +51,7 @@ touch stop; wait $step; echo $?; rm stop starts
 printf '#!/bin/bash\necho before\nyhrun_cr ./count 2>/dev/null\necho after $?\n' >job.sh
 job=$(me yhbatch --parsable -N1 -w cn0 -o out job.sh)
 await 'grep -qs "^0 2" out'
-echo '== batch'; save vacate $job; yhwait $job; find $job -type f | sed "s/$job/J/g" | sort
+echo '== batch'; save vacate $job; yhwait -Q $job; find $job -type f | sed "s/$job/J/g" | sort
 lines=$(wc -l <out)
 echo '== stranger'; as daemon yhcontrol checkpoint restart $job 2>&1
 echo '== restart'; me yhcontrol checkpoint restart $job StickToNodes
