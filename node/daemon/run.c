@@ -16,6 +16,7 @@
 #include "node/daemon/images.h"
 #include "node/daemon/life/health.h"
 #include "node/daemon/life/jobs.h"
+#include "node/daemon/life/predecessor.h"
 #include "node/daemon/life/stuck.h"
 #include "node/node.h"
 #include "node/reaper.h"
@@ -248,7 +249,9 @@ int node_run(const struct daemon_options *options, const struct node_choices *ch
 	if (result == 0)
 		result = hardware_read(&run.node.hardware, error);
 	if (result == 0)
-		result = daemon_start(&run.daemon, options->foreground, settings->pid_file, error);
+		result = predecessor_stop(settings->pid_file, error)
+				 ?: daemon_start(&run.daemon, options->foreground,
+						 settings->pid_file, error);
 	if (result == 0)
 		result = log_open(options->log_file ? options->log_file : settings->log_file,
 				  options->foreground, error);
