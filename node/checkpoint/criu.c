@@ -31,7 +31,16 @@ void workplace_remove(char **path)
 	free(TAKE(*path));
 }
 
-/* The first error in its log is the cause of the others. */
+/* The text of the next error in a log, or NULL. */
+static const char *find_error(const char *log)
+{
+	const char *line = strstr(log, "Error (");
+
+	line = line ? strstr(line, "): ") : NULL;
+	return line ? line + strlen("): ") : NULL;
+}
+
+/* The first error is the cause of the others, unless it is of a program that CRIU only tried. */
 static void explain(const char *workplace, struct error *error)
 {
 	AUTO_CLOSE int directory = open(workplace, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -42,11 +51,12 @@ static void explain(const char *workplace, struct error *error)
 		return;
 	}
 	file_read(directory, LOG_FILE, 16 * MIB, &text);
-	const char *line = strstr(buffer_text(&text), "Error (");
+	const char *cause = find_error(buffer_text(&text));
 
-	line = line ? strstr(line, "): ") : NULL;
-	if (line)
-		error_set(error, "CRIU says: %.*s", (int)strcspn(line + 3, "\n"), line + 3);
+	while (cause && !strncmp(cause, "exited,", strlen("exited,")) && find_error(cause))
+		cause = find_error(cause);
+	if (cause)
+		error_set(error, "CRIU says: %.*s", (int)strcspn(cause, "\n"), cause);
 }
 
 int criu_run(const char *verb, const char *workplace, const struct owner *owner, pid_t root,
