@@ -88,6 +88,9 @@ static void begin(struct strings *variables, const struct launch_options *option
 		plugins_export_options(options->plugins, "", variables);
 	variables_set(variables, "SLURM_CONF", options->conf->path);
 	variables_set(variables, "SLURM_CLUSTER_NAME", options->conf->cluster_name);
+	if (options->demand.checkpoint_directory || !options->step.job)
+		variables_set(variables, "SLURM_CHECKPOINT_IMAGE_DIR",
+			      options->demand.checkpoint_directory);
 	if (options->directory)
 		variables_set(variables, "PWD", place->directory);
 }
