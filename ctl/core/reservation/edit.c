@@ -77,6 +77,16 @@ static int settle_name(const struct core *core, Yh__Reservation *facts, struct e
 	return 0;
 }
 
+/* Nodes that were chosen by count are chosen again when what they were chosen from changes. */
+static uint32_t count_to_choose_again(const Yh__Reservation *facts, const struct reservation *old)
+{
+	if (!old || !old->nodes || !*facts->nodes || facts->flags & RESERVED(SPEC_NODES) ||
+	    (text_equals(facts->partition, old->facts->partition) &&
+	     text_equals(facts->features, old->facts->features)))
+		return 0;
+	return bitmap_count(old->nodes);
+}
+
 static int settle_nodes(struct reservation_draft *draft, const struct reservation *old,
 			struct error *error)
 {
@@ -94,7 +104,9 @@ static int settle_nodes(struct reservation_draft *draft, const struct reservatio
 		free(facts->nodes);
 		facts->nodes = conf_format_nodes(conf, conf->partitions[partition].nodes);
 	}
-	if (!draft->node_count)
+	uint32_t count = draft->node_count ?: count_to_choose_again(facts, old);
+
+	if (!count)
 		return *facts->nodes || facts->licenses
 			       ? 0
 			       : FAIL(error, EINVAL,
@@ -103,8 +115,7 @@ static int settle_nodes(struct reservation_draft *draft, const struct reservatio
 		text_replace(&facts->partition, conf->partitions[partition].name);
 	AUTO(reservation) sketch = reservation_create(draft->core, facts);
 
-	return reservation_choose_nodes(draft->core, sketch, old, draft->node_count, &facts->nodes,
-					error);
+	return reservation_choose_nodes(draft->core, sketch, old, count, &facts->nodes, error);
 }
 
 /* What only changes who may use it is not held against jobs that it has been made to ignore. */
