@@ -33,7 +33,7 @@ static const struct option_spec options[] = {
 const struct option_group control_options = {"Output", options, OPTIONS_OBEYED};
 
 /* Quotes of either kind keep blanks in a word, and '#' before a word begins a comment. */
-static int split(const char *line, struct strings *words, struct error *error)
+int control_split_line(const char *line, struct strings *words, struct error *error)
 {
 	for (;;) {
 		AUTO_BUFFER struct buffer word = {0};
@@ -107,7 +107,7 @@ int control_converse(struct control_settings *settings)
 	for (size_t size = 0; read_line(&line, &size);) {
 		AUTO_STRINGS struct strings words = {0};
 		struct error error;
-		int result = split(line, &words, &error);
+		int result = control_split_line(line, &words, &error);
 
 		if (is_only(&words, "quit") || is_only(&words, "exit"))
 			break;

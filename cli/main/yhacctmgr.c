@@ -1,4 +1,6 @@
 /* yhacctmgr: lists and changes clusters, accounts, users, their associations, and QOS. */
+#include <stdio.h>
+
 #include "cli/acct/manager/manager.h"
 #include "cli/command.h"
 #include "wire/message.h"
@@ -15,7 +17,8 @@ static const char description[] =
 	"\n"
 	"An ENTITY is cluster, account, user, association, coordinator, qos or wckey, or for list "
 	"also\n"
-	"event. Keys can be cut short, and -1 clears a limit.\n"
+	"event or reservation. Keys can be cut short, and -1 clears a limit. With no command, it\n"
+	"reads one from each line of its input, until quit.\n"
 	"\n"
 	"  Which:        Name Cluster Account User Partition WCKey\n"
 	"  Cluster:      Classification\n"
@@ -80,7 +83,11 @@ static int list(struct manager *manager, char **words, Yh__Amendment__Verb verb 
 	if (*words)
 		sentence_read(&sentence, words + 1, true);
 	if (*words && word_means(*words, "events", 1))
-		return manager_list_events(manager, &sentence.where, error);
+		return manager_list_events(manager, YH__ANNAL__EVENT__KIND__OUTAGE, &sentence.where,
+					   error);
+	if (*words && word_means(*words, "reservations", 3))
+		return manager_list_events(manager, YH__ANNAL__EVENT__KIND__RESERVATION,
+					   &sentence.where, error);
 	return find_kind(*words, &kind, error)
 		       ?: manager_list(manager, kind, &sentence.where, error);
 }
@@ -155,11 +162,23 @@ static int run(struct manager *manager, char **words, struct error *error)
 		    *words ? "invalid keyword: " : "no command was given", *words ?: "");
 }
 
+static int obey_line(struct manager *manager, char **words, struct error *error)
+{
+	const struct option_binding bindings[] = {
+		{&group, manager}, {&sheet_group, &manager->style}, {0}};
+
+	if (!word_means(*words, "help", 1))
+		return options_parse(bindings, OPTIONS_ANYWHERE, words, error)
+			       ?: run(manager, words, error);
+	fputs(description, stdout);
+	return 0;
+}
+
 int main(int argc UNUSED, char **argv)
 {
 	struct manager manager = {0};
 	const struct command command = {
-		.operands = "COMMAND",
+		.operands = "[COMMAND]",
 		.description = description,
 		.groups = {{&group, &manager}, {&sheet_group, &manager.style}},
 		.is_no_client = true,
@@ -168,6 +187,8 @@ int main(int argc UNUSED, char **argv)
 	struct error error;
 
 	manager.is_quiet = line.verbosity < 0;
+	if (!line.operands[0])
+		return manager_converse(&manager, obey_line);
 	int result = run(&manager, line.operands, &error);
 
 	contact_release(&manager.contact);

@@ -19,13 +19,14 @@ static const char description[] =
 	"  cluster UserUtilizationByAccount | UserUtilizationByWCKey | WCKeyUtilizationByUser\n"
 	"  user TopUsage [TopCount=N] [Group]\n"
 	"  job SizesByAccount | SizesByWCKey [Grouping=CPUS,...] [PrintJobCount]\n"
+	"  reservation Utilization\n"
 	"\n"
 	"Conditions are Start=, End=, Clusters=, Accounts=, Users=, WCKeys= and Format=. The "
 	"fields are\n"
 	"Cluster, Account, Login, Proper, WCKey, Used, Charged and Jobs; or of a cluster "
 	"Allocated,\n"
-	"Down, PlannedDown, Idle, Reserved and Reported. --html needs no report: its page has them "
-	"all.\n";
+	"Down, PlannedDown, Idle, Reserved and Reported; or of a reservation Name, Start, End,\n"
+	"Allocated and Idle. --html needs no report: its page has the main ones.\n";
 
 static const struct time_unit units[] = {
 	{"minutes", "Minutes", 60, false}, {"seconds", "Seconds", 1, false},
@@ -125,7 +126,8 @@ static int print_report(struct options *options, const struct report *report, co
 	    (survey->resource != RESOURCE(CPUS) || survey->accounts.count || survey->users.count ||
 	     survey->wckeys.count))
 		return FAIL(error, EINVAL,
-			    "a cluster's utilization is of all its CPUs, whoever has used them");
+			    "a %s's utilization is of all its CPUs, whoever has used them",
+			    report->subject);
 	survey->needs_events = report->is_of_cluster || options->manner.unit->with_share;
 	int result = report_choose_fields(report, &options->manner, format, &fields, &sheet, error)
 			     ?: survey_take(survey, error);
@@ -133,7 +135,7 @@ static int print_report(struct options *options, const struct report *report, co
 	if (result < 0)
 		return result;
 	if (survey->is_partial)
-		log_warning("PrivateData is set: only the jobs that you may see are counted");
+		log_warning("PrivateData is set: only what you may see is counted");
 	report->gather(&options->manner, &lines);
 	if (!options->style.no_header && !options->style.json)
 		print_heading(report, &options->manner);

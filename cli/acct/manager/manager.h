@@ -22,6 +22,13 @@ int manager_amend(struct manager *manager, Yh__Amendment **amendments, size_t co
 int manager_archive(struct manager *manager, const char *action, struct words *words,
 		    struct error *error);
 
+/* dialogue.c */
+
+typedef int manager_command(struct manager *manager, char **words, struct error *error);
+/* Each line gets a copy of `manager`. It reports failures and goes on, and returns the exit code.
+ */
+int manager_converse(const struct manager *manager, manager_command *obey);
+
 /* list.c */
 
 int manager_list(struct manager *manager, Yh__Entity__Kind kind, struct words *words,
@@ -29,7 +36,8 @@ int manager_list(struct manager *manager, Yh__Entity__Kind kind, struct words *w
 
 /* events.c */
 
-int manager_list_events(struct manager *manager, struct words *words, struct error *error);
+int manager_list_events(struct manager *manager, Yh__Annal__Event__Kind kind, struct words *words,
+			struct error *error);
 
 /* dump.c and load.c */
 

@@ -71,7 +71,12 @@ GETTER(get_energy, cell_absent(cell, "0"))
 GETTER(get_total, put_time(field, cell, MAX(line->plant->total[field->subject], 0), whole_of(field, line)))
 GETTER(get_idle, put_time(field, cell, plant_idle(line->plant->total, 1), whole_of(field, line)))
 GETTER(get_size_class, put_size_class(field, line, cell))
-GETTER(get_share, buffer_printf(&cell->text, "%.2f%%", line->plant->used > 0 ? 100 * line->used / line->plant->used : 0))
+GETTER(get_share, buffer_printf(&cell->text, "%.2f%%", line->plant->used > 0 ? 100 * (line->used - line->unused) / line->plant->used : 0))
+GETTER(get_reservation, cell_text(cell, line->booking->event->name + 1))
+GETTER(get_start, cell_moment(cell, line->booking->event->began, "Unknown"))
+GETTER(get_end, cell_moment(cell, line->booking->event->ended, "Unknown"))
+GETTER(get_drawn, put_time(field, cell, line->booking->whole - line->booking->unused, line->booking->whole))
+GETTER(get_unused, put_time(field, cell, MAX(line->booking->unused, 0), line->booking->whole))
 
 static const struct sheet_field of_clusters[] = {
 	{"Cluster", 9, .get = get_cluster},
@@ -81,6 +86,14 @@ static const struct sheet_field of_clusters[] = {
 	{"Idle", 12, .get = get_idle},
 	{"Reserved", 10, .get = get_total, .subject = PLANT_RESERVED, .aliases = "Planned"},
 	{"Reported", 12, .get = get_total, .subject = PLANT_SIZE},
+	{0},
+}, of_reservations[] = {
+	{"Cluster", 9, .get = get_cluster},
+	{"Name", 15, .get = get_reservation},
+	{"Start", 19, .get = get_start},
+	{"End", 19, .get = get_end},
+	{"Allocated", 12, .get = get_drawn},
+	{"Idle", 12, .get = get_unused},
 	{0},
 }, of_users[] = {
 	{"Cluster", 9, .get = get_cluster},
@@ -126,7 +139,10 @@ int report_choose_fields(const struct report *report, const struct manner *manne
 			 const char *format, struct report_fields *fields, struct sheet *sheet,
 			 struct error *error)
 {
-	for (const struct sheet_field *each = report->is_of_cluster ? of_clusters : of_users;
+	const struct sheet_field *of_cpus =
+		report->is_of_reservations ? of_reservations : of_clusters;
+
+	for (const struct sheet_field *each = report->is_of_cluster ? of_cpus : of_users;
 	     each->name; each++) {
 		struct sheet_field field = *each;
 

@@ -38,6 +38,7 @@ void lines_add(struct lines *lines, struct line part)
 
 	line->used += part.used;
 	line->charged += part.charged;
+	line->unused += part.unused;
 	line->jobs += part.jobs;
 	for (size_t i = 0; i < MOST_SIZE_CLASSES; i++)
 		line->by_size[i] += part.by_size[i];

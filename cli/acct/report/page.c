@@ -140,7 +140,7 @@ int report_write_page(const struct manner *manner, const char *path, struct erro
 
 	html_begin(&page, "Cluster usage", subtitle);
 	if (survey->is_partial)
-		html_note(&page, "PrivateData is set: only the jobs that you may see are counted.");
+		html_note(&page, "PrivateData is set: only what you may see is counted.");
 	LIST_FOR_EACH(struct plant, plant, &survey->plants, item)
 		show_plant(&page, survey, plant);
 	if (survey->lines.count)

@@ -1,6 +1,7 @@
 /* Each report sums the survey's lines under keys of its own, which also put its rows in order. */
 #include "cli/acct/report/reports.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "ctl/acct/registry/lineage.h"
@@ -118,14 +119,38 @@ static void gather_wckeys_with_users(const struct manner *manner, struct lines *
 	gather_by(manner, lines, BY_WCKEY | BY_USER, by_order);
 }
 
+static void gather_reservations(const struct manner *manner, struct lines *lines)
+{
+	for (size_t i = 0; i < manner->survey->booking_count; i++) {
+		const struct booking *booking = &manner->survey->bookings[i];
+		const char *cluster = booking->plant->cluster;
+
+		add(lines,
+		    (struct line){.cluster = cluster, .plant = booking->plant, .booking = booking},
+		    0,
+		    xasprintf("%s\1%020" PRId64 "%s", cluster, booking->event->began,
+			      booking->event->name));
+	}
+	lines_sort(lines, by_order);
+}
+
+/* A share of an idle reservation is no job, and has no size. */
+static void gather_jobs(const struct manner *manner, struct lines *lines, unsigned by)
+{
+	FOR_EACH_LINE(line, manner)
+		if (line->jobs > 0)
+			add(lines, *line, by, NULL);
+	lines_sort(lines, by_order);
+}
+
 static void gather_accounts(const struct manner *manner, struct lines *lines)
 {
-	gather_by(manner, lines, BY_ACCOUNT, by_order);
+	gather_jobs(manner, lines, BY_ACCOUNT);
 }
 
 static void gather_wckeys(const struct manner *manner, struct lines *lines)
 {
-	gather_by(manner, lines, BY_WCKEY, by_order);
+	gather_jobs(manner, lines, BY_WCKEY);
 }
 
 /* clang-format off */
@@ -141,6 +166,8 @@ const struct report reports[] = {
 	{"cluster", "WCKeyUtilizationByUser", 1, "Cluster/WCKey/User Utilization",
 	 "Cluster,WCKey,Login,Proper,Used", .gather = gather_wckeys_with_users},
 	{"user", "TopUsage", 1, "Top Users", "Cluster,Login,Proper,Account,Used,Energy", .gather = gather_top},
+	{"reservation", "Utilization", 1, "Reservation Utilization", "Cluster,Name,Start,End,Allocated,Idle",
+	 gather_reservations, .is_of_cluster = true, .is_of_reservations = true},
 	{"job", "SizesByAccount", 1, "Job Sizes", "Cluster,Account", gather_accounts, .is_of_sizes = true},
 	{"job", "SizesByWCKey", 8, "Job Sizes by WCKey", "Cluster,WCKey", gather_wckeys, .is_of_sizes = true},
 	{0},

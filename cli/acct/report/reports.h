@@ -24,7 +24,8 @@ struct report {
 	size_t least;		    /* of its name's letters */
 	const char *title, *format; /* the format of a report of sizes has only what comes first */
 	void (*gather)(const struct manner *manner, struct lines *lines);
-	bool is_of_cluster, is_of_sizes;
+	bool is_of_cluster; /* and so of all CPUs, whoever has used them */
+	bool is_of_reservations, is_of_sizes;
 };
 
 extern const struct report reports[];

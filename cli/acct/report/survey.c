@@ -134,7 +134,7 @@ static void take_event(void *owner, struct annals annals)
 		return;
 	RESERVE(survey->bookings, survey->booking_capacity, survey->booking_count + 1);
 	survey->bookings[survey->booking_count++] =
-		(struct booking){plant, message_copy(event), amount};
+		(struct booking){plant, message_copy(event), amount, amount};
 }
 
 /* What a job has used of its reservation is the job's, and no longer the reservation's. */
@@ -257,6 +257,7 @@ static void charge_unused(struct survey *survey, const struct booking *booking)
 			"",
 			.used = booking->unused / (double)parts,
 			booking->unused / (double)parts,
+			booking->unused / (double)parts,
 			.plant = booking->plant,
 		};
 
@@ -290,7 +291,7 @@ int survey_take(struct survey *survey, struct error *error)
 	if (result == -EACCES && !survey->needs_events)
 		result = 0;
 	result = result ?: inquire_history(&contact, &request, &jobs, error);
-	survey->is_partial = jobs.is_partial;
+	survey->is_partial = jobs.is_partial || events.is_partial;
 	for (size_t i = 0; i < survey->booking_count && survey->resource == RESOURCE(CPUS); i++)
 		if (series_of(survey->bookings[i].event) == PLANT_RESERVED &&
 		    survey->bookings[i].unused > 0 && !survey->is_partial)

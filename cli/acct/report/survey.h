@@ -15,9 +15,11 @@ struct line {
 	const char *cluster, *account, *user, *wckey; /* "" where it is about all of them */
 	unsigned depth;
 	double used, charged; /* the second with each QOS's UsageFactor */
+	double unused;	      /* the part of `used` that is its share of idle reservations */
 	double jobs;
 	double by_size[MOST_SIZE_CLASSES]; /* used, or jobs if those are what is counted */
 	const struct plant *plant;
+	const struct booking *booking; /* in a report on reservations */
 };
 
 /* Zeroed, there are none. */
@@ -65,7 +67,7 @@ static inline double plant_idle(const double *series, size_t stride)
 struct booking {
 	struct plant *plant;
 	Yh__Annal__Event *event;
-	double unused; /* CPU seconds */
+	double whole, unused; /* CPU seconds */
 };
 
 struct survey {

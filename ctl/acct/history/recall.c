@@ -22,7 +22,7 @@ struct search {
 	const Yh__Recall *request;
 	struct job_filter_of_history filter;
 	struct strings clusters;
-	bool is_private;
+	bool is_private, hides_reservations;
 	Yh__Recall__Cursor cursor;
 	char *event_name; /* the cursor's */
 	struct buffer page;
@@ -154,7 +154,11 @@ static int take_event(void *owner, const struct value *row)
 	search->cursor.ended = row[1].number;
 	search->cursor.submitted = row[3].number;
 	search->seen++;
-	if (row[3].number <= search->filter.until)
+	/* An event's key begins with its kind. */
+	bool is_hidden = search->hides_reservations && strtol(search->event_name, NULL, 10) ==
+							       YH__ANNAL__EVENT__KIND__RESERVATION;
+
+	if (row[3].number <= search->filter.until && !is_hidden)
 		append_row(&search->page, row);
 	return is_full(search);
 }
@@ -228,6 +232,9 @@ int history_recall(const struct visit *visit, const Yh__Recall *request, Yh__Rec
 		.visit = visit,
 		.request = request,
 		.is_private = visit->asker->privacy & covered && visit->viewer.rank == RANK_NONE,
+		.hides_reservations = request->of_events &&
+				      visit->asker->privacy & PRIVATE_RESERVATIONS &&
+				      visit->viewer.rank == RANK_NONE,
 		.cursor = *(request->cursor ?: &start),
 	};
 	Yh__Recalled page = YH__RECALLED__INIT;
@@ -252,7 +259,7 @@ int history_recall(const struct visit *visit, const Yh__Recall *request, Yh__Rec
 	search.cursor.name = search.event_name;
 	page.annals = bytes_field(buffer_bytes(&search.page));
 	page.next = search.cursor.place < end ? &search.cursor : NULL;
-	MESSAGE_SET(&page, is_partial, search.is_private);
+	MESSAGE_SET(&page, is_partial, search.is_private || search.hides_reservations);
 	*reply = message_copy(&page);
 	return result;
 }
