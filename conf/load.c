@@ -16,6 +16,7 @@
 #include "conf/syntax/reader.h"
 #include "conf/topology.h"
 #include "conf/transcript.h"
+#include <string.h>
 #include <unistd.h>
 
 #define DEFAULT_PATH "/etc/slurm/slurm.conf"
@@ -183,6 +184,12 @@ static int run(struct loader loader, const char *path, const struct conf_listene
 	node_lines_destroy(loader.nodes);
 	free(loader.global_uses);
 	report_release(&loader.report);
+	if (result == -ENOENT && strcmp(loaded->path, DEFAULT_PATH) == 0 &&
+	    access(DEFAULT_PATH, F_OK) < 0)
+		error_set(error,
+			  "there is no " DEFAULT_PATH
+			  ": copy the cluster's there, or name it in SLURM_CONF. 'yhctld --init' "
+			  "writes a first one, and 'yhcluster run' starts a trial cluster");
 	if (result == 0)
 		*conf = TAKE(loaded);
 	return result;

@@ -37,7 +37,11 @@ static int enter(struct cluster *cluster, const char *path, struct error *error)
 
 	cluster->path = realpath(path, NULL);
 	if (!cluster->path || lstat(path, &named) < 0)
-		return FAIL_ERRNO(error, "there is no cluster in %s", path);
+		return errno == ENOENT ? FAIL(error, ENOENT,
+					      "there is no cluster in %s: make one with 'yhcluster "
+					      "up', or name another with --dir",
+					      path)
+				       : FAIL_ERRNO(error, "cannot look for a cluster in %s", path);
 	cluster->fd = open(cluster->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 	if (cluster->fd < 0 || fstat(cluster->fd, &opened) < 0)
 		return FAIL_ERRNO(error, "cannot open %s", path);

@@ -39,7 +39,7 @@ static int act_on(Yh__ManageJobs__Action action, char **words, struct error *err
 	filter.n_names = 1;
 	petition.body.filter = name ? &filter : NULL;
 	if (result == 0 && !name && !petition.body.n_targets)
-		return FAIL(error, EINVAL, "No job identification provided");
+		return FAIL(error, EINVAL, "No job identification provided: name the jobs");
 	if (result == 0)
 		result = petition_present(&petition, error);
 	if (result == 0 && name && !petition.matched)

@@ -98,7 +98,9 @@ static int present(struct round *round, char **jobs, bool is_rehearsal, struct e
 		result = petition_add_jobs(&petition, *jobs, error);
 	body->filter = job_filter_is_empty(&round->filter) ? NULL : &filter;
 	if (result == 0 && !body->n_targets && !body->filter)
-		return FAIL(error, EINVAL, "No job identification provided");
+		return FAIL(
+			error, EINVAL,
+			"No job identification provided: name jobs, or choose them as with --me");
 	MESSAGE_SET(body, signal, round->signal);
 	MESSAGE_SET(body, with_script, round->with_script);
 	MESSAGE_SET(body, only_script, round->only_script && !round->with_script);

@@ -6,7 +6,9 @@ static int wait_for(char **operands, struct error *error)
 {
 	AUTO_JOB_NAMES struct job_names names = {0};
 	AUTO_CONTACT struct contact contact = {0};
-	int result = *operands ? 0 : FAIL(error, EINVAL, "No job identification provided");
+	int result = *operands ? 0
+			       : FAIL(error, EINVAL,
+				      "No job identification provided: name the jobs to wait for");
 
 	for (; result == 0 && *operands; operands++)
 		result = job_names_parse(&names, *operands, error);

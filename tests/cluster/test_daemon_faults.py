@@ -41,7 +41,7 @@ def test_every_command_says_that_munged_is_dead(new_cluster):
     kill(cluster.pid("munge"))
 
     for complaint in complaints_of_all_clients(cluster):
-        assert "is munged running?" in complaint
+        assert "munged" in complaint
 
 
 def test_a_launch_waits_for_a_controller_that_is_starting(new_cluster):

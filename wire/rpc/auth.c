@@ -28,7 +28,8 @@ static int explain(munge_ctx_t context, munge_err_t code, struct error *error)
 	if (!detail)
 		detail = munge_strerror(code);
 	if (code == EMUNGE_SOCKET || code == EMUNGE_TIMEOUT)
-		return FAIL(error, ECONNREFUSED, "munge: %s (is munged running?)", detail);
+		return FAIL(error, ECONNREFUSED, "munge: %s%s", detail,
+			    strstr(detail, "munged?") ? "" : " (is munged running?)");
 	if (code == EMUNGE_CRED_INVALID)
 		advice = " (do the hosts have the same munge key?)";
 	else if (code == EMUNGE_CRED_EXPIRED || code == EMUNGE_CRED_REWOUND)

@@ -198,7 +198,7 @@ int draft_add(struct draft *draft, Yh__Entity__Kind kind, const struct choice_of
 	if (!adders[kind])
 		return FAIL(error, EINVAL, "An association comes of adding an account or a user");
 	if (!names->count)
-		return FAIL(error, EINVAL, "Name what is to be added");
+		return FAIL(error, EINVAL, "Name what is to be added, as in 'add account physics'");
 	int result = settings_check(settings, error)
 			     ?: kind == KIND(CLUSTER) ? 0
 						      : find_clusters(&addition);

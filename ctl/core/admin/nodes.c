@@ -197,7 +197,8 @@ static int check(const Yh__UpdateNodes *request, struct error *error)
 	if (request->has_state && transitions[request->state].needs_reason &&
 	    (!request->reason || !*request->reason))
 		return FAIL(error, EINVAL,
-			    "You must specify a reason when DRAINING or FAILING a node");
+			    "You must specify a reason when DRAINING or FAILING a node: add "
+			    "Reason=TEXT");
 	return text_check_length(request->nodes, LIMIT_NODE_LIST, "The list of nodes", error)
 		       ?: text_check_length(request->reason ?: "", LIMIT_NAME, "The reason", error)
 		       ?: check_features(request->features, error)

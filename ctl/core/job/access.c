@@ -132,7 +132,9 @@ static int find_open(const struct core *core, struct visitor *visitor, const cha
 	int index = conf_find_partition(conf, name);
 
 	if (index < 0 && name)
-		return FAIL(error, ENOENT, "Invalid partition name specified: %s", name);
+		return FAIL(error, ENOENT,
+			    "Invalid partition name specified: %s; yhinfo lists the partitions",
+			    name);
 	if (index < 0)
 		return FAIL(error, ENOENT, "No partition specified or system default partition");
 	*partition = find_taker(conf, &conf->partitions[index]);

@@ -28,20 +28,21 @@ static int try_cgroup(const char *home, struct error *error)
 
 enum verdict check_cgroups(struct examination *self)
 {
-	AUTO_FREE char *root = cgroup_find_home("");
+	AUTO_FREE char *top = cgroup_find_home(self->choices->cgroup ?: "");
 	struct error cause;
 
 	if (try_cgroup(self->choices->cgroup, &cause) < 0)
 		return FIND(self, VERDICT_WARNING,
 			    "run yhd as root, on Linux 5.14 or later with cgroup v2 mounted",
 			    "%s; jobs will be tracked less surely", cause.text);
-	AUTO_FREE char *controllers = hierarchy_get(root, "cgroup.controllers");
+	AUTO_FREE char *controllers = hierarchy_get(top, "cgroup.controllers");
 
 	if (strstr(controllers, "memory"))
 		return FIND(self, VERDICT_OK, NULL, "v2 tracks jobs and limits their memory");
 	if (access("/sys/fs/cgroup/memory/tasks", F_OK) == 0)
 		return FIND(self, VERDICT_OK, NULL, "v2 tracks jobs, and v1 limits their memory");
-	return FIND(self, VERDICT_WARNING, "boot with cgroup_enable=memory",
+	return FIND(self, VERDICT_WARNING,
+		    "boot with cgroup_enable=memory, and delegate it to yhd's group",
 		    "there is no memory controller, so jobs' memory is not limited");
 }
 

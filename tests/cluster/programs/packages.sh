@@ -12,12 +12,11 @@ if [[ -z ${UNDER_SYSTEMD-} ]]; then
 	printf '[Unit]\nDescription=Nothing\n' >/etc/systemd/system/sysinit.target
 	rm -f /var/lib/man-db/auto-update # indexing the manual takes minutes here
 	rm -f /usr/sbin/policy-rc.d /etc/munge/munge.key /{etc,lib}/systemd/system/sysinit.target.wants/*
-	(
-		echo 0 >/sys/fs/cgroup/machine/cgroup.procs
-		exec unshare --pid --fork --mount-proc --cgroup sh -c 'umount /sys/fs/cgroup
+	# No process but systemd's may be in its group, or that could not hand on its controllers.
+	unshare --pid --fork --mount-proc sh -c 'echo 0 >/sys/fs/cgroup/machine/cgroup.procs
+		exec unshare --cgroup sh -c "umount /sys/fs/cgroup
 			mount -t cgroup2 none /sys/fs/cgroup
-			container=test exec /lib/systemd/systemd --unit=bare.target'
-	) &>/tmp/boot.log &
+			container=test exec /lib/systemd/systemd --unit=bare.target"' &>/tmp/boot.log &
 	until [[ -S /run/systemd/private ]]; do sleep 0.2; done
 	UNDER_SYSTEMD=1 exec nsenter --target "$(pgrep -ox systemd)" --pid --mount --cgroup --wd=/tmp "$0" "$@"
 fi
