@@ -15,7 +15,8 @@ static int submit(const char *script, const char *const *options, uint32_t *job,
 
 	return submission_compose(&submission, &source, script, (char *const *)options, error)
 		       ?: contact_connect(&request->contact, error)
-		       ?: launch_batch(&request->launch, &submission.batch, request->contact.client, job, error);
+		       ?: launch_batch(&request->launch, &submission.batch, request->contact.client,
+				       job, error);
 }
 
 /* Reading the umask changes it for a moment. */
@@ -66,7 +67,9 @@ int yhrm_wait(const char *jobs, int *exit_code)
 	AUTO_JOB_NAMES struct job_names names = {0};
 	AUTO_CONTACT struct contact contact = {0};
 	struct error *error = api_begin();
-	int result = job_names_parse(&names, jobs, error) ?: contact_open(&contact, error) ?: await_jobs(&contact, &names, error);
+	int result = job_names_parse(&names, jobs, error)
+			     ?: contact_open(&contact, error)
+			     ?: await_jobs(&contact, &names, error);
 
 	if (result >= 0 && exit_code)
 		*exit_code = result;

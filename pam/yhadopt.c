@@ -72,7 +72,8 @@ static int find_job(struct login *login, struct error *error)
 	AUTO_JOB_VIEW struct job_view view = {0};
 
 	strings_add(&filter.users, xasprintf("%u", login->uid));
-	int result = contact_configure(&contact, login->node.conf_path, error) ?: contact_connect(&contact, error)
+	int result = contact_configure(&contact, login->node.conf_path, error)
+			     ?: contact_connect(&contact, error)
 			     ?: job_view_fetch(&view, &contact, &filter, 0, error);
 
 	if (result < 0)
@@ -180,7 +181,9 @@ static int adopt(struct login *login, const struct settings *settings, struct er
 	if (!account)
 		return FAIL(error, ENOENT, "there is no such user");
 	login->uid = account->pw_uid;
-	int result = number_parse(settings->pid, 2, INT32_MAX, &pid, error) ?: settings_load(&login->node, settings->conf, settings->node, error) ?: find_job(login, error);
+	int result = number_parse(settings->pid, 2, INT32_MAX, &pid, error)
+			     ?: settings_load(&login->node, settings->conf, settings->node, error)
+			     ?: find_job(login, error);
 
 	if (result < 0)
 		return result;

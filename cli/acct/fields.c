@@ -170,7 +170,9 @@ static void get_planned(const struct acct_row *row, struct cell *cell)
 {
 	const Yh__Annal__Job *job = row->job;
 
-	put_span(cell, job->eligible ? (job->started ?: job->ended ?: clock_wall()) - job->eligible : 0);
+	int64_t until = job->started ?: job->ended ?: clock_wall();
+
+	put_span(cell, job->eligible ? until - job->eligible : 0);
 }
 
 static void get_tasks(const struct acct_row *row, struct cell *cell)

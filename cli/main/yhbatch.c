@@ -44,7 +44,10 @@ int main(int argc UNUSED, char **argv)
 
 	binding_forget_enclosing();
 	int result =
-		job_plugins_start(&submission.job, S_CTX_ALLOCATOR, &error) ?: source_read(&source, argv, &error) ?: submission_read(&submission, &source, &error) ?: job_plugins_settle(&submission.job, &error);
+		job_plugins_start(&submission.job, S_CTX_ALLOCATOR, &error)
+			?: source_read(&source, argv, &error)
+			?: submission_read(&submission, &source, &error)
+			?: job_plugins_settle(&submission.job, &error);
 
 	if (result < 0)
 		return command_finish(result, &error);

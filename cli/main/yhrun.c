@@ -112,7 +112,9 @@ int main(int argc UNUSED, char **argv)
 					&error);
 		parts_blame(&parts, i, result, &error);
 	}
-	result = result ?: step_check_components(&request.launch, &error) ?: job_plugins_settle(&request, &error);
+	result = result
+			 ?: step_check_components(&request.launch, &error)
+			 ?: job_plugins_settle(&request, &error);
 	if (result == 0 && request.is_rehearsal)
 		return command_finish(job_request_rehearse(&request, &error), &error);
 	request.launch.began = began;

@@ -178,9 +178,9 @@ static void print_trigger(const Yh__Trigger *trigger)
 		if (trigger->events & 1u << i)
 			buffer_printf(&events, "%s%s", buffer_size(&events) ? "," : "",
 				      event_names[i]);
-	printf(ROW, id, trigger->has_job ? "job" : kind, trigger->has_job ? job : trigger->nodes ?: "*",
-	       buffer_text(&events), offset, owner ? owner->pw_name : uid,
-	       trigger->is_permanent ? "PERM" : "", trigger->program);
+	printf(ROW, id, trigger->has_job ? "job" : kind,
+	       trigger->has_job ? job : (trigger->nodes ?: "*"), buffer_text(&events), offset,
+	       owner ? owner->pw_name : uid, trigger->is_permanent ? "PERM" : "", trigger->program);
 }
 
 static int get(const struct options *options, uid_t uid, struct error *error)

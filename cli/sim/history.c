@@ -42,7 +42,8 @@ int workload_read_history(struct workload *workload, int64_t since, struct error
 
 	workload->beginning = since / SECOND;
 	MESSAGE_SET(&request, from, since);
-	int result = contact_open(&contact, error) ?: inquire_registry(&contact, &workload->registry, error)
+	int result = contact_open(&contact, error)
+			     ?: inquire_registry(&contact, &workload->registry, error)
 			     ?: inquire_history(&contact, &request, &jobs, error);
 
 	if (result == 0 && jobs.is_partial)

@@ -49,7 +49,8 @@ static void read_comment(struct workload *workload, const char *comment)
 	workload->beginning =
 		(int64_t)read_header_number(comment, "UnixStartTime") ?: workload->beginning;
 	workload->processors = (uint32_t)read_header_number(comment, "MaxProcs")
-				       ?: workload->processors ?: (uint32_t)read_header_number(comment, "MaxNodes");
+				       ?: workload->processors
+				       ?: (uint32_t)read_header_number(comment, "MaxNodes");
 }
 
 static int read_fields(char *line, double fields[FIELD_COUNT], struct error *error)

@@ -84,12 +84,11 @@ static int provide_identity(struct database *database, struct error *error)
 
 int schema_provide(struct database *database, struct error *error)
 {
+	static const char facts[] = "CREATE TABLE IF NOT EXISTS facts (name VARBINARY(256) "
+				    "NOT NULL, number" NUMBER ", PRIMARY KEY (name))";
 	int64_t version = 0;
 	int result = database->command(database, "BEGIN", error)
-			     ?: database->command(database,
-						  "CREATE TABLE IF NOT EXISTS facts (name VARBINARY(256) "
-						  "NOT NULL, number" NUMBER ", PRIMARY KEY (name))",
-						  error)
+			     ?: database->command(database, facts, error)
 			     ?: fact_get(database, "schema", &version, error);
 
 	if (result == 0 && version > (int64_t)ARRAY_SIZE(migrations))
@@ -100,7 +99,9 @@ int schema_provide(struct database *database, struct error *error)
 	for (size_t i = version; result == 0 && i < ARRAY_SIZE(migrations); i++)
 		result = database->command(database, migrations[i], error)
 				 ?: fact_set(database, "schema", (int64_t)i + 1, error);
-	result = result ?: provide_identity(database, error) ?: database->command(database, "COMMIT", error);
+	if (result == 0)
+		result = provide_identity(database, error)
+				 ?: database->command(database, "COMMIT", error);
 	if (result < 0)
 		database->command(database, "ROLLBACK", NULL);
 	return result;

@@ -202,8 +202,11 @@ static int start(struct dbd *dbd, struct daemon *daemon, struct error *error)
 	if (result)
 		return result;
 	dbd->uid = dbd->conf->owner;
-	result = (dbd->conf->user ? conf_find_uid("SlurmUser", dbd->conf->user, &dbd->uid, error) : 0)
-			 ?: daemon_start(daemon, dbd->options->foreground, dbd->conf->pid_file, error)
+	if (dbd->conf->user)
+		result = conf_find_uid("SlurmUser", dbd->conf->user, &dbd->uid, error);
+	if (result < 0)
+		return result;
+	result = daemon_start(daemon, dbd->options->foreground, dbd->conf->pid_file, error)
 			 ?: open_log(dbd, error);
 	if (result < 0)
 		return result;

@@ -63,11 +63,11 @@ static int copy(struct import *import, const struct visit *source)
 {
 	static const char *const queries[] = {"SELECT body FROM jobs", "SELECT body FROM steps",
 					      "SELECT body FROM events"};
+	const struct statement facts = {.sql = "SELECT name, number FROM facts"};
 	const struct visit *target = &import->target;
 	int result = target->database->command(target->database, "BEGIN", target->error)
 			     ?: facts_lock(target->database, target->error)
-			     ?: visit_query(source, (struct statement){.sql = "SELECT name, number FROM facts"},
-					    check_source, (void *)target)
+			     ?: visit_query(source, facts, check_source, (void *)target)
 			     ?: registrar_catch_up(source) ?: registrar_catch_up(target)
 			     ?: registrar_merge(target, source->registry);
 

@@ -131,7 +131,8 @@ static bool execute(MYSQL_STMT *statement, struct statement given)
 		const struct value *value = &given.values[i];
 
 		binds[i].buffer_type = value->is_number ? MYSQL_TYPE_LONGLONG : MYSQL_TYPE_BLOB;
-		binds[i].buffer = value->is_number ? (void *)&value->number : (void *)value->bytes.data ?: "";
+		binds[i].buffer = value->is_number ? (void *)&value->number
+						   : ((void *)value->bytes.data ?: "");
 		binds[i].buffer_length = value->bytes.size;
 	}
 	return !(given.count && mysql_stmt_bind_param(statement, binds)) &&

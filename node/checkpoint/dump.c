@@ -121,7 +121,8 @@ static int run_criu(const struct subject *subject, pid_t pid, const char *workpl
 	strings_add(&outlets.options, xasprintf("--tree=%d", pid));
 	strings_add(&outlets.options, xstrdup("--leave-running"));
 	int result = vet_dumped(&subject->owner, pid, error)
-			     ?: criu_run("dump", workplace, &subject->owner, pid, &outlets.options, error)
+			     ?: criu_run("dump", workplace, &subject->owner, pid, &outlets.options,
+					 error)
 			     ?: vet_image(workplace, error)
 			     ?: file_write_whole(list, buffer_bytes(&outlets.lines), error);
 

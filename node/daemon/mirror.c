@@ -159,7 +159,9 @@ int mirror_refresh(const struct node_choices *choices, const char *path, struct 
 	AUTO_FREE char *server = xstrdup(choices->conf_server);
 	AUTO_FREE char *folder = xstrndup(path, strrchr(path, '/') - path);
 	AUTO_MESSAGE Yh__ConfFiles *files = NULL;
-	int result = parse_server(server, &target, error) ?: fetch(&target, &files, error) ?: store(folder, files, target.uid, error);
+	int result = parse_server(server, &target, error)
+			     ?: fetch(&target, &files, error)
+			     ?: store(folder, files, target.uid, error);
 
 	if (result < 0)
 		error_prefix(error, "--conf-server");

@@ -113,7 +113,8 @@ static void write_cluster(struct buffer *out, const struct registry *registry,
 int manager_dump(struct manager *manager, struct words *words, struct error *error)
 {
 	AUTO_FREE char *path = words_take_value(words, "File", 1);
-	AUTO_FREE char *name = words_take_value(words, "Cluster", 1) ?: words_take_value(words, "", 0)
+	AUTO_FREE char *name = words_take_value(words, "Cluster", 1)
+				       ?: words_take_value(words, "", 0)
 				       ?: xstrdup(manager->contact.conf->cluster_name);
 	AUTO_REGISTRY struct registry registry = {0};
 	AUTO_BUFFER struct buffer text = {0};

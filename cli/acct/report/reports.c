@@ -33,7 +33,9 @@ static int by_use(const void *left, const void *right)
 {
 	const struct line *a = left, *b = right;
 
-	return strcmp(a->cluster, b->cluster) ?: (a->used < b->used) - (a->used > b->used) ?: by_order(a, b);
+	return strcmp(a->cluster, b->cluster)
+		       ?: (a->used < b->used) - (a->used > b->used)
+		       ?: by_order(a, b);
 }
 
 static void gather_by(const struct manner *manner, struct lines *lines, unsigned by,

@@ -64,11 +64,14 @@ int survey_read_conditions(struct survey *survey, struct words *words, struct er
 	AUTO_FREE char *start = words_take_value(words, "Start", 1),
 		       *end = words_take_value(words, "End", 1);
 	AUTO_FREE char *grouping = words_take_value(words, "Grouping", 3);
+	const char *usual_end = start ? "now" : "today";
 	int result = option_set_past_moment(&survey->from, start ?: "yesterday", error)
-			     ?: option_set_past_moment(&survey->until, end ?: start ? "now" : "today", error)
+			     ?: option_set_past_moment(&survey->until, end ?: usual_end, error)
 			     ?: read_grouping(survey, grouping ?: "50,250,500,1000", error)
-			     ?: read_list(words, "Clusters", option_add_lower_list, &survey->clusters, error)
-			     ?: read_list(words, "Accounts", option_add_lower_list, &survey->accounts, error)
+			     ?: read_list(words, "Clusters", option_add_lower_list,
+					  &survey->clusters, error)
+			     ?: read_list(words, "Accounts", option_add_lower_list,
+					  &survey->accounts, error)
 			     ?: read_list(words, "Users", option_add_list, &survey->users, error)
 			     ?: read_list(words, "WCKeys", option_add_list, &survey->wckeys, error);
 
@@ -284,7 +287,8 @@ int survey_take(struct survey *survey, struct error *error)
 	Yh__Recall of_events = request;
 
 	MESSAGE_SET(&of_events, of_events, true);
-	int result = contact_open(&contact, error) ?: inquire_registry(&contact, &survey->registry, error)
+	int result = contact_open(&contact, error)
+			     ?: inquire_registry(&contact, &survey->registry, error)
 			     ?: inquire_history(&contact, &of_events, &events, error);
 
 	/* PrivateData=events leaves a user the rest. */

@@ -99,7 +99,8 @@ int job_prepare(const struct core *core, const struct user *user, const Yh__Allo
 	AUTO(job) job = job_create(&placed, user->identity);
 
 	result = job_admit(core, job, error) ?: reservation_check_job(core, job, error)
-			     ?: job_check_deadline(core, job, error) ?: job_check_limits(core, job, 1, error)
+			     ?: job_check_deadline(core, job, error)
+			     ?: job_check_limits(core, job, 1, error)
 			     ?: chosen_id_check(core, job_terms(job), error);
 	if (result == 0)
 		*prepared = TAKE(job);

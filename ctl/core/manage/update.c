@@ -72,8 +72,10 @@ static int check_admission(struct draft *draft, struct error *error)
 	AUTO(job) trial = job_create(draft->request, deed->job->identity);
 
 	result = licenses_check(deed->core, job_terms(trial)->licenses, error)
-			 ?: job_admit(deed->core, trial, error) ?: reservation_check_job(deed->core, trial, error)
-			 ?: job_check_deadline(deed->core, trial, error) ?: check_limits(deed, trial, error);
+			 ?: job_admit(deed->core, trial, error)
+			 ?: reservation_check_job(deed->core, trial, error)
+			 ?: job_check_deadline(deed->core, trial, error)
+			 ?: check_limits(deed, trial, error);
 	for (uint32_t i = 0; result == 0 && i < trial->ticket_count; i++)
 		result = job_check_terms(trial->tickets[i].queue->partition, job_terms(trial),
 					 error);
@@ -304,7 +306,9 @@ static int change_job(struct draft *draft, struct error *error)
 {
 	unsigned phase = job_phase(draft->deed->job);
 	AUTO_MESSAGE Yh__ManageJobs *amendments = NULL; /* the draft may borrow from them */
-	int result = fields_apply(draft, error) ?: (draft->deed->manager->vet ? vet(draft, &amendments, error) : 0) ?: job_check_request(draft->request, error);
+	int result = fields_apply(draft, error)
+			     ?: (draft->deed->manager->vet ? vet(draft, &amendments, error) : 0)
+			     ?: job_check_request(draft->request, error);
 
 	if (result == 0 && phase != WHEN_ENDED)
 		result = (phase == WHEN_PENDING ? prepare_pending : prepare_started)(draft, error);

@@ -118,7 +118,9 @@ int policy_settle_terms(const struct core *core, const char *user, const char *p
 		.entity = registry_find(&core->policy->registry, KEY(USER, .user = (char *)user)),
 		.terms = copy,
 	};
-	int result = settle_account(&self, error) ?: settle_qos(&self, error) ?: settle_wckey(&self, error);
+	int result = settle_account(&self, error)
+			     ?: settle_qos(&self, error)
+			     ?: settle_wckey(&self, error);
 
 	if (result == 0)
 		*settled = TAKE(copy);

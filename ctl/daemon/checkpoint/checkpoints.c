@@ -218,9 +218,11 @@ static void plan_orders(struct checkpoint *checkpoint, const struct job *job)
 	while (checkpoint->count < 2 * dumps) {
 		RANGESET_FOR_EACH(id, &checkpoint->steps) {
 			const struct step *step = core_find_step(core, job->id, id);
-			AUTO_FREE char *directory = xasprintf(
-				"%s/%u.%u", checkpoint->image ?: request->directory ?: step->demand->checkpoint_directory ?: usual,
-				job->id, id);
+			AUTO_FREE char *directory =
+				xasprintf("%s/%u.%u",
+					  (checkpoint->image ?: request->directory)
+						  ?: (step->demand->checkpoint_directory ?: usual),
+					  job->id, id);
 
 			checkpoint->orders[checkpoint->count++] =
 				image_order(core, job, step, directory);

@@ -47,8 +47,8 @@ static Yh__NodeList__Partition *describe(const struct conf *conf,
 	MESSAGE_SET(row, priority_tier, partition->priority_tier);
 	MESSAGE_SET(row, job_factor, partition_job_factor(partition));
 	MESSAGE_SET(row, grace_time, partition->grace_time);
-	row->preempt_mode =
-		(char *)preempt_mode_name(partition->preempt_mode ?: conf->scheduling.preempt_mode ?: PREEMPT_OFF);
+	row->preempt_mode = (char *)preempt_mode_name(
+		(partition->preempt_mode ?: conf->scheduling.preempt_mode) ?: PREEMPT_OFF);
 	row->sharing = describe_sharing(partition);
 	row->allow_groups = partition->allow_groups;
 	row->allow_accounts = partition->accounts.allowed;
