@@ -10,6 +10,8 @@
 #include "cli/options/manual.h"
 #include "wire/variables.h"
 
+enum { EXIT_BAD_JOB_OPTION = 255 };
+
 struct standard {
 	int verbosity;
 	bool help, version;
@@ -106,8 +108,11 @@ static void bind_groups(const struct command *command, struct standard *standard
 static void leave_if_done(const struct command *command, const struct option_binding *bindings,
 			  const struct standard *standard, int result, const struct error *error)
 {
-	if (result < 0)
-		exit(command_finish(result, error));
+	if (result < 0) {
+		int code = command_finish(result, error);
+
+		exit(command->asks_for_job && result == -EINVAL ? EXIT_BAD_JOB_OPTION : code);
+	}
 	if (standard->help || standard->usage || standard->version) {
 		explain(command, bindings, standard);
 		exit(command_finish(0, NULL));
@@ -222,7 +227,7 @@ int command_finish(int result, const struct error *error)
 
 	if (!written)
 		log_error("cannot write the output: %m");
-	if (result < 0)
+	if (result < 0 && error->text[0])
 		log_error("%s", error->text);
 	return written && result >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

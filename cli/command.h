@@ -18,6 +18,7 @@ struct command {
 	const struct option_line *lines;	 /* of a script: they yield to the variables */
 	size_t line_count;
 	bool is_no_client; /* of a cluster, and so has no -M */
+	bool asks_for_job; /* and so exits with 255 for an option that it cannot read */
 };
 
 struct command_line {
@@ -45,7 +46,10 @@ char **command_preview(const struct command *command, char **argv, const char *n
 void command_survey(const struct command *command, char **argv,
 		    void (*visit)(void *owner, const struct option_use *use), void *owner);
 
-/* The exit code for a result. It reports a failure, and also output that could not be written. */
+/*
+ * The exit code for a result. It reports a failure, unless that has no text, and also output that
+ * could not be written.
+ */
 int command_finish(int result, const struct error *error);
 
 /* What --version prints for a program called by that name. */

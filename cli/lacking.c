@@ -13,15 +13,15 @@
 #define MAY_TAKE(long_name, short_name) {.name = long_name, .letter = short_name, .value = "[X]"}
 
 const struct option_group job_ignored = GROUP(OPTIONS_IGNORED,
-	TAKES("acctg-freq", 0), TAKES("cpu-freq", 0), TAKES("network", 0), TAKES("power", 0),
-	TAKES("prefer", 0), TAKES("profile", 0), LACKS("spread-job", 0),
+	TAKES("acctg-freq", 0), TAKES("core-spec", 'S'), TAKES("cpu-freq", 0), TAKES("gpu-freq", 0),
+	TAKES("gres-flags", 0), TAKES("network", 0), TAKES("power", 0), TAKES("prefer", 0),
+	TAKES("profile", 0), LACKS("spread-job", 0), TAKES("thread-spec", 0),
 	LACKS("use-min-nodes", 0));
 
 const struct option_group job_refused = GROUP(OPTIONS_REFUSED,
 	LACKS("bb", 0), LACKS("bbf", 0), LACKS("cluster-constraint", 0), LACKS("container", 0),
-	LACKS("core-spec", 'S'), LACKS("delay-boot", 0), LACKS("gpu-freq", 0),
-	LACKS("gpus-per-socket", 0), LACKS("gres-flags", 0), LACKS("mcs-label", 0),
-	LACKS("reboot", 0), LACKS("thread-spec", 0), LACKS("x11", 0));
+	LACKS("delay-boot", 0), LACKS("gpus-per-socket", 0), LACKS("mcs-label", 0),
+	LACKS("reboot", 0), LACKS("x11", 0));
 
 const struct option_group batch_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("wait-all-nodes", 0));
@@ -32,10 +32,10 @@ const struct option_group batch_refused = GROUP(OPTIONS_REFUSED,
 const struct option_group run_ignored = GROUP(OPTIONS_IGNORED,
 	TAKES("accel-bind", 0),
 	TAKES("msg-timeout", 0), MAY_TAKE("resv-ports", 0), TAKES("slurmd-debug", 0),
-	TAKES("threads", 'T'));
+	TAKES("threads", 'T'), LACKS("whole", 0));
 
 const struct option_group run_refused = GROUP(OPTIONS_REFUSED,
-	LACKS("no-allocate", 'Z'), LACKS("preserve-env", 'E'));
+	LACKS("no-allocate", 'Z'));
 
 const struct option_group alloc_ignored = GROUP(OPTIONS_IGNORED,
 	LACKS("bell", 0), LACKS("no-bell", 0), TAKES("wait-all-nodes", 0));

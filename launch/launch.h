@@ -12,6 +12,7 @@
 struct step_options {
 	uint32_t job; /* the job to run in, or 0 for a new one */
 	bool timing;
+	bool keeps_sizes, shows_own_name; /* in its variables: the caller's; not its job's */
 
 	/* As the user wrote them: "all", "none", a task or a file pattern. NULL for the default. */
 	const char *input, *output, *error;

@@ -28,6 +28,7 @@ static const char *const steps_own[] = {
 	"SLURM_STEP_TASKS_PER_NODE",
 	"SLURM_LABELIO",
 	"SLURM_LAUNCH_NODE_IPADDR",
+	"SLURM_SRUN_COMM_HOST",
 	"PMI_SIZE",
 	"PMI_JOBID",
 };
@@ -215,6 +216,10 @@ void variables_for_step(struct strings *variables, const struct launch_options *
 	if (!options->step.job || !getenv("SLURM_SUBMIT_DIR"))
 		describe_origin(variables, place);
 	variables_describe_tasks(variables, &options->demand, &tasks, !options->step.job);
+	if (options->step.keeps_sizes)
+		variables_keep_sizes(variables);
+	if (options->step.shows_own_name)
+		variables_set(variables, "SLURM_JOB_NAME", options->demand.name);
 	describe_step(variables, credential, &tasks);
 	describe_layout(variables, options);
 	if (options->step.without_pmi) {
@@ -228,6 +233,8 @@ void variables_for_step(struct strings *variables, const struct launch_options *
 			 granted->step->cpus_per_task);
 	variables_set_if(variables, "SLURM_LABELIO", options->step.label, 1);
 	variables_set(variables, "SLURM_LAUNCH_NODE_IPADDR",
+		      rpc_client_local_address(lease_controller(lease)));
+	variables_set(variables, "SLURM_SRUN_COMM_HOST",
 		      rpc_client_local_address(lease_controller(lease)));
 	leave_to_supervisor(variables);
 }

@@ -159,6 +159,16 @@ void variables_describe_tasks(struct strings *variables, const Yh__Demand *deman
 		variables_set(variables, "SLURM_OVERCOMMIT", "1");
 }
 
+void variables_keep_sizes(struct strings *variables)
+{
+	static const char *const names[] = {"SLURM_NNODES", "SLURM_TASKS_PER_NODE", "SLURM_NTASKS",
+					    "SLURM_NPROCS"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (getenv(names[i]))
+			variables_set(variables, names[i], getenv(names[i]));
+}
+
 void variables_describe_allocation(struct strings *variables, const Yh__Demand *demand,
 				   const Yh__Granted__Job *job)
 {

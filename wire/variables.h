@@ -21,6 +21,8 @@ void variables_describe_tasks(struct strings *variables, const Yh__Demand *deman
 /* In its place, for a command or script that has a whole job: by these yhrun sizes its steps. */
 void variables_describe_allocation(struct strings *variables, const Yh__Demand *demand,
 				   const Yh__Granted__Job *job);
+/* Puts back the counts of nodes and tasks that this process has in its own environment. */
+void variables_keep_sizes(struct strings *variables);
 
 /* MPI launchers read this from `srun --version`, and choose their options by it. */
 #define SLURM_VERSION SLURM_VERSION_MAJOR "." SLURM_VERSION_MINOR "." SLURM_VERSION_MICRO

@@ -7,6 +7,7 @@
 #include "base/log.h"
 
 #define MARK "#SBATCH"
+#define OLD_MARK "#SLURM"
 #define BLANKS " \t\v\f\r"
 
 void directives_release(struct directives *directives)
@@ -107,6 +108,14 @@ static bool resembles(const char *comment, const char *word)
 	       *skip_blanks(comment + strlen(word)) == '-';
 }
 
+/* The length of what makes a line a directive, or 0. */
+static size_t measure_mark(const char *line)
+{
+	if (strncmp(line, OLD_MARK, strlen(OLD_MARK)) == 0 && resembles(line, OLD_MARK))
+		return strlen(OLD_MARK);
+	return strncmp(line, MARK, strlen(MARK)) == 0 ? strlen(MARK) : 0;
+}
+
 static void note_stray(struct directives *directives, enum stray kind, size_t number)
 {
 	if (!directives->strays[kind].count++)
@@ -133,12 +142,12 @@ int directives_read(struct directives *directives, const char *text, const char 
 
 	for (size_t number = 1; rest && result == 0; number++) {
 		const char *line = strsep(&rest, "\n"), *start = skip_blanks(line);
-		bool is_marked = strncmp(line, MARK, strlen(MARK)) == 0;
+		size_t mark = measure_mark(line);
 
-		if (is_marked && directives->first_command) {
+		if (mark && directives->first_command) {
 			note_stray(directives, STRAY_LATE, number);
-		} else if (is_marked) {
-			result = add_line(directives, line + strlen(MARK),
+		} else if (mark) {
+			result = add_line(directives, line + mark,
 					  xasprintf("%s:%zu", label, number), error);
 		} else if (*start == '#' && !directives->first_command) {
 			examine_comment(directives, start, number);

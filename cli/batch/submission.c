@@ -37,22 +37,28 @@ static int set_open_mode(void *field, const char *value, struct error *error)
 	return result;
 }
 
+/* An empty command is a script too. */
+static int set_wrap(void *field, const char *value, struct error *error UNUSED)
+{
+	*(const char **)field = value;
+	return 0;
+}
+
 static const struct option_spec options[] = {
-	{"wrap", 0, "COMMAND", "run this in sh, in place of a script",
-	 SETS_OWN(option_set_text, wrap)},
+	{"wrap", 0, "COMMAND", "run this in sh, in place of a script", SETS_OWN(set_wrap, wrap)},
 	{"array", 'a', "TASKS", "submit an array of jobs, such as 0-15:3%2",
-	 SETS_OWN(option_set_text, batch.array)},
+	 SETS_OWN(option_set_text_or_none, batch.array)},
 	{"parsable", 0, NULL, "print only the job's id", SETS_OWN(option_set_flag, is_parsable)},
 	{"wait", 'W', NULL, "wait for its end, and exit as it did",
 	 SETS_OWN(option_set_flag, waits)},
 	{"output", 'o', "PATTERN", "the file for stdout; by default slurm-%j.out",
-	 SETS_SCRIPT(option_set_text, output)},
+	 SETS_SCRIPT(option_set_text_or_none, output)},
 	{"error", 'e', "PATTERN", "the file for stderr; by default the same",
-	 SETS_SCRIPT(option_set_text, error)},
+	 SETS_SCRIPT(option_set_text_or_none, error)},
 	{"input", 'i', "PATTERN", "the file for stdin", SETS_SCRIPT(option_set_text, input)},
 	{"open-mode", 0, "MODE", "append to output files, or truncate them", .set = set_open_mode},
 	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
-	 SETS_SCRIPT(option_set_text, export)},
+	 SETS_SCRIPT(option_set_text_or_none, export)},
 	{"export-file", 0, "FILE|FD", "take the variables from there, each ending with NUL",
 	 SETS_OWN(option_set_text, batch.export_file)},
 	{"get-user-env", 0, "[L|S]", "add the variables of your login shell on the node",
@@ -96,6 +102,7 @@ static struct command describe_command(struct submission *submission)
 			"Its #SBATCH lines give options too. A ':' or a line '#SBATCH hetjob'\n"
 			"begins a further component of a heterogeneous job.\n",
 		.order = OPTIONS_FIRST,
+		.asks_for_job = true,
 		.groups = {{&batch_group, submission},
 			   {&job_group, launch},
 			   {&rehearsal_group, &submission->job},

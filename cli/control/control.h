@@ -17,8 +17,12 @@ typedef int control_action(const struct control_settings *settings, const char *
 typedef int control_words_action(const struct control_settings *settings, char **words,
 				 struct error *error);
 
+/* Fails, and says "KIND NAME not found" on stdout, where scripts look for that. */
+int control_fail_not_found(const struct control_settings *settings, const char *kind,
+			   const char *name, struct error *error);
+
 /* Jobs and steps */
-control_action control_show_jobs, control_show_steps, control_completing;
+control_action control_show_jobs, control_show_steps, control_completing, control_wait_job;
 control_words_action control_update_jobs, control_hold, control_hold_for_user, control_release;
 control_words_action control_requeue, control_requeue_and_hold, control_suspend, control_resume;
 control_words_action control_notify, control_checkpoint;

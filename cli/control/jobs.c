@@ -1,4 +1,6 @@
-/* yhcontrol show jobs, and completing. */
+/* yhcontrol show jobs, completing and wait_job. */
+#include <unistd.h>
+
 #include "cli/control/control.h"
 #include "cli/queue/job_columns.h"
 #include "cli/queue/job_record.h"
@@ -50,6 +52,39 @@ int control_show_jobs(const struct control_settings *settings, const char *argum
 	else
 		print_job_records(&view, settings->one_line);
 	return 0;
+}
+
+/* Returns 1 while its nodes are being prepared. */
+static int check_readiness(struct job_filter *filter, const char *name, struct error *error)
+{
+	AUTO_JOB_VIEW struct job_view view = {0};
+	int result = fetch(&view, filter, 0, error);
+
+	for (size_t i = 0; result == 0 && i < view.count; i++) {
+		const Yh__JobList__Job *job = view.rows[i].job;
+
+		if (job->has_flag && job->flag == YH__JOB_FLAG__JOB_CONFIGURING)
+			return 1;
+		if (job->state != YH__JOB_STATE__JOB_RUNNING &&
+		    job->state != YH__JOB_STATE__JOB_SUSPENDED)
+			return FAIL(error, ESRCH,
+				    "job %s is not running, so it has no nodes to wait for", name);
+	}
+	return result;
+}
+
+int control_wait_job(const struct control_settings *settings UNUSED, const char *argument,
+		     struct error *error)
+{
+	AUTO_JOB_FILTER struct job_filter filter = {0};
+	int result = argument ? job_names_parse(&filter.jobs, argument, error)
+			      : FAIL(error, EINVAL, "wait_job needs a job's id");
+
+	if (result < 0)
+		return result;
+	while ((result = check_readiness(&filter, argument, error)) > 0)
+		sleep(1);
+	return result;
 }
 
 int control_completing(const struct control_settings *settings, const char *argument UNUSED,

@@ -42,19 +42,20 @@ static void print(const struct control_settings *settings, const struct column_s
 		printf("No %s in the system\n", set->noun);
 }
 
-static int find_nodes(const struct node_view *view, const struct hostlist *names,
-		      struct rangeset *found, struct error *error)
+/* Leaves the first name that no node has in `missing`. */
+static void find_nodes(const struct node_view *view, const struct hostlist *names,
+		       struct rangeset *found, char missing[HOST_NAME_SIZE])
 {
 	char name[HOST_NAME_SIZE];
 
 	for (uint32_t i = 0; i < hostlist_count(names); i++) {
 		int index = node_view_find(view, hostlist_name(names, i, name));
 
-		if (index < 0)
-			return FAIL(error, ENOENT, "Node %s not found", name);
-		rangeset_add(found, index);
+		if (index >= 0)
+			rangeset_add(found, index);
+		else if (!*missing)
+			hostlist_name(names, i, missing);
 	}
-	return 0;
 }
 
 int control_show_nodes(const struct control_settings *settings, const char *argument,
@@ -64,21 +65,23 @@ int control_show_nodes(const struct control_settings *settings, const char *argu
 	AUTO_NODE_ROWS struct node_rows rows = {0};
 	AUTO_RANGESET struct rangeset named = {0};
 	AUTO(hostlist) names = NULL;
+	char missing[HOST_NAME_SIZE] = "";
 	int result =
 		argument && strcmp(argument, "ALL") != 0 ? hosts_read(argument, &names, error) : 0;
 	AUTO_FREE char *wanted = names ? hostlist_format(names) : NULL;
 
 	if (result == 0)
 		result = fetch(&view, wanted, error);
-	if (result == 0 && names)
-		result = find_nodes(&view, names, &named, error);
 	if (result < 0)
 		return result;
+	if (names)
+		find_nodes(&view, names, &named, missing);
 	for (uint32_t i = 0; i < view.node_count; i++)
 		if (names ? rangeset_contains(&named, i) : settings->all || !is_hidden(&view, i))
 			node_rows_add_node(&rows, &view, i);
-	print(settings, &node_record_columns, &rows);
-	return 0;
+	if (rows.count || !*missing)
+		print(settings, &node_record_columns, &rows);
+	return *missing ? control_fail_not_found(settings, "Node", missing, error) : 0;
 }
 
 int control_show_partitions(const struct control_settings *settings, const char *argument,
@@ -98,7 +101,7 @@ int control_show_partitions(const struct control_settings *settings, const char 
 			node_rows_add_partition(&rows, &view, i);
 	}
 	if (argument && !rows.count)
-		return FAIL(error, ENOENT, "Partition %s not found", argument);
+		return control_fail_not_found(settings, "Partition", argument, error);
 	print(settings, &partition_record_columns, &rows);
 	return 0;
 }

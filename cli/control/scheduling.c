@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/set/hostlist.h"
 #include "base/text/duration.h"
 #include "cli/control/control.h"
@@ -89,7 +90,7 @@ static const struct column_set reservation_record = {"reservations", (const stru
 	{"Accounts", .get = get_accounts, .key = "accounts"},
 	{"Licenses", .get = get_licenses, .key = "licenses"},
 	{"State", .get = get_state, .key = "state"},
-	{0}}, ""};
+	{0}}, .lacking = ""};
 
 static const struct column_set reservation_table = {"reservations", (const struct column[]){
 	{"Name", 'n', "RESV_NAME", .get = get_name},
@@ -98,15 +99,15 @@ static const struct column_set reservation_table = {"reservations", (const struc
 	{"End", 'e', "END_TIME", .get = get_end},
 	{"Duration", 'd', "DURATION", .get = get_duration},
 	{"Nodes", 'N', "NODELIST", .get = get_nodes},
-	{0}}, ""};
+	{0}}, .lacking = ""};
 
 static const struct column_set license_record = {"licenses", (const struct column[]){
 	{"LicenseName", .get = get_license, .key = "name"},
-	{"Total", .get = get_total, .key = "total", NEW_LINE},
+	{"Total", .get = get_total, .key = "total"},
 	{"Used", .get = get_used, .key = "used"},
 	{"Free", .get = get_free, .key = "free"},
 	{"Reserved", .get = get_reserved, .key = "reserved"},
-	{0}}, ""};
+	{0}}, .lacking = ""};
 
 static const struct column_set switch_record = {"switches", (const struct column[]){
 	{"SwitchName", .get = get_switch, .key = "name"},
@@ -114,7 +115,7 @@ static const struct column_set switch_record = {"switches", (const struct column
 	{"LinkSpeed", .get = get_speed, .key = "link_speed"},
 	{"Nodes", .get = get_beneath, .key = "nodes"},
 	{"Switches", .get = get_children, .key = "switches"},
-	{0}}, ""};
+	{0}}, .lacking = ""};
 /* clang-format on */
 
 static bool is_over_node(const void *row, const char *name)
@@ -124,6 +125,22 @@ static bool is_over_node(const void *row, const char *name)
 	return hostlist_parse((*(const Yh__Inspection__Switch *const *)row)->nodes, &nodes, NULL) ==
 		       0 &&
 	       (hostlist_sort_unique(nodes), hostlist_find(nodes, name) >= 0);
+}
+
+/* Unlike other records, these have a deeper indent and no blank line between them. */
+static void print_licenses(void *const *licenses, size_t count, bool one_line)
+{
+	AUTO_BUFFER struct buffer record = {0};
+
+	for (size_t i = 0; i < count; i++) {
+		buffer_clear(&record);
+		record_append(&license_record, &licenses[i], true, &record);
+
+		const char *text = buffer_text(&record), *figures = strstr(text, " Total=");
+
+		printf("%.*s%s%s Remote=no\n", (int)(figures - text), text, one_line ? "" : "\n   ",
+		       figures);
+	}
 }
 
 /* `name`, unless it is NULL, chooses by the first column; or of switches, those over a node. */
@@ -142,25 +159,30 @@ static int show(const struct control_settings *settings, const struct column_set
 		return -ENOENT;
 	if (settings->json)
 		print_all_as_json(set, ROWS(chosen, kept), stdout);
+	else if (kept && set == &license_record)
+		print_licenses(chosen, kept, settings->one_line);
 	else if (kept)
 		print_records(set, ROWS(chosen, kept), settings->one_line || set == &switch_record,
 			      stdout);
+	else if (set == &switch_record)
+		log_warning(
+			"there are no switches to show: topology.conf is missing or not in use");
 	else
 		printf("No %s in the system\n", set->noun);
 	return 0;
 }
 
-#define DEFINE_SHOW(function, subject, set, field, title)                            \
-	int function(const struct control_settings *settings, const char *argument,  \
-		     struct error *error)                                            \
-	{                                                                            \
-		AUTO_MESSAGE Yh__Reply *reply = NULL;                                \
-		int result = inspection_fetch(SUBJECT(subject), &reply, error);      \
-                                                                                     \
-		if (result == 0 && show(settings, &(set), reply->inspection->field,  \
-					reply->inspection->n_##field, argument) < 0) \
-			return FAIL(error, ENOENT, title " %s not found", argument); \
-		return result;                                                       \
+#define DEFINE_SHOW(function, subject, set, field, title)                                \
+	int function(const struct control_settings *settings, const char *argument,      \
+		     struct error *error)                                                \
+	{                                                                                \
+		AUTO_MESSAGE Yh__Reply *reply = NULL;                                    \
+		int result = inspection_fetch(SUBJECT(subject), &reply, error);          \
+                                                                                         \
+		if (result == 0 && show(settings, &(set), reply->inspection->field,      \
+					reply->inspection->n_##field, argument) < 0)     \
+			return control_fail_not_found(settings, title, argument, error); \
+		return result;                                                           \
 	}
 
 DEFINE_SHOW(control_show_reservations, RESERVATIONS, reservation_record, reservations,

@@ -21,9 +21,11 @@ int control_show_steps(const struct control_settings *settings, const char *argu
 	if (result < 0)
 		return result;
 	if (argument && !view.count)
-		return FAIL(error, ENOENT, "Job step %s not found", argument);
+		return control_fail_not_found(settings, "Job step", argument, error);
 	if (settings->json)
 		print_all_as_json(&step_columns, ROWS(view.rows, view.count), stdout);
+	else if (!view.count)
+		puts("No job steps in the system");
 	else
 		print_records(&step_record_columns, ROWS(view.rows, view.count), settings->one_line,
 			      stdout);

@@ -60,6 +60,7 @@ const struct verb control_verbs[] = {
 	/* Jobs */
 	{"hold", "JOBS", "keep jobs from starting", .run_words = control_hold},
 	{"uhold", "JOBS", "the same, and their owners may release them", .run_words = control_hold_for_user},
+	{"holdu", "JOBS", "the same", .run_words = control_hold_for_user},
 	{"release", "JOBS", "let held jobs start", .run_words = control_release},
 	{"requeue", "JOBS", "queue batch jobs again", .run_words = control_requeue},
 	{"requeuehold", "JOBS", "the same, and hold them", .run_words = control_requeue_and_hold},
@@ -67,6 +68,7 @@ const struct verb control_verbs[] = {
 	{"resume", "JOBS", "let suspended jobs go on", .run_words = control_resume},
 	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = control_notify},
 	{"checkpoint", "create|vacate|restart JOB[.STEP] [KEY=VALUE]...", "save it; save and end it; go on from that. Keys: ImageDir, MaxWait, StickToNodes", .run_words = control_checkpoint},
+	{"wait_job", "JOB", "wait until a started job's nodes are ready", .run = control_wait_job},
 	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
 
 	/* What is in the way */
@@ -83,6 +85,7 @@ const struct verb control_verbs[] = {
 	{"backup", "DIRECTORY", "have the controller copy its state there", .run = control_back_up},
 	{"version", "", "show the version", .run = control_version},
 
+	{.name = "errnumstr"},
 	{.name = "listpids"},
 	{.name = "pidinfo"},
 	{.name = "reboot"},

@@ -168,15 +168,23 @@ static const struct column columns[] = {
 };
 /* clang-format on */
 
-const struct column_set node_columns = {.noun = "nodes", .columns = columns, .lacking = ""};
+const struct column_set node_columns = {
+	.noun = "nodes",
+	.columns = columns,
+	.lacking = "",
+	.all = "%a|%b|%c|%d|%e|%f|%g|%h|%l|%m|%n|%o|%p|%r|%s|%t|%u|%v|%w|%z|%A |%B |%C |%D |%E |%F "
+	       "|%G |%H |%I |%L |%M |%N |%O |%P |%R |%S |%T |%U |%V |%X |%Y |%Z ",
+};
 
 DEFINE_NUMBER(get_partition_index, row_of(row)->partition_index)
 DEFINE_NUMBER(get_first_node, row_of(row)->nodes.count ? row_of(row)->nodes.ranges[0].first : 0)
+DEFINE_NUMBER(get_state_rank, node_state_rank(group_of(row)))
 
 int node_sort_parse(struct sort *sort, const char *text, struct error *error)
 {
 	static const struct column as_configured = {.get = get_partition_index};
 	static const struct column by_first_node = {.get = get_first_node};
+	static const struct column by_state = {.get = get_state_rank};
 	AUTO_FREE char *copy = xstrdup(text);
 	int result = 0;
 
@@ -192,6 +200,8 @@ int node_sort_parse(struct sort *sort, const char *text, struct error *error)
 
 			if (key->column->letter == 'N') /* as text, cn4 would precede cn[0-3] */
 				key->column = &by_first_node;
+			else if (tolower(key->column->letter) == 't')
+				key->column = &by_state;
 			else if (mark && key->column->letter == 'P')
 				key->column = &as_configured;
 		}

@@ -33,6 +33,7 @@ DEFINE_GETTER(get_max_time, cell_full_duration(cell, partition_of(row)->max_time
 
 /* For what no partition can have otherwise. */
 DEFINE_TEXT(get_no, "NO", "")
+DEFINE_TEXT(get_null, NULL, "(null)")
 DEFINE_TEXT(get_none, NULL, "NONE")
 DEFINE_TEXT(get_own_qos, partition_of(row)->qos, "N/A")
 
@@ -126,6 +127,7 @@ static const struct column columns[] = {
 	{"TotalCPUs", .get = get_total_cpus, .key = "cpus"},
 	{"TotalNodes", .get = get_node_count, .key = "node_count"},
 	{"SelectTypeParameters", .get = get_none},
+	{"JobDefaults", .get = get_null, NEW_LINE},
 	{"DefMemPerCPU", .get = get_default_per_cpu, .key = "default_memory_per_cpu", NEW_LINE},
 	{"DefMemPerNode", .get = get_default_per_node, .key = "default_memory_per_node", NEW_LINE},
 	{"MaxMemPerCPU", .get = get_max_per_cpu, .key = "max_memory_per_cpu"},

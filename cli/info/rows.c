@@ -135,9 +135,7 @@ static int compare_by_partition(const void *first, const void *second)
 
 	if (a->partition_index != b->partition_index)
 		return compare_numbers(a->partition_index, b->partition_index);
-	if (a->group->not_responding != b->group->not_responding)
-		return a->group->not_responding ? -1 : 1;
-	return compare_numbers(node_state(a->group), node_state(b->group))
+	return compare_numbers(node_state_rank(b->group), node_state_rank(a->group))
 		       ?: compare_first_nodes(a, b);
 }
 

@@ -53,6 +53,24 @@ enum node_state node_state(const Yh__NodeList__Group *group)
 	return group->power_up ? NODE_POWERING_UP : base_state(group);
 }
 
+uint32_t node_state_rank(const Yh__NodeList__Group *group)
+{
+	static const uint32_t bases[] = {
+		[NODE_UNKNOWN] = 0,   [NODE_DOWN] = 1,	[NODE_IDLE] = 2,
+		[NODE_ALLOCATED] = 3, [NODE_MIXED] = 4,
+	};
+	/* Each outweighs all that follow. */
+	const bool marks[] = {
+		group->maintenance,    group->power_up,	  group->fail,	group->power_save,
+		group->not_responding, group->completing, group->drain, group->reserved,
+	};
+	uint32_t rank = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
+		rank = 2 * rank + marks[i];
+	return rank * (bases[NODE_MIXED] + 1) + bases[base_state(group)];
+}
+
 static void append_marked(const Yh__NodeList__Group *group, const char *name, struct buffer *text)
 {
 	buffer_printf(text, "%s%s%s", name, group->power_save ? "~" : "",

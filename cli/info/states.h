@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "wire/proto/cluster.pb-c.h"
 
-/* The one thing that a table says of a node, in the order in which yhinfo lists it. */
+/* The one thing that a table says of a node. */
 enum node_state {
 	NODE_COMPLETING,
 	NODE_ALLOCATED_COMPLETING,
@@ -24,6 +24,8 @@ enum node_state {
 };
 
 enum node_state node_state(const Yh__NodeList__Group *group);
+/* What states are sorted by. Unless it is told otherwise, yhinfo lists the highest first. */
+uint32_t node_state_rank(const Yh__NodeList__Group *group);
 
 /* These append "drng*", "draining*" and "MIXED+DRAIN+NOT_RESPONDING". */
 void node_state_abridge(const Yh__NodeList__Group *group, struct buffer *text);

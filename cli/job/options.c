@@ -1,6 +1,7 @@
 /* The table of job options, and how their values are read. */
 #include <string.h>
 
+#include "base/log.h"
 #include "base/text/duration.h"
 #include "base/text/number.h"
 #include "cli/job/binding.h"
@@ -157,8 +158,15 @@ static int set_switches(void *field, const char *value, struct error *error)
 			       : 0;
 }
 
-static int set_exclusive(void *field, const char *value UNUSED, struct error *error UNUSED)
+/* A job that shares its nodes with none is also apart from other users and labels. */
+static int set_exclusive(void *field, const char *value, struct error *error)
 {
+	if (value && strcasecmp(value, "user") != 0 && strcasecmp(value, "mcs") != 0)
+		return FAIL(error, EINVAL, "'%s' is neither user nor mcs", value);
+	if (value)
+		log_warning("--exclusive=%s is taken as --exclusive: your other jobs stay off its "
+			    "nodes too",
+			    value);
 	MESSAGE_SET((Yh__Demand *)field, exclusive, true);
 	return 0;
 }
@@ -240,7 +248,7 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(set_immediate, immediate)},
 	{"overcommit", 'O', NULL, "allow more tasks than CPUs",
 	 SETS_LAUNCH(set_overcommit, demand)},
-	{"exclusive", 0, NULL, "share no node, or in a step no CPU",
+	{"exclusive", 0, "[user|mcs]", "share no node, or in a step no CPU",
 	 SETS_LAUNCH(set_exclusive, demand), .topic = "sharing"},
 	{"oversubscribe", 's', NULL, "share CPUs with other jobs, if the partition lets it",
 	 SETS_LAUNCH(set_oversubscribe, demand), .aliases = {"share"}, .topic = "sharing"},
@@ -268,7 +276,7 @@ static const struct option_spec job_options[] = {
 	 SETS_LAUNCH(set_least_time, demand)},
 	/* Scripts cut it to --job, which today's sbatch has no --jobid to confuse with. */
 	{"job-name", 'J', "NAME", "the name, by default the program's",
-	 SETS_LAUNCH(option_set_text, demand.name), .aliases = {"job"}},
+	 SETS_LAUNCH(option_set_text_or_none, demand.name), .aliases = {"job"}},
 	{"chdir", 'D', "DIRECTORY", "the working directory",
 	 SETS_LAUNCH(option_set_text, directory), .aliases = {"workdir", "work-dir"}},
 	{0},

@@ -60,6 +60,30 @@ static void warn_of_spare_nodes(const Yh__Demand *demand)
 			    demand->tasks);
 }
 
+/* A list that is longer than -N or -n allows gives its first nodes. */
+static void drop_spare_hosts(Yh__Demand *demand)
+{
+	uint32_t most = MIN(demand->max_nodes ?: UINT32_MAX, demand->tasks ?: UINT32_MAX);
+	AUTO(hostlist) hosts = NULL;
+	char name[HOST_NAME_SIZE];
+
+	if (!demand->include_nodes || hostlist_parse(demand->include_nodes, &hosts, NULL) < 0)
+		return;
+	hostlist_sort_unique(hosts);
+	if (hostlist_count(hosts) <= most)
+		return;
+	AUTO(hostlist) kept = hostlist_create();
+
+	for (uint32_t i = 0; i < most; i++)
+		hostlist_append(kept, hostlist_name(hosts, i, name));
+	free(demand->include_nodes);
+	demand->include_nodes = hostlist_format(kept);
+	MESSAGE_SET(demand, min_nodes, most);
+	MESSAGE_SET(demand, max_nodes, most);
+	log_warning("--nodelist has more nodes than --nodes or --ntasks allows, and is cut to %s",
+		    demand->include_nodes);
+}
+
 /* Under an arbitrary layout, the list of nodes names one for each task, in order. */
 static int place_tasks(struct launch_options *launch, struct error *error)
 {
@@ -112,6 +136,8 @@ int job_request_complete(struct job_request *request, char **arguments, struct e
 		result = contact_configure(&request->contact, NULL, error);
 	resources_imply_tasks(&launch->demand);
 	warn_of_spare_nodes(&launch->demand);
+	if (result == 0)
+		drop_spare_hosts(&launch->demand);
 	binding_apply_hint(launch);
 	launch->conf = request->contact.conf;
 	launch->controller = request->contact.target;

@@ -133,6 +133,8 @@ static const struct option_spec step_options[] = {
 
 	{"export", 0, "LIST", "variables to pass on: ALL, NONE, NAME, NAME=VALUE",
 	 SETS_STEP(option_set_text, options.export)},
+	{"preserve-env", 'E', NULL, "leave SLURM_NNODES, SLURM_NTASKS and the like as they are",
+	 SETS_STEP(option_set_flag, options.keeps_sizes)},
 	{"propagate", 0, "[LIMITS]", "resource limits to pass on: ALL, NONE, STACK...",
 	 SETS_STEP(step_set_propagate, options), .accepts = step_is_list_of_limits},
 	{"prolog", 0, "PROGRAM", "run this here before the launch",

@@ -16,6 +16,7 @@ enum { NICEST = 19 };
 static int inherit_size(struct launch_options *launch, struct error *error)
 {
 	static const struct option_variable variables[] = {
+		{"SLURM_JOB_NUM_NODES", "nodes", false},
 		{"SLURM_NNODES", "nodes", false},
 		{"SLURM_NPROCS", "ntasks", false},
 		{"SLURM_NTASKS", "ntasks", false},
@@ -34,6 +35,16 @@ static int inherit_size(struct launch_options *launch, struct error *error)
 	if (demand->has_gpus && demand->gpus < demand->min_nodes)
 		demand->min_nodes = demand->max_nodes = demand->gpus;
 	return result;
+}
+
+/* Inside a job, the variable has that job's name, which is no step's default. */
+static void settle_name(struct launch_options *launch)
+{
+	char *inherited = getenv("SLURM_JOB_NAME");
+
+	launch->step.shows_own_name = launch->demand.name;
+	if (!launch->demand.name && !launch->step.job && inherited && *inherited)
+		launch->demand.name = inherited;
 }
 
 /* Scripts often repeat their job's own partition here, and that deserves no warning. */
@@ -165,6 +176,7 @@ int step_request_complete(struct step_request *step, struct job_request *job, ch
 	if (result < 0 && !options->job)
 		return result;
 	options->job = options->job ? options->job : enclosing;
+	settle_name(launch);
 	result = check_bcast(step, error) ?: settle_sharing(step, launch, error);
 	if (result == 0 && step->multi_program)
 		result = read_programs(launch, arguments, error);

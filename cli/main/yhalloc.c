@@ -49,6 +49,7 @@ static struct command describe_command(struct job_request *request, bool *no_she
 			"Allocate nodes, and run a command (by default $SHELL) on this host.\n"
 			"After each ':' comes a further component of a heterogeneous job.\n",
 		.order = OPTIONS_FIRST,
+		.asks_for_job = true,
 		.groups = {{&job_group, &request->launch},
 			   {&terms_group, &request->launch.terms},
 			   {&chosen_id_group, &request->launch.terms},

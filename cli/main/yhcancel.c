@@ -16,7 +16,7 @@ struct round {
 	bool only_script, with_script, asks, is_central;
 	struct job_filter filter;
 
-	bool is_verbose, names_several, has_failed;
+	bool is_verbose, is_quiet, names_several, has_failed;
 	struct strings confirmed;
 };
 
@@ -50,13 +50,15 @@ static void report(void *owner, const Yh__Managed__Outcome *outcome)
 {
 	struct round *round = owner;
 	const char *kind = strchr(outcome->job, '.') ? "job step id" : "job id";
+	bool is_gone_anyway = round->signal == SIGKILL && !strchr(outcome->job, '.');
 
 	if (!outcome->code) {
 		log_verbose("%s %s %s", round->signal == SIGKILL ? "cancelled" : "signalled", kind,
 			    outcome->job);
-	} else if (outcome->code == ENOENT && round->names_several) {
+	} else if (outcome->code == ENOENT && (round->names_several || is_gone_anyway)) {
 		/* Clients cancel all that they ever submitted, and take a failure badly. */
-		log_warning("%s %s: %s", kind, outcome->job, outcome->text);
+		if (!round->is_quiet)
+			log_warning("%s %s: %s", kind, outcome->job, outcome->text);
 	} else {
 		log_error("Kill job error on %s %s: %s", kind, outcome->job, outcome->text);
 		round->has_failed = true;
@@ -136,6 +138,7 @@ int main(int argc UNUSED, char **argv)
 	struct error error;
 
 	round.is_verbose = line.verbosity > 0;
+	round.is_quiet = line.verbosity < 0;
 	int code =
 		command_finish(cancel(&round, line.operands, &error), &error) ?: round.has_failed;
 

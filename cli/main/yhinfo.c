@@ -48,10 +48,10 @@ static const struct option_variable variables[] = {
 static const char *usual_format(const struct settings *settings)
 {
 	/* Unlike Slurm's, the reason is never cut: its end often says what to do. */
-	if (settings->filter.only_with_reason)
+	if (settings->filter.only_with_reason && !settings->by_node)
 		return settings->is_long ? "%#20E %#12U %19H %#6t %N" : "%#20E %9u %19H %N";
 	if (settings->by_node && settings->is_long)
-		return "%#9N %.6D %#.P %.11T %.4c %.8z %.6m %.8d %.6w %.8f %#20E";
+		return "%#9N %.6D %#.P %.11T %4c %.8z %.6m %.8d %.6w %.8f %#20E";
 	if (settings->by_node)
 		return "%#9N %.6D %#.P %#6t";
 	if (settings->summarize)

@@ -82,7 +82,7 @@ static const struct column_set columns = {"jobs", (const struct column[]){
 	{"JobSizeNorm", 'j', "JOBSIZE", "likewise", get_bare_size, NULL, 0},
 	{"PartitionNorm", 'p', "PARTITION", "likewise", get_bare_partition, NULL, 0},
 	{"QOSNorm", 'q', "QOS", "likewise", get_bare_qos, NULL, 0},
-	{0}}, ""};
+	{0}}, .lacking = ""};
 /* clang-format on */
 
 static int add_jobs(void *field, const char *value, struct error *error)

@@ -30,10 +30,24 @@ static int print_rows(struct showing *showing, struct rows rows, const char *use
 	if (result < 0)
 		return command_finish(result, &error);
 	sort_rows(&showing->layout.sort, (void *)rows.items, rows.count, rows.item_size);
-	if (options->interval && !options->output.no_header && !options->output.json)
+	if ((options->interval || options->long_format) && !options->output.no_header &&
+	    !options->output.json)
 		repeat_print_date();
 	output_rows(&options->output, &showing->layout.format, rows);
 	return command_finish(0, NULL);
+}
+
+/* Whether the one name is of tasks that an existing array does not have, or no longer has. */
+static bool names_known_array(struct showing *showing)
+{
+	const Yh__JobName *name = showing->options->filter.jobs.items[0];
+	AUTO_JOB_FILTER struct job_filter filter = {0};
+	AUTO_JOB_VIEW struct job_view view = {0};
+	struct error error;
+
+	job_names_add_id(&filter.jobs, name->id);
+	return name->n_tasks && job_view_fetch(&view, &showing->contact, &filter, 0, &error) == 0 &&
+	       !view.unknown;
 }
 
 static int fetch_jobs(struct showing *showing, struct job_view *view, uint32_t parts,
@@ -43,7 +57,7 @@ static int fetch_jobs(struct showing *showing, struct job_view *view, uint32_t p
 	int result = job_view_fetch(view, &showing->contact, filter, parts, error);
 
 	/* Clients rely on this: one unknown id fails, but a list never does, even as "7,7". */
-	if (result == 0 && filter->jobs.given == 1 && view->unknown)
+	if (result == 0 && filter->jobs.given == 1 && view->unknown && !names_known_array(showing))
 		return FAIL(error, ENOENT, "Invalid job id specified");
 	return result;
 }

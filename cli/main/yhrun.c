@@ -55,6 +55,7 @@ static struct command describe_command(struct job_request *request, struct step_
 		.description = "Run a program's tasks on the cluster's nodes.\n"
 			       "After each ':' comes a further component of the same MPI world.\n",
 		.order = OPTIONS_FIRST,
+		.asks_for_job = true,
 		.groups = {{&job_group, &request->launch},
 			   {&rehearsal_group, request},
 			   {&terms_group, &request->launch.terms},

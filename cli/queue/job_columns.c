@@ -14,7 +14,26 @@ enum {
 	DEPENDENCY = JOB_PART(DEPENDENCY),
 };
 
+OR_ELSE(get_included, job_get_included, "")
+OR_ELSE(get_excluded, job_get_excluded, "")
+OR_ELSE(get_tasks_per_socket, job_get_tasks_per_socket, "N/A")
+OR_ELSE(get_tasks_per_core, job_get_tasks_per_core, "N/A")
+
+static void put_per_gpu(struct cell *cell, uint32_t amount)
+{
+	if (amount)
+		buffer_printf(&cell->text, "gres/gpu:%u", amount);
+	else
+		cell_absent(cell, "N/A");
+}
+
+LOCAL_GETTER(get_cpus_per_gpu, put_per_gpu, DEMAND_OF(row)->cpus_per_gpu)
+LOCAL_GETTER(get_memory_per_gpu, put_per_gpu, DEMAND_OF(row)->memory_per_gpu)
+
+/* For what no job can have otherwise. */
 LOCAL_GETTER(get_inapplicable, cell_absent, "N/A")
+LOCAL_GETTER(get_zero, cell_number, 0)
+LOCAL_GETTER(get_blank, cell_absent, "")
 
 /* clang-format off */
 static const struct column columns[] = {
@@ -48,7 +67,7 @@ static const struct column columns[] = {
 	{"RestartCnt", 0, "RESTART_COUNT", "how often it has been requeued", job_get_restarts, "restart_count", FIGURES},
 
 	{"TimeLimit", 'l', "TIME_LIMIT", "how long it may run", job_get_time_limit, "time_limit_seconds", FIGURES},
-	{"MinTime", 0, "MIN_TIME", "its --time-min", job_get_least_time, "time_minimum_seconds", DEMAND},
+	{"MinTime", 0, "TIME_MIN", "its --time-min", job_get_least_time, "time_minimum_seconds", DEMAND},
 	{"TimeUsed", 'M', "TIME", "how long it has run", job_get_time_used, "time_used_seconds", 0},
 	{"TimeLeft", 'L', "TIME_LEFT", "how much longer it may run", job_get_time_left, NULL, FIGURES},
 	{"PendingTime", 0, "PENDING_TIME", "how many seconds it has waited", job_get_time_pending, NULL, FIGURES},
@@ -62,11 +81,12 @@ static const struct column columns[] = {
 	{"NumNodes", 'D', "NODES", "how many nodes it has or needs", job_get_node_count, "node_count", 0},
 	{"MaxNodes", 0, "MAX_NODES", "the most that it would take", job_get_max_nodes, "max_nodes", DEMAND},
 	{"NumCPUs", 'C', "CPUS", "how many CPUs it has or needs", job_get_cpu_count, "cpus", FIGURES},
+	{"MaxCPUs", 0, "MAX_CPUS", "the same", job_get_cpu_count, NULL, FIGURES},
 	{"NumTasks", 0, "TASKS", "how many tasks", job_get_task_count, "tasks", FIGURES},
 	{"cpus-per-task", 0, "CPUS_PER_TASK", "its --cpus-per-task", job_get_cpus_per_task, "cpus_per_task", DEMAND},
 	{"NTPerNode", 0, "NTASKS_PER_NODE", "its --ntasks-per-node", job_get_tasks_per_node, "tasks_per_node", DEMAND},
-	{"NTPerSocket", 0, "NTASKS_PER_SOCKET", "its --ntasks-per-socket", job_get_tasks_per_socket, "tasks_per_socket", DEMAND},
-	{"NTPerCore", 0, "NTASKS_PER_CORE", "its --ntasks-per-core", job_get_tasks_per_core, "tasks_per_core", DEMAND},
+	{"NTPerSocket", 0, "NTASKS_PER_SOCKET", "its --ntasks-per-socket", get_tasks_per_socket, "tasks_per_socket", DEMAND},
+	{"NTPerCore", 0, "NTASKS_PER_CORE", "its --ntasks-per-core", get_tasks_per_core, "tasks_per_core", DEMAND},
 	{"Sockets", 'H', "SOCKETS_PER_NODE", "its --sockets-per-node", job_get_sockets, "sockets_per_node", DEMAND},
 	{"Cores", 'I', "CORES_PER_SOCKET", "its --cores-per-socket", job_get_cores, "cores_per_socket", DEMAND},
 	{"Threads", 'J', "THREADS_PER_CORE", "its --threads-per-core", job_get_threads, "threads_per_core", DEMAND},
@@ -77,14 +97,16 @@ static const struct column columns[] = {
 	{"MinMemoryCPU", 0, "MIN_MEMORY_CPU", "its --mem-per-cpu", job_get_cpu_memory, "memory_per_cpu", DEMAND},
 	{"MinTmpDisk", 'd', "MIN_TMP_DISK", "its --tmp", job_get_disk, "minimum_tmp_disk_per_node", DEMAND},
 	{"Feature", 'f', "FEATURES", "its --constraint", job_get_features, "features", DEMAND},
-	{"ReqNodes", 'n', "REQ_NODES", "the nodes that it must have", job_get_included, "required_nodes", DEMAND},
-	{"ExcNodes", 'x', "EXC_NODES", "those that it must not", job_get_excluded, "excluded_nodes", DEMAND},
+	{"ReqNodes", 'n', "REQ_NODES", "the nodes that it must have", get_included, "required_nodes", DEMAND},
+	{"ExcNodes", 'x', "EXC_NODES", "those that it must not", get_excluded, "excluded_nodes", DEMAND},
 	{"Contiguous", 'O', "CONTIGUOUS", "whether they must be neighbours", job_get_contiguous, "contiguous", DEMAND},
 	{"OverSubscribe", 'h', "OVER_SUBSCRIBE", "NO if exclusive, YES if it shares CPUs, or OK", job_get_sharing, "oversubscribe", DEMAND},
 	{"tres-alloc", 0, "TRES_ALLOC", "all that it has or needs", job_get_totals, "tres", FIGURES | DEMAND},
 	{"tres-per-node", 'b', "TRES_PER_NODE", "its generic resources per node", job_get_per_node, "tres_per_node", DEMAND},
 	{"tres-per-job", 0, "TRES_PER_JOB", "its --gpus", job_get_per_job, "tres_per_job", DEMAND},
 	{"tres-per-task", 0, "TRES_PER_TASK", "its --gpus-per-task", job_get_per_task, "tres_per_task", DEMAND},
+	{"cpus-per-tres", 0, "CPUS_PER_TRES", "its --cpus-per-gpu", get_cpus_per_gpu, "cpus_per_tres", DEMAND},
+	{"mem-per-tres", 0, "MEM_PER_TRES", "its --mem-per-gpu, in MB", get_memory_per_gpu, "memory_per_tres", DEMAND},
 
 	{"Account", 'a', "ACCOUNT", "its account", job_get_account, "account", TERMS},
 	{"QOS", 'q', "QOS", "its quality of service", job_get_qos, "qos", TERMS},
@@ -109,6 +131,17 @@ static const struct column columns[] = {
 	{"ReqSwitch", 0, "REQ_SWITCH", "the count of its --switches", job_get_switches, "required_switches", DEMAND},
 	{"Wait4Switch", 0, "WAIT4SWITCH", "the seconds of its --switches", job_get_switch_wait, "switch_wait_seconds", DEMAND},
 	{"CoreSpec", 'X', "CORE_SPEC", "N/A, since no job sets cores aside for the system", get_inapplicable, NULL, 0},
+	{"tres-per-socket", 0, "TRES_PER_SOCKET", "always N/A", get_inapplicable, NULL, 0},
+	{"tres-freq", 0, "TRES_FREQ", "always N/A", get_inapplicable, NULL, 0},
+	{"Reboot", 0, "REBOOT", "always 0", get_zero, NULL, 0},
+	{"admin_comment", 0, "ADMIN_COMMENT", "always (null)", job_get_nothing, NULL, 0},
+	{"system_comment", 0, "SYSTEM_COMMENT", "always (null)", job_get_nothing, NULL, 0},
+	{"BurstBuffer", 0, "BURST_BUFFER", "always (null)", job_get_nothing, NULL, 0},
+	{"Container", 0, "CONTAINER", "always (null)", job_get_nothing, NULL, 0},
+	{"MCSLabel", 0, "MCSLABEL", "always (null)", job_get_nothing, NULL, 0},
+	{"Network", 0, "NETWORK", "always (null)", job_get_nothing, NULL, 0},
+	{"Prefer", 0, "PREFER", "always (null)", job_get_nothing, NULL, 0},
+	{"SelectJobInfo", 's', "", "always empty", get_blank, NULL, 0},
 	{0},
 };
 /* clang-format on */
@@ -116,10 +149,9 @@ static const struct column columns[] = {
 const struct column_set job_columns = {
 	.noun = "jobs",
 	.columns = columns,
-	.lacking =
-		" admin_comment AssocID BoardsPerNode BurstBuffer BurstBufferState ClusterFeature "
-		"Container cpus-per-tres DelayBoot DerivedEC HetJobIDSet "
-		"LastSchedEval MaxCPUs MCSLabel mem-per-tres Network Nodes NTPerBoard "
-		"Origin Prefer Profile Reboot ResizeTime SPerBoard StepID "
-		"StepName StepState system_comment tres-bind tres-freq tres-per-socket ",
+	.lacking = " AssocID BoardsPerNode BurstBufferState ClusterFeature DelayBoot DerivedEC "
+		   "HetJobIDSet LastSchedEval Nodes NTPerBoard Origin Profile ResizeTime SPerBoard "
+		   "StepID StepName StepState tres-bind ",
+	.all = "%a|%b|%c|%d|%e|%f|%g|%h|%i|%j|%k|%l|%m|%n|%o|%p|%q|%r|%s|%t|%u|%v|%w|%x|%y|%z|"
+	       "%A|%B|%C|%D|%E|%F|%G|%H|%I|%J|%K|%L|%M|%N|%O|%P|%Q|%R|%S|%T|%U|%V|%W|%X|%Y|%Z",
 };

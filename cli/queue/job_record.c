@@ -4,17 +4,6 @@
 #include "cli/queue/job_values.h"
 #include "cli/table/record.h"
 
-/* Defines NAME as `getter`, but with another word for what is absent. */
-#define OR_ELSE(name, getter, word)                          \
-	static void name(const void *row, struct cell *cell) \
-	{                                                    \
-		getter(row, cell);                           \
-		if (cell->kind == CELL_ABSENT) {             \
-			buffer_clear(&cell->text);           \
-			cell_absent(cell, word);             \
-		}                                            \
-	}
-
 OR_ELSE(get_eligible, job_get_eligible, "Unknown")
 OR_ELSE(get_preempted, job_get_preempted, "")
 OR_ELSE(get_planned_nodes, job_get_planned_nodes, "")
@@ -44,7 +33,12 @@ LOCAL_GETTER(get_time_used, cell_full_duration, job_of(row)->seconds_used, "UNLI
 LOCAL_GETTER(get_time_limit, cell_full_duration, FIGURES_OF(row)->time_limit, "UNLIMITED")
 LOCAL_GETTER(get_suspended, cell_moment, FIGURES_OF(row)->suspended, "None")
 LOCAL_GETTER(get_before_suspension, cell_number, FIGURES_OF(row)->seconds_before_suspension)
-LOCAL_GETTER(get_nodes, cell_or_null, job_of(row)->nodes)
+
+/* For what no job can have otherwise. */
+LOCAL_GETTER(get_zero, cell_number, 0)
+LOCAL_GETTER(get_no_time, cell_full_duration, 0, "")
+LOCAL_GETTER(get_any, cell_absent, "*")
+LOCAL_GETTER(get_inapplicable, cell_absent, "N/A")
 
 static void get_array(const void *row, struct cell *cell)
 {
@@ -72,17 +66,20 @@ static void get_origin(const void *row, struct cell *cell)
 
 static void get_node_count(const void *row, struct cell *cell)
 {
+	uint32_t most = MIN(DEMAND_OF(row)->max_nodes, DEMAND_OF(row)->tasks ?: UINT32_MAX);
+
 	job_get_node_count(row, cell);
-	if (job_of(row)->state == YH__JOB_STATE__JOB_PENDING &&
-	    DEMAND_OF(row)->max_nodes > job_of(row)->node_count)
-		buffer_printf(&cell->text, "-%u", DEMAND_OF(row)->max_nodes);
+	if (job_of(row)->state == YH__JOB_STATE__JOB_PENDING && most)
+		buffer_printf(&cell->text, "-%u", MAX(most, job_of(row)->node_count));
 }
 
 /* Boards are not counted. */
 static void get_shape_with_boards(const void *row, struct cell *cell)
 {
-	cell_text(cell, "0:");
-	job_get_shape(row, cell);
+	buffer_printf(&cell->text, "0:%u:", DEMAND_OF(row)->sockets_per_node);
+	job_get_cores(row, cell);
+	cell_text(cell, ":");
+	job_get_threads(row, cell);
 }
 
 static void get_task_spread(const void *row, struct cell *cell)
@@ -118,6 +115,7 @@ static const struct column keys[] = {
 	{"JobName", .get = job_get_name},
 	{"UserId", .get = get_user, NEW_LINE},
 	{"GroupId", .get = get_group},
+	{"MCS_label", .get = get_inapplicable},
 	{"Priority", .get = job_get_priority, NEW_LINE},
 	{"Nice", .get = job_get_nice},
 	{"Account", .get = job_get_account},
@@ -129,12 +127,14 @@ static const struct column keys[] = {
 	{"Requeue", .get = job_get_requeue, NEW_LINE},
 	{"Restarts", .get = job_get_restarts},
 	{"BatchFlag", .get = job_get_is_batch},
+	{"Reboot", .get = get_zero},
 	{"ExitCode", .get = job_get_exit_code},
 	{"RunTime", .get = get_time_used, NEW_LINE},
 	{"TimeLimit", .get = get_time_limit},
 	{"TimeMin", .get = job_get_least_time},
 	{"SubmitTime", .get = job_get_submitted, NEW_LINE},
 	{"EligibleTime", .get = get_eligible},
+	{"AccrueTime", .get = get_eligible, NEW_LINE},
 	{"StartTime", .get = get_started, NEW_LINE},
 	{"EndTime", .get = get_end},
 	{"Deadline", .get = job_get_deadline},
@@ -145,7 +145,7 @@ static const struct column keys[] = {
 	{"AllocNode:Sid", .get = get_origin},
 	{"ReqNodeList", .get = job_get_included, NEW_LINE},
 	{"ExcNodeList", .get = job_get_excluded},
-	{"NodeList", .get = get_nodes, NEW_LINE},
+	{"NodeList", .get = job_get_nodes, NEW_LINE},
 	{"SchedNodeList", .get = get_planned_nodes},
 	{"BatchHost", .get = get_first_node, NEW_LINE},
 	{"NumNodes", .get = get_node_count, NEW_LINE},
@@ -157,11 +157,13 @@ static const struct column keys[] = {
 	{"TRES", .get = job_get_totals, NEW_LINE},
 	{"Socks/Node", .get = job_get_sockets, NEW_LINE},
 	{"NtasksPerN:B:S:C", .get = get_task_spread},
+	{"CoreSpec", .get = get_any},
 	{"MinCPUsNode", .get = job_get_min_cpus, NEW_LINE},
 	{"MinMemoryNode", .get = get_node_memory},
 	{"MinMemoryCPU", .get = get_cpu_memory},
 	{"MinTmpDiskNode", .get = job_get_disk},
 	{"Features", .get = job_get_features, NEW_LINE},
+	{"DelayBoot", .get = get_no_time},
 	{"Reservation", .get = job_get_reservation},
 	{"OverSubscribe", .get = job_get_sharing, NEW_LINE},
 	{"Shared", .get = get_shared},

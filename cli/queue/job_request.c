@@ -23,14 +23,13 @@ GETTER(job_get_nice, cell_number, TERMS_OF(row)->nice)
 GETTER(job_get_dependency, cell_or_null, job_of(row)->dependency)
 GETTER(job_get_requeue, cell_number, ORIGIN_OF(row)->may_requeue)
 GETTER(job_get_is_batch, cell_number, ORIGIN_OF(row)->is_batch)
-GETTER(job_get_command, cell_or_null, BATCH_OF(row)->command)
 GETTER(job_get_directory, cell_text, ORIGIN_OF(row)->work_directory)
 GETTER(job_get_node_count, cell_number, job_of(row)->node_count)
-GETTER(job_get_max_nodes, cell_given, DEMAND_OF(row)->max_nodes)
+GETTER(job_get_max_nodes, cell_number, MAX(DEMAND_OF(row)->max_nodes, job_of(row)->node_count))
 GETTER(job_get_cpu_count, cell_number, FIGURES_OF(row)->cpu_count)
 GETTER(job_get_task_count, cell_number, FIGURES_OF(row)->task_count)
 GETTER(job_get_cpus_per_task, cell_number, DEMAND_OF(row)->cpus_per_task ?: 1)
-GETTER(job_get_tasks_per_node, cell_given, DEMAND_OF(row)->tasks_per_node)
+GETTER(job_get_tasks_per_node, cell_number, DEMAND_OF(row)->tasks_per_node)
 GETTER(job_get_tasks_per_socket, cell_given, DEMAND_OF(row)->tasks_per_socket)
 GETTER(job_get_tasks_per_core, cell_given, DEMAND_OF(row)->tasks_per_core)
 GETTER(job_get_sockets, cell_given, DEMAND_OF(row)->sockets_per_node)
@@ -43,6 +42,14 @@ GETTER(job_get_contiguous, cell_number, DEMAND_OF(row)->contiguous)
 GETTER(job_get_included, cell_or_null, DEMAND_OF(row)->include_nodes)
 GETTER(job_get_excluded, cell_or_null, DEMAND_OF(row)->exclude_nodes)
 GETTER(job_get_disk, cell_megabytes, row, DEMAND_OF(row)->temporary_disk)
+
+/* A script from --wrap or standard input has a name, but no path to show. */
+void job_get_command(const void *row, struct cell *cell)
+{
+	const char *command = BATCH_OF(row)->command;
+
+	cell_or_null(cell, command && *command == '/' ? command : NULL);
+}
 
 void job_get_shape(const void *row, struct cell *cell)
 {

@@ -58,12 +58,27 @@ static bool is_one_task(const struct job_row *row)
 		 row->job->id != tasks->array));
 }
 
-static void append_tasks(const struct job_row *row, size_t limit, struct buffer *out)
+/* As in Slurm, a short list is spelt out, since few of its readers understand a stride. */
+static char *format_tasks(const struct job_row *row)
 {
+	enum { FEW_TASKS = 5, SHORT_SPAN = 10 };
+	const Yh__JobList__Tasks *whole = row->job->tasks;
 	struct range one;
 	struct tasklist list = {job_row_tasks(row, &one),
-				is_one_task(row) ? 0 : row->job->tasks->throttle};
-	AUTO_FREE char *text = tasklist_format(&list);
+				is_one_task(row) || whole->are_named ? 0 : whole->throttle};
+	const struct range *ranges = list.tasks.ranges;
+	size_t count = list.tasks.count;
+
+	if (count > FEW_TASKS && ranges[count - 1].first - ranges[0].first > SHORT_SPAN)
+		return tasklist_format(&list);
+	AUTO_FREE char *text = rangeset_format(&list.tasks);
+
+	return list.throttle ? xasprintf("%s%%%u", text, list.throttle) : TAKE(text);
+}
+
+static void append_tasks(const struct job_row *row, size_t limit, struct buffer *out)
+{
+	AUTO_FREE char *text = format_tasks(row);
 	const char *comma = strlen(text) > limit ? memrchr(text, ',', limit) : NULL;
 
 	if (comma)

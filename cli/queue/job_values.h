@@ -28,6 +28,16 @@ static inline const Yh__JobList__Job *job_of(const void *row)
 		fill(cell, __VA_ARGS__);                     \
 	}
 #define LOCAL_GETTER(...) static GETTER(__VA_ARGS__)
+/* Defines NAME as `getter`, but with another word for what is absent. */
+#define OR_ELSE(name, getter, word)                          \
+	static void name(const void *row, struct cell *cell) \
+	{                                                    \
+		getter(row, cell);                           \
+		if (cell->kind == CELL_ABSENT) {             \
+			buffer_clear(&cell->text);           \
+			cell_absent(cell, word);             \
+		}                                            \
+	}
 
 /* job_status.c: who it is, and how it fares. */
 cell_getter job_get_id, job_get_label, job_get_array, job_get_tasks, job_get_all_tasks;

@@ -23,7 +23,20 @@ static int choose_steps(void *field, const char *list, struct error *error)
 	return result;
 }
 
-/* yhqueue has no operands, so a word that is no option can only be meant for -s. */
+/* Scripts write "-j $IDS", and that may be empty. A step stands for its job. */
+static int choose_jobs(void *field, const char *list, struct error *error)
+{
+	AUTO_FREE char *jobs = xstrdup(list);
+
+	for (char *dot = jobs; dot && (dot = strchr(dot, '.'));) {
+		const char *rest = strchrnul(dot, ',');
+
+		memmove(dot, rest, strlen(rest) + 1);
+	}
+	return jobs ? job_names_parse(field, jobs, error) : 0;
+}
+
+/* yhqueue has no operands, so a word that is no option can only be meant for -j or -s. */
 static bool is_no_option(const char *word)
 {
 	return word[0] != '-';
@@ -37,8 +50,9 @@ static int clear_flag(void *field, const char *value UNUSED, struct error *error
 
 static const struct option_spec choice_options[] = {
 	/* Clients write --job, which would otherwise be a prefix of --jobname too. */
-	{"jobs", 'j', "IDS", "only these jobs, arrays or tasks: 7,8_[1-3]",
-	 SETS(job_names_parse, struct queue_options, filter.jobs), .aliases = {"job"}},
+	{"jobs", 'j', "[IDS]", "only these jobs, arrays or tasks: 7,8_[1-3]",
+	 SETS(choose_jobs, struct queue_options, filter.jobs), .aliases = {"job"},
+	 .accepts = is_no_option},
 	{"steps", 's', "[IDS]", "show running steps, or only these: JOB[.STEP],...",
 	 .set = choose_steps, .accepts = is_no_option, .topic = "format"},
 	{"why", 0, "IDS", "say what these jobs wait for, and what would start them sooner",

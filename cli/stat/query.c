@@ -1,6 +1,8 @@
 /* From a job's id to rows. */
 #include "cli/stat/query.h"
 
+#include <string.h>
+
 void query_release(struct query *query)
 {
 	replies_release(&query->replies);
@@ -30,6 +32,16 @@ static void keep_one_step(struct query *query, size_t first)
 		chosen--;
 	query->rows[first] = query->rows[chosen];
 	query->count = first + 1;
+}
+
+static void put_script_first(struct query *query, size_t first)
+{
+	struct stat_row *rows = query->rows + first, last = query->rows[query->count - 1];
+
+	if (last.usage->step != YH__STEP_NUMBER__BATCH_STEP)
+		return;
+	memmove(rows + 1, rows, (query->count - first - 1) * sizeof(*rows));
+	*rows = last;
 }
 
 static int fetch(struct query *query, struct contact *contact, struct job_id id, Yh__Stat stat,
@@ -72,6 +84,8 @@ int query_ask(struct query *query, struct contact *contact, struct job_id id,
 			    id.has_step ? "that step" : "that job");
 	if (extent == QUERY_ONE_STEP)
 		keep_one_step(query, first);
+	else if (extent == QUERY_ALL_STEPS)
+		put_script_first(query, first);
 	return 0;
 }
 

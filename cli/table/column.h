@@ -53,6 +53,7 @@ struct column_set {
 	const char *noun; /* the key of the list of rows in JSON */
 	const struct column *columns;
 	const char *lacking; /* Slurm's names that we lack, each with a space on either side */
+	const char *all;     /* the format that %all stands for; NULL for every column */
 };
 
 /* Replaces what `cell` holds. Returns its text. */

@@ -77,7 +77,7 @@ int format_parse_letters(struct format *format, const struct column_set *set, co
 			 struct error *error)
 {
 	format->set = set;
-	if (strcmp(text, "%all") == 0) {
+	if (strcmp(text, "%all") == 0 && !(text = set->all)) {
 		add_every_column(format);
 		return 0;
 	}

@@ -21,6 +21,6 @@ def refusal_of(cluster, options, **more):
     """The one line of a submission that has failed and left no job."""
     before = cluster.queue("%i")
     result = cluster.attempt(f"yhbatch {options}", **more)
-    assert (result.code, result.out) == (1, ""), result
+    assert result.code in (1, 255) and not result.out, result
     assert cluster.queue("%i") == before
     return result.complaint

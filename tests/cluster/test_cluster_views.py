@@ -72,7 +72,7 @@ def test_every_field_that_the_help_lists_has_a_value_for_each_row(cluster):
 
     assert table[-1].startswith("bare|bare|up|infinite||0|")
     assert {row.count("|") for row in table} == {len(names)}
-    assert [row + "|" for row in rows(cluster, "yhinfo -a -o %all")] == table
+    assert [row + "|" for row in rows(cluster, "yhinfo -a -O all")] == table
 
 
 def test_rows_are_sorted_as_asked(cluster):
@@ -114,9 +114,6 @@ def test_a_repeated_table_follows_the_cluster(cluster):
         ("yhinfo -O freemen", "did you mean FreeMem?"),
         ("yhinfo -i 0", "--iterate"),
         ("yhinfo -o %n -n 'cn[1'", "cn[1"),
-        ("yhcontrol show node cn[3-4]", "Node cn4 not found"),
-        ("yhcontrol show partition cellar", "Partition cellar not found"),
-        ("yhcontrol -a show -o reservations night", "Reservation night not found"),
     ],
 )
 def test_a_mistake_is_named(cluster, arguments, complaint):

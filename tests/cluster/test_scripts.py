@@ -199,7 +199,7 @@ def test_yhstat_shows_the_script_unless_a_step_runs(cluster):
     assert shown(f"-j {script.job}.batch") == [f"{script.job}.batch|1"]
     cluster.run(f"yhcancel {script.job}")
     cluster.await_idle()
-    assert shown(f"-a -j {script.job}") == [f"{script.job}.0|1", f"{script.job}.batch|1"]
+    assert shown(f"-a -j {script.job}") == [f"{script.job}.batch|1", f"{script.job}.0|1"]
 
 
 def test_a_script_has_its_gpus_and_comes_between_the_sites_programs(program, new_cluster):

@@ -75,7 +75,7 @@ def test_a_step_that_has_ended_is_not_shown(cluster, jobs):
     cluster.run(f"yhcancel {jobs[0]}.0")
 
     assert cluster.queue("%j", "-s") == ["post", "other"]
-    assert "not found" in cluster.attempt(f"yhcontrol show step {jobs[0]}.0").complaint
+    assert "not found" in cluster.attempt(f"yhcontrol show step {jobs[0]}.0").out
 
 
 def test_more_steps_than_a_page_holds_come_in_order(cluster):

@@ -78,7 +78,7 @@ static void expect(char **options, bool merge, const char *text, const char *exp
 TEST(rows_go_by_partition_and_state)
 {
 	expect(WITH("-a"), true, "%P %t %N",
-	       "work* down* cn7\nwork* comp cn6\nwork* alloc+ cn5\nwork* mix cn3\nwork* alloc cn2\n"
+	       "work* down* cn7\nwork* alloc+ cn5\nwork* comp cn6\nwork* mix cn3\nwork* alloc cn2\n"
 	       "work* idle cn[0-1,4]\ndebug alloc cn2\ndebug idle cn1\nsecret unk cn8\n");
 }
 

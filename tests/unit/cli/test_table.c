@@ -33,7 +33,7 @@ static const struct column columns[] = {
 	{"TimeLimit", 'l', "LIMIT", .get = get_limit, .key = "limit"},
 	{0},
 };
-static const struct column_set set = {"jobs", columns, " Account QOS "};
+static const struct column_set set = {"jobs", columns, .lacking = " Account QOS "};
 static const struct job jobs[] = {{7, "hpl", 90}, {1234, "simulate", DURATION_UNLIMITED}};
 
 typedef int parser(struct format *format, const struct column_set *set, const char *text,
