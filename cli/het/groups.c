@@ -56,7 +56,7 @@ static bool is_alone_in_group(const struct parts *parts, const struct part *part
 static bool is_size(const char *name)
 {
 	return !strcmp(name, "SLURM_NNODES") || !strcmp(name, "SLURM_NTASKS") ||
-	       !strcmp(name, "SLURM_NPROCS");
+	       !strcmp(name, "SLURM_NPROCS") || !strcmp(name, "SLURM_JOB_NUM_NODES");
 }
 
 static const char *value_in_group(const char *name, uint32_t group)

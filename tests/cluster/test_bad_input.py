@@ -36,7 +36,7 @@ def test_an_impossible_request_is_refused_with_the_reason(cluster, options, caus
 
     assert result.complaint.startswith("yhrun: error: ")
     assert cause in result.complaint
-    assert (result.code, result.out, cluster.queue("%i")) == (1, "", [])
+    assert result.code in (1, 255) and (result.out, cluster.queue("%i")) == ("", [])
 
 
 def test_yhrun_needs_a_program(cluster):

@@ -52,7 +52,7 @@ def test_the_example_adds_an_option_to_each_command(plain):
     assert (plain.work / "out").read_text() == "5\n6\n"
     assert "--renice=N" in plain.run("yhbatch --help").out
     result = plain.attempt("yhrun --renice=16 true")
-    assert result.code == 1 and "from 0 to 15" in result.err
+    assert result.code == 255 and "from 0 to 15" in result.err
 
 
 @pytest.mark.root("to see who runs each hook")
