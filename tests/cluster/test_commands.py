@@ -107,7 +107,7 @@ def test_yhcancel_chooses_by_filter(cluster):
 
 @pytest.mark.parametrize(
     "operand, cause",
-    [("", "No job identification"), ("-s USR1 999999", "Invalid job id"), ("x1", "Invalid job id: x1")],
+    [("", "No job identification"), ("-s 10 9999", "Invalid job id"), ("x1", "Invalid job id: x1")],
 )
 def test_yhcancel_needs_a_real_job(cluster, operand, cause):
     assert cause in cluster.attempt(f"yhcancel {operand}").complaint
