@@ -1,3 +1,3 @@
-yh_library(conf SOURCES *.c syntax/*.c USES base)
+yh_library(conf SOURCES *.c */*.c USES base)
 set_source_files_properties(plugstack.c PROPERTIES
   COMPILE_DEFINITIONS YH_PLUGIN_DIRECTORY="${CMAKE_INSTALL_PREFIX}/lib/yhrm/plugins")

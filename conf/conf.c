@@ -8,7 +8,7 @@
 
 int conf_find_node(const struct conf *conf, const char *name)
 {
-	return hostlist_find(conf->private->node_names, name);
+	return hostlist_find(conf->inner->node_names, name);
 }
 
 int conf_find_partition(const struct conf *conf, const char *name)
@@ -31,7 +31,7 @@ int conf_parse_nodes(const struct conf *conf, const char *expression, struct bit
 	if (result < 0)
 		return result;
 	AUTO(bitmap) found = bitmap_create(conf->node_count);
-	uint32_t unknown = hostlist_mark(conf->private->node_names, names, found);
+	uint32_t unknown = hostlist_mark(conf->inner->node_names, names, found);
 	char name[HOST_NAME_SIZE];
 
 	if (unknown < hostlist_count(names))
@@ -43,7 +43,7 @@ int conf_parse_nodes(const struct conf *conf, const char *expression, struct bit
 
 char *conf_format_nodes(const struct conf *conf, const struct bitmap *nodes)
 {
-	AUTO(hostlist) names = hostlist_select(conf->private->node_names, nodes);
+	AUTO(hostlist) names = hostlist_select(conf->inner->node_names, nodes);
 
 	return hostlist_format(names);
 }

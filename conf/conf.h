@@ -11,8 +11,8 @@
 #include "base/set/rangeset.h"
 #include "conf/accounting.h"
 #include "conf/cgroup.h"
+#include "conf/cluster/generics.h"
 #include "conf/extensions.h"
-#include "conf/generics.h"
 #include "conf/scheduling.h"
 #include "conf/syntax/listener.h"
 
@@ -230,7 +230,7 @@ struct conf {
 	uint32_t switch_count, switch_levels;
 	bool trees_follow_switches;
 
-	struct conf_private *private;
+	struct conf_private *inner;
 };
 
 static inline bool conf_saves_power(const struct conf *conf)

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "conf/accounting_keys.h"
-#include "conf/global.h"
+#include "conf/keys/accounting_keys.h"
+#include "conf/keys/global.h"
 #include "conf/syntax/reader.h"
 
 #define RECORD struct conf_dbd

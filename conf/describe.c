@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#include "conf/global.h"
+#include "conf/keys/global.h"
 #include "conf/syntax/values.h"
 
 /* Returns a text for the caller to free, or NULL. */
@@ -77,14 +77,14 @@ static const struct {
 
 static char *format_key(const struct conf *conf, const struct key *key)
 {
-	const char *given = conf->private->given[key - global_keys.keys];
+	const char *given = conf->inner->given[key - global_keys.keys];
 
 	if (!key->parse && !given && key->honoured)
 		return xstrndup(key->honoured, strcspn(key->honoured, "|"));
 	for (size_t i = 0; i < ARRAY_SIZE(formatters); i++)
 		if (key->parse == formatters[i].parse)
 			return formatters[i].format(conf, key,
-						    (const char *)conf->private + key->offset);
+						    (const char *)conf->inner + key->offset);
 	return xstrdup(given ?: key->initial);
 }
 

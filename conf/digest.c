@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "conf/global.h"
-#include "conf/life.h"
+#include "conf/keys/global.h"
+#include "conf/keys/life.h"
 #include "conf/syntax/values.h"
 
 #define FNV_BASIS 0xcbf29ce484222325
@@ -16,7 +16,7 @@ void conf_list_settings(const struct conf *conf, struct strings *settings)
 {
 	for (size_t i = 0; i < global_keys.count; i++) {
 		const struct key *key = &global_keys.keys[i];
-		const void *field = (const char *)conf->private + key->offset;
+		const void *field = (const char *)conf->inner + key->offset;
 
 		if (field == &conf->extensions.plugin_file) /* a node's copy has another name */
 			continue;

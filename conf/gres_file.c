@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/text/number.h"
-#include "conf/generics.h"
+#include "conf/cluster/generics.h"
 #include "conf/syntax/reader.h"
 #include "conf/syntax/values.h"
 
@@ -142,7 +142,7 @@ static bool is_part_of_a_gpu(const char *name)
 
 static void take_line(void *owner, struct line *line)
 {
-	struct conf_private *private = owner;
+	struct conf_private *inner = owner;
 	enum key_use uses[ARRAY_SIZE(keys)] = {0};
 	bool detects = strcasestr(line->text, "AutoDetect") != NULL;
 	struct written written = {0};
@@ -162,27 +162,26 @@ static void take_line(void *owner, struct line *line)
 		report_at(line->report, CONF_ERROR, line->place, "%s", error.text);
 		release_line(&item);
 	} else {
-		if (!generic_is_declared(private->conf.generic_names, item.name))
+		if (!generic_is_declared(inner->conf.generic_names, item.name))
 			report_at(line->report, CONF_WARNING, line->place,
 				  "%s is not among GresTypes, so the line has no effect",
 				  item.name);
-		RESERVE(private->gres_lines, private->gres_line_capacity,
-			private->gres_line_count + 1);
-		private->gres_lines[private->gres_line_count++] = item;
+		RESERVE(inner->gres_lines, inner->gres_line_capacity, inner->gres_line_count + 1);
+		inner->gres_lines[inner->gres_line_count++] = item;
 	}
 }
 
-void gres_file_load(struct conf_private *private, struct report *report)
+void gres_file_load(struct conf_private *inner, struct report *report)
 {
-	const char *beside = private->conf.path;
+	const char *beside = inner->conf.path;
 	AUTO_FREE char *path =
 		xasprintf("%.*s/gres.conf", (int)(strrchr(beside, '/') - beside), beside);
 	struct reader reader = {
 		.take = take_line,
-		.owner = private,
+		.owner = inner,
 		.report = report,
-		.pool = &private->strings,
-		.cluster_name = &private->conf.cluster_name,
+		.pool = &inner->strings,
+		.cluster_name = &inner->conf.cluster_name,
 	};
 	struct stat status;
 
@@ -190,11 +189,11 @@ void gres_file_load(struct conf_private *private, struct report *report)
 		reader_read(&reader, path);
 }
 
-void gres_file_release(struct conf_private *private)
+void gres_file_release(struct conf_private *inner)
 {
-	for (size_t i = 0; i < private->gres_line_count; i++)
-		release_line(&private->gres_lines[i]);
-	free(private->gres_lines);
+	for (size_t i = 0; i < inner->gres_line_count; i++)
+		release_line(&inner->gres_lines[i]);
+	free(inner->gres_lines);
 }
 
 bool gres_line_is_for(const struct gres_line *line, const struct conf_node *node)

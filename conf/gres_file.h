@@ -18,7 +18,7 @@ struct gres_line {
 };
 
 /* Reads the file beside slurm.conf, if it is there, into private->gres_lines. */
-void gres_file_load(struct conf_private *private, struct report *report);
-void gres_file_release(struct conf_private *private);
+void gres_file_load(struct conf_private *inner, struct report *report);
+void gres_file_release(struct conf_private *inner);
 
 bool gres_line_is_for(const struct gres_line *line, const struct conf_node *node);

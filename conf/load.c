@@ -5,16 +5,16 @@
 #include "conf/conf.h"
 
 #include "base/file.h"
-#include "conf/accounting_keys.h"
-#include "conf/global.h"
+#include "conf/cluster/nodes.h"
+#include "conf/cluster/partitions.h"
+#include "conf/cluster/topology.h"
 #include "conf/gres_file.h"
-#include "conf/nodes.h"
-#include "conf/partitions.h"
+#include "conf/keys/accounting_keys.h"
+#include "conf/keys/global.h"
+#include "conf/keys/power.h"
+#include "conf/keys/scheduling_keys.h"
 #include "conf/plugstack.h"
-#include "conf/power.h"
-#include "conf/scheduling_keys.h"
 #include "conf/syntax/reader.h"
-#include "conf/topology.h"
 #include "conf/transcript.h"
 #include <string.h>
 #include <unistd.h>
@@ -26,7 +26,7 @@ struct loader {
 	enum conf_scope scope;
 	const char *more; /* or NULL */
 	bool has_file;
-	struct conf_private *private;
+	struct conf_private *inner;
 	struct report report;
 	enum key_use *global_uses;
 	struct node_lines *nodes;
@@ -39,17 +39,17 @@ static void take_node(struct loader *loader, struct line *line)
 
 static void take_partition(struct loader *loader, struct line *line)
 {
-	partition_lines_take(loader->private->partition_lines, line);
+	partition_lines_take(loader->inner->partition_lines, line);
 }
 
 static void take_node_set(struct loader *loader, struct line *line)
 {
-	node_sets_take_set(loader->private->node_sets, line);
+	node_sets_take_set(loader->inner->node_sets, line);
 }
 
 static void take_down_nodes(struct loader *loader, struct line *line)
 {
-	node_sets_take_down(loader->private->node_sets, line);
+	node_sets_take_down(loader->inner->node_sets, line);
 }
 
 static void take_frontend(struct loader *loader, struct line *line)
@@ -79,8 +79,8 @@ static void take_line(void *owner, struct line *line)
 			line_kinds[i].take(loader, line);
 		return;
 	}
-	line->given = loader->private->given;
-	keys_apply(&global_keys, line, loader->private, loader->global_uses);
+	line->given = loader->inner->given;
+	keys_apply(&global_keys, line, loader->inner, loader->global_uses);
 }
 
 /* Absolute, since daemons change directory; but links are kept, as Include is relative to it. */
@@ -97,15 +97,15 @@ char *conf_choose_path(const char *path)
 
 static struct conf_private *create_conf(const char *path)
 {
-	struct conf_private *private = NEW(struct conf_private);
+	struct conf_private *inner = NEW(struct conf_private);
 
-	private->conf.private = private;
-	private->conf.path = pool_adopt(&private->strings, conf_choose_path(path));
-	private->node_names = hostlist_create();
-	private->node_sets = node_sets_create();
-	private->partition_lines = partition_lines_create(&private->strings);
-	keys_initialize(&global_keys, private, &private->strings);
-	return private;
+	inner->conf.inner = inner;
+	inner->conf.path = pool_adopt(&inner->strings, conf_choose_path(path));
+	inner->node_names = hostlist_create();
+	inner->node_sets = node_sets_create();
+	inner->partition_lines = partition_lines_create(&inner->strings);
+	keys_initialize(&global_keys, inner, &inner->strings);
+	return inner;
 }
 
 void conf_destroy(struct conf *conf)
@@ -113,31 +113,31 @@ void conf_destroy(struct conf *conf)
 	if (!conf)
 		return;
 	partitions_release(conf);
-	partition_lines_destroy(conf->private->partition_lines);
-	node_sets_destroy(conf->private->node_sets);
+	partition_lines_destroy(conf->inner->partition_lines);
+	node_sets_destroy(conf->inner->node_sets);
 	for (uint32_t i = 0; i < conf->switch_count; i++) {
 		rangeset_release(&conf->switches[i].nodes);
 		rangeset_release(&conf->switches[i].children);
 	}
 	free(conf->switches);
 	free(conf->nodes);
-	hostlist_destroy(conf->private->node_names);
-	gres_file_release(conf->private);
+	hostlist_destroy(conf->inner->node_names);
+	gres_file_release(conf->inner);
 	plugstack_release(conf);
-	free(conf->private->given);
-	pool_release(&conf->private->strings);
-	free(conf->private);
+	free(conf->inner->given);
+	pool_release(&conf->inner->strings);
+	free(conf->inner);
 }
 
 static int load(struct loader *loader)
 {
-	struct conf *conf = &loader->private->conf;
+	struct conf *conf = &loader->inner->conf;
 	struct report *report = &loader->report;
 	struct reader reader = {
 		.take = take_line,
 		.owner = loader,
 		.report = report,
-		.pool = &loader->private->strings,
+		.pool = &loader->inner->strings,
 		.cluster_name = &conf->cluster_name,
 	};
 	int result = loader->has_file ? reader_read(&reader, conf->path) : 0;
@@ -148,20 +148,20 @@ static int load(struct loader *loader)
 	if (result < 0)
 		return result;
 	conf->owner = reader.file_owner;
-	global_finish(loader->private, report);
+	global_finish(loader->inner, report);
 	if (loader->scope != CONF_COMMAND) {
-		node_lines_finish(loader->nodes, loader->private, report);
-		node_sets_finish(loader->private->node_sets, conf, report);
-		partition_lines_finish(loader->private->partition_lines, conf, report);
-		conf_cgroup_load(&conf->cgroup, conf->path, &loader->private->strings, report);
-		gres_file_load(loader->private, report);
+		node_lines_finish(loader->nodes, loader->inner, report);
+		node_sets_finish(loader->inner->node_sets, conf, report);
+		partition_lines_finish(loader->inner->partition_lines, conf, report);
+		conf_cgroup_load(&conf->cgroup, conf->path, &loader->inner->strings, report);
+		gres_file_load(loader->inner, report);
 		accounting_check_retention(&conf->accounting.retention, conf->path, report);
 		scheduling_check(conf, report);
 		power_finish(conf, report);
 		plugstack_load(conf, report);
 	}
 	if (loader->scope == CONF_WITH_TOPOLOGY)
-		topology_load(loader->private, report);
+		topology_load(loader->inner, report);
 	if (loader->scope == CONF_WITH_TOPOLOGY && !report->counts[CONF_ERROR])
 		transcripts_take(conf, report);
 	return report->counts[CONF_ERROR] ? -EINVAL : 0;
@@ -171,14 +171,14 @@ static int load(struct loader *loader)
 static int run(struct loader loader, const char *path, const struct conf_listener *listener,
 	       struct conf **conf, struct error *error)
 {
-	struct conf_private *private = loader.private = create_conf(path);
-	AUTO(conf) loaded = &private->conf;
+	struct conf_private *inner = loader.inner = create_conf(path);
+	AUTO(conf) loaded = &inner->conf;
 	enum conf_scope scope = loader.scope;
 
 	loader.report = (struct report){listener, error, .brief = scope == CONF_COMMAND};
 	loader.global_uses = xcalloc(global_keys.count, sizeof(enum key_use));
-	loader.nodes = node_lines_create(&private->strings);
-	private->given = scope == CONF_COMMAND ? NULL : xcalloc(global_keys.count, sizeof(char *));
+	loader.nodes = node_lines_create(&inner->strings);
+	inner->given = scope == CONF_COMMAND ? NULL : xcalloc(global_keys.count, sizeof(char *));
 	int result = load(&loader);
 
 	node_lines_destroy(loader.nodes);

@@ -70,7 +70,7 @@ static void take_line(void *owner, struct line *line)
 void plugstack_load(struct conf *conf, struct report *report)
 {
 	AUTO_FREE char *path = conf_path_beside(conf, conf->extensions.plugin_file);
-	struct reader reader = {take_line, conf, report, &conf->private->strings,
+	struct reader reader = {take_line, conf, report, &conf->inner->strings,
 				.cluster_name = &conf->cluster_name};
 
 	if (access(path, F_OK) == 0 || errno != ENOENT)

@@ -27,7 +27,7 @@ void transcripts_take(struct conf *conf, struct report *report)
 							 "plugstack.conf"};
 	struct report quiet = {.first_error = report->first_error, .brief = true};
 	struct conf_transcript *next = conf->transcripts;
-	struct pool *pool = &conf->private->strings;
+	struct pool *pool = &conf->inner->strings;
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *name =

@@ -24,7 +24,7 @@ static spank_err_t get_of_task(spank_t spank, spank_item_t item, va_list *argume
 static spank_err_t translate(const struct plugins *plugins, spank_item_t item, va_list *arguments)
 {
 	const struct plugin_job *job = &plugins->job;
-	const pid_t *pids = plugins->private->pids;
+	const pid_t *pids = plugins->inner->pids;
 	bool by_pid = item == S_JOB_PID_TO_GLOBAL_ID || item == S_JOB_PID_TO_LOCAL_ID;
 	bool to_rank = item == S_JOB_PID_TO_GLOBAL_ID || item == S_JOB_LOCAL_TO_GLOBAL_ID;
 	uint32_t key = va_arg(*arguments, uint32_t);

@@ -30,7 +30,7 @@ struct plugins *plugins_create(spank_context_t context)
 	struct plugins *plugins = plugins_at_work = NEW(struct plugins);
 
 	plugins->context = context;
-	plugins->private = NEW(struct plugins_private);
+	plugins->inner = NEW(struct plugins_private);
 	plugins->job.uid = getuid();
 	plugins->job.gid = getgid();
 	return plugins;
@@ -41,23 +41,23 @@ void plugins_destroy(struct plugins *plugins)
 {
 	if (!plugins)
 		return;
-	struct plugins_private *private = plugins->private;
+	struct plugins_private *inner = plugins->inner;
 
 	plugins_run(plugins, PLUGIN_EXIT, NULL, NULL);
 	plugins_at_work = NULL;
-	for (size_t i = 0; i < private->count; i++) {
-		free(private->each[i].path);
-		strings_release(&private->each[i].arguments);
+	for (size_t i = 0; i < inner->count; i++) {
+		free(inner->each[i].path);
+		strings_release(&inner->each[i].arguments);
 	}
 	plugins_release_options(plugins);
 	strings_release(&plugins->environment);
 	strings_release(&plugins->arguments);
 	strings_release(&plugins->untold);
 	strings_release(&plugins->control);
-	strings_release(&private->fallbacks);
-	free(private->pids);
-	free(private->each);
-	free(private);
+	strings_release(&inner->fallbacks);
+	free(inner->pids);
+	free(inner->each);
+	free(inner);
 	free(plugins);
 }
 
@@ -80,7 +80,7 @@ static int open_library(const char *path, void **library, struct error *error)
 int plugins_add(struct plugins *plugins, const char *path, bool is_required, char *const *arguments,
 		size_t count, struct error *error)
 {
-	struct plugins_private *private = plugins->private;
+	struct plugins_private *inner = plugins->inner;
 	void *library;
 	int result = open_library(path, &library, error);
 
@@ -89,8 +89,8 @@ int plugins_add(struct plugins *plugins, const char *path, bool is_required, cha
 								error->text);
 	if (result < 0)
 		return is_required ? result : 0;
-	RESERVE(private->each, private->capacity, private->count + 1);
-	struct plugin *plugin = &private->each[private->count++];
+	RESERVE(inner->each, inner->capacity, inner->count + 1);
+	struct plugin *plugin = &inner->each[inner->count++];
 	const struct spank_option *table = dlsym(library, "spank_options");
 
 	*plugin = (struct plugin){xstrdup(path), dlsym(library, "plugin_name"),
@@ -106,24 +106,24 @@ int plugins_add(struct plugins *plugins, const char *path, bool is_required, cha
 
 static void note_pid(struct plugins *plugins, const struct plugin_task *task)
 {
-	struct plugins_private *private = plugins->private;
+	struct plugins_private *inner = plugins->inner;
 
-	private->pids = private->pids ?: xcalloc(plugins->job.task_count, sizeof(pid_t));
-	private->pids[task->index] = task->pid;
+	inner->pids = inner->pids ?: xcalloc(plugins->job.task_count, sizeof(pid_t));
+	inner->pids[task->index] = task->pid;
 }
 
 int plugins_run(struct plugins *plugins, enum plugin_hook hook, const struct plugin_task *task,
 		struct error *error)
 {
-	struct plugins_private *private = plugins->private;
+	struct plugins_private *inner = plugins->inner;
 
-	if (hook == PLUGIN_EXIT && !private->owes_exit)
+	if (hook == PLUGIN_EXIT && !inner->owes_exit)
 		return 0;
 	if (hook == PLUGIN_INIT || hook == PLUGIN_EXIT)
-	private->owes_exit = hook == PLUGIN_INIT;
+		inner->owes_exit = hook == PLUGIN_INIT;
 	if (task)
 		note_pid(plugins, task);
-	for (const struct plugin *plugin = private->each; plugin < private->each + private->count;
+	for (const struct plugin *plugin = inner->each; plugin < inner->each + inner->count;
 	     plugin++) {
 		struct spank_handle handle = {plugins, plugin, hook, task};
 		char **arguments = plugin->arguments.items ?: (char *[]){NULL};

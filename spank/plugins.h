@@ -57,7 +57,7 @@ struct plugins {
 	size_t option_count, option_capacity;
 	struct strings environment, arguments; /* the tasks', on a node */
 	struct strings control;		       /* for prologs and epilogs, in a command */
-	struct plugins_private *private;
+	struct plugins_private *inner;
 };
 
 struct plugins *plugins_create(spank_context_t context);

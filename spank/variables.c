@@ -26,11 +26,11 @@ static void add_missing(struct strings *variables, char *const *others, size_t c
 
 void plugins_take_environment(struct plugins *plugins, char *const *variables, size_t count)
 {
-	const struct strings *fallbacks = &plugins->private->fallbacks;
+	const struct strings *fallbacks = &plugins->inner->fallbacks;
 
 	add_missing(&plugins->environment, variables, count);
 	add_missing(&plugins->environment, fallbacks->items, fallbacks->count);
-	plugins->private->has_environment = true;
+	plugins->inner->has_environment = true;
 }
 
 static spank_err_t get(const struct strings *variables, const char *name, char *value, int size)
@@ -68,8 +68,8 @@ static spank_err_t check(spank_t spank, const char *name, bool is_for_tasks)
 static spank_err_t check_known(spank_t spank, const char *name)
 {
 	return check(spank, name, true)
-		       ?: spank->plugins->private->has_environment ? ESPANK_SUCCESS
-								   : ESPANK_NOT_AVAIL;
+		       ?: spank->plugins->inner->has_environment ? ESPANK_SUCCESS
+								 : ESPANK_NOT_AVAIL;
 }
 
 spank_err_t spank_getenv(spank_t spank, const char *name, char *value, int size)
@@ -83,10 +83,10 @@ spank_err_t spank_setenv(spank_t spank, const char *name, const char *value, int
 
 	if (code)
 		return code;
-	struct plugins_private *private = spank->plugins->private;
+	struct plugins_private *inner = spank->plugins->inner;
 
-	return set(overwrite || private->has_environment ? &spank->plugins->environment
-							 : &private->fallbacks,
+	return set(overwrite || inner->has_environment ? &spank->plugins->environment
+						       : &inner->fallbacks,
 		   name, value, overwrite);
 }
 

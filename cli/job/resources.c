@@ -6,7 +6,7 @@
 #include "base/text/number.h"
 #include "cli/options/values.h"
 #include "cli/options/variables.h"
-#include "conf/generics.h"
+#include "conf/cluster/generics.h"
 #include "wire/message.h"
 
 void resources_release(Yh__Demand *demand)

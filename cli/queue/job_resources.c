@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cli/queue/job_values.h"
-#include "conf/generics.h"
+#include "conf/cluster/generics.h"
 
 void cell_megabytes(struct cell *cell, const struct job_row *row, uint64_t amount)
 {

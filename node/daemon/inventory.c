@@ -173,12 +173,12 @@ static int check_complete(const struct draft *draft, const char *name, struct er
 static int add_devices(struct draft *draft, const struct conf *conf, const struct conf_node *own,
 		       struct error *error)
 {
-	const struct conf_private *private = conf->private;
+	const struct conf_private *inner = conf->inner;
 	int result = 0;
 
-	for (size_t i = 0; i < private->gres_line_count && result == 0; i++)
-		if (gres_line_is_for(&private->gres_lines[i], own))
-			result = add_line(draft, &private->gres_lines[i], error);
+	for (size_t i = 0; i < inner->gres_line_count && result == 0; i++)
+		if (gres_line_is_for(&inner->gres_lines[i], own))
+			result = add_line(draft, &inner->gres_lines[i], error);
 	GENERICS_FOR_EACH(item, draft->generics)
 		result = result ?: check_complete(draft, item->name, error);
 	draft->inventory.gpu_variables =

@@ -15,7 +15,7 @@
 #include "node/daemon/life/jobs.h"
 #include "node/daemon/life/stuck.h"
 #include "node/daemon/life/vitals.h"
-#include "node/daemon/subtotal.h"
+#include "node/daemon/usage/subtotal.h"
 #include "wire/proto/order.pb-c.h"
 
 struct order {

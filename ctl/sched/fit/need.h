@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "conf/generics.h"
+#include "conf/cluster/generics.h"
 #include "wire/proto/control.pb-c.h"
 
 struct need {

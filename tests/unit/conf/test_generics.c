@@ -1,5 +1,5 @@
 /* Lists of generic resources. */
-#include "conf/generics.h"
+#include "conf/cluster/generics.h"
 #include "tests/unit/unit.h"
 
 static void assert_reads_as(const char *text, const char *expected)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "conf/global.h"
+#include "conf/keys/global.h"
 #include "tests/unit/conf/site.h"
 
 static void keys_not_given_have_defaults(void **state)

@@ -11,9 +11,9 @@ static void files_cores_and_nodes_are_read(void **state)
 		   "  Flags=amd_gpu_env,opencl_env\r\n"
 		   "Name=bandwidth Count=4G Flags=CountOnly");
 	const struct conf *conf = site_accepts(*state, "GresTypes=gpu,Bandwidth\n" REST, "");
-	const struct gres_line *lines = conf->private->gres_lines;
+	const struct gres_line *lines = conf->inner->gres_lines;
 
-	assert_int_equal(conf->private->gres_line_count, 3);
+	assert_int_equal(conf->inner->gres_line_count, 3);
 	assert_string_equal(lines[0].name, "gpu");
 	assert_int_equal(lines[0].files.count, 3);
 	assert_string_equal(lines[0].files.items[2], "/dev/nvidia3");

@@ -194,7 +194,7 @@ TEST(no_respond_lasts_until_the_next_round_of_pings)
 	assert_false(cluster->core->nodes[0].silent);
 }
 
-TEST(a_node_that_is_powered_down_is_not_missed_and_returns_when_it_is_powered_up)
+TEST(a_powered_down_node_is_not_missed_and_returns_when_powered_up)
 {
 	AUTO(cluster) cluster = cluster_create(FOUR_NODES);
 
@@ -291,8 +291,7 @@ int main(void)
 		cmocka_unit_test(a_state_is_valid_only_after_those_that_the_manual_lists),
 		cmocka_unit_test(a_node_that_is_resumed_from_down_gets_jobs_once_it_answers),
 		cmocka_unit_test(no_respond_lasts_until_the_next_round_of_pings),
-		cmocka_unit_test(
-			a_node_that_is_powered_down_is_not_missed_and_returns_when_it_is_powered_up),
+		cmocka_unit_test(a_powered_down_node_is_not_missed_and_returns_when_powered_up),
 		cmocka_unit_test(features_and_weights_last_until_the_file_gives_others),
 		cmocka_unit_test(jobs_steps_and_marks_stay_on_their_nodes_as_others_come_and_go),
 		cmocka_unit_test(an_answer_that_was_on_its_way_counts_for_the_node_that_gave_it),

@@ -110,7 +110,7 @@ TEST(a_job_that_waits_for_a_missing_node_says_so_and_blocks_nobody)
 	assert_int_equal(wide->kind, NOTICE_GRANTED);
 }
 
-TEST(a_refused_node_that_also_fails_a_ping_is_down_at_once_and_keeps_that_reason)
+TEST(a_refused_node_that_fails_a_ping_is_down_at_once_and_keeps_its_reason)
 {
 	AUTO(cluster) cluster = cluster_create(FOUR_NODES);
 	const struct node *node = &cluster->core->nodes[2];
@@ -173,7 +173,7 @@ int main(void)
 		cmocka_unit_test(a_lost_release_is_repeated_when_the_node_registers),
 		cmocka_unit_test(a_job_that_waits_for_a_missing_node_says_so_and_blocks_nobody),
 		cmocka_unit_test(
-			a_refused_node_that_also_fails_a_ping_is_down_at_once_and_keeps_that_reason),
+			a_refused_node_that_fails_a_ping_is_down_at_once_and_keeps_its_reason),
 		cmocka_unit_test(a_false_claim_to_be_a_node_costs_a_ping_a_second_and_nothing_else),
 		cmocka_unit_test(a_node_that_the_configuration_sets_down_stays_down),
 		cmocka_unit_test(a_node_may_keep_only_the_steps_that_are_running),

@@ -149,7 +149,7 @@ TEST(a_slow_node_is_bypassed_and_still_takes_part)
 	model_destroy(model);
 }
 
-TEST(a_node_that_falls_silent_is_lost_within_the_patience_and_its_children_go_on)
+TEST(a_silent_node_is_lost_within_the_patience_and_its_children_go_on)
 {
 	struct model *model = model_create(20);
 
@@ -236,8 +236,7 @@ int main(void)
 		cmocka_unit_test(the_bulk_lane_waits_for_its_slowest_reader),
 		cmocka_unit_test(nodes_below_dead_ones_are_launched_and_only_the_dead_are_named),
 		cmocka_unit_test(a_slow_node_is_bypassed_and_still_takes_part),
-		cmocka_unit_test(
-			a_node_that_falls_silent_is_lost_within_the_patience_and_its_children_go_on),
+		cmocka_unit_test(a_silent_node_is_lost_within_the_patience_and_its_children_go_on),
 		cmocka_unit_test(orphans_whom_nobody_adopts_end_within_a_bound),
 		cmocka_unit_test(under_random_faults_the_living_miss_and_repeat_nothing),
 	};

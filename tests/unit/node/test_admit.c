@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "node/daemon/admit.h"
+#include "node/daemon/steps/admit.h"
 #include "tests/unit/unit.h"
 #include "wire/message.h"
 

@@ -163,7 +163,7 @@ TEST(a_node_with_fewer_cores_than_its_host_keeps_to_the_real_sockets)
 	assert_cpus("", 1, "0,2,4,6");
 }
 
-TEST(nodes_that_share_a_host_get_different_cpus_and_are_not_confined_once_they_overfill_it)
+TEST(nodes_on_one_host_get_different_cpus_and_are_unconfined_if_they_overfill_it)
 {
 	the.inventory = (Yh__Inventory){.cpus = 2,
 					.sockets = 2,
@@ -308,7 +308,7 @@ int main(void)
 		CASE(tasks_that_ask_for_no_binding_get_their_whole_job),
 		CASE(a_node_that_counts_no_threads_gives_whole_cores),
 		CASE(a_node_with_fewer_cores_than_its_host_keeps_to_the_real_sockets),
-		CASE(nodes_that_share_a_host_get_different_cpus_and_are_not_confined_once_they_overfill_it),
+		CASE(nodes_on_one_host_get_different_cpus_and_are_unconfined_if_they_overfill_it),
 		CASE(tasks_take_turns_among_sockets_and_then_cores),
 		CASE(a_block_fills_a_socket_first_but_shares_no_core_needlessly),
 		CASE(a_tasks_cpus_stay_together_unless_it_is_fully_cyclic),

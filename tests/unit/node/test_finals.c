@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "node/daemon/finals.h"
+#include "node/daemon/usage/finals.h"
 #include "tests/unit/unit.h"
 
 enum { ISSUER = 7, JOB = 12 };
