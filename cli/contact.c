@@ -92,16 +92,6 @@ int contact_consult(const Yh__Request *request, Yh__Reply__BodyCase expected, Yh
 	return result;
 }
 
-int contact_ping(struct contact *contact, struct error *error)
-{
-	Yh__Ping ping = YH__PING__INIT;
-	Yh__Request request = YH__REQUEST__INIT;
-
-	request.body_case = YH__REQUEST__BODY_PING;
-	request.ping = &ping;
-	return rpc_client_call(contact->client, &request, NULL, NULL, error);
-}
-
 int contact_tell_one(const struct contact *contact, const char *host, const Yh__Request *request,
 		     struct error *error)
 {

@@ -34,7 +34,6 @@ void replies_release(struct replies *replies);
 /* Asks and waits. Every reply that is kept has a body of the `expected` kind. */
 int contact_fetch(struct contact *contact, const Yh__Request *request, Yh__Reply__BodyCase expected,
 		  struct replies *replies, struct error *error);
-int contact_ping(struct contact *contact, struct error *error);
 /* For a request that is meant for the controller at `host`, whether or not it is in charge. */
 int contact_tell_one(const struct contact *contact, const char *host, const Yh__Request *request,
 		     struct error *error);

@@ -29,7 +29,8 @@ int names_parse_signal(const char *text, int *number, struct error *error)
 	return FAIL(error, EINVAL, "'%s' is not a signal's name or number", text);
 }
 
-uint32_t names_all_limits(void)
+/* The limits that can travel with a step, as a bit for each RLIMIT_ number. */
+static uint32_t all_limits(void)
 {
 	return (1U << ARRAY_SIZE(limit_names)) - 1;
 }
@@ -48,7 +49,7 @@ static int add_limit(const char *name, uint32_t *limits, struct error *error)
 		}
 	}
 	if (strcasecmp(name, "ALL") == 0)
-		*limits = names_all_limits();
+		*limits = all_limits();
 	else if (strcasecmp(name, "NONE") != 0)
 		return FAIL(error, EINVAL,
 			    "'%s' is not ALL, NONE, AS, CORE, CPU, DATA, FSIZE, MEMLOCK, NOFILE, "

@@ -6,8 +6,6 @@
 /* A number, or a name in any case, with or without "SIG". */
 int names_parse_signal(const char *text, int *number, struct error *error);
 
-/* The limits that can travel with a step, as a bit for each RLIMIT_ number. */
-uint32_t names_all_limits(void);
 /* A comma-separated list such as "MEMLOCK,STACK", or ALL or NONE. */
 int names_parse_limits(const char *text, uint32_t *limits, struct error *error);
 const char *names_limit(uint32_t resource);

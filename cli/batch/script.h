@@ -12,7 +12,6 @@ struct script {
 };
 
 void script_release(struct script *script);
-#define AUTO_SCRIPT __attribute__((cleanup(script_release)))
 
 /* From a file here or on PATH, or from stdin if `name` is NULL. `name` must outlive the script. */
 int script_read(struct script *script, const char *name, struct error *error);

@@ -31,7 +31,6 @@ struct queue_layout {
 };
 
 void queue_layout_release(struct queue_layout *layout);
-#define AUTO_QUEUE_LAYOUT __attribute__((cleanup(queue_layout_release)))
 
 int queue_layout_choose(struct queue_layout *layout, const struct queue_options *options,
 			struct error *error);

@@ -16,7 +16,6 @@ struct sort {
 };
 
 void sort_release(struct sort *sort);
-#define AUTO_SORT __attribute__((cleanup(sort_release)))
 
 /* Adds keys, each a column's letter or name after an optional + or -: "P,t,-p" or "+P-NumNodes". */
 int sort_parse(struct sort *sort, const struct column_set *set, const char *text,

@@ -12,18 +12,6 @@
 /* With the most items, this keeps an offer well within a frame. */
 #define NAME_LIMIT (4 * MIB)
 
-void cargo_release(struct cargo *cargo)
-{
-	for (size_t i = 0; i < cargo->count; i++) {
-		free(cargo->items[i].source);
-		free(cargo->items[i].path);
-		free(cargo->items[i].target);
-	}
-	free(cargo->items);
-	free(cargo->block_checksums);
-	*cargo = (struct cargo){0};
-}
-
 static void append(struct cargo *cargo, const char *source, const char *path, const char *target,
 		   struct stat status)
 {

@@ -22,15 +22,13 @@ struct cargo_item {
 	uint8_t digest[CARGO_DIGEST_SIZE];
 };
 
-/* Zeroed, it is empty. */
+/* Zeroed, it is empty. It lasts as long as the command. */
 struct cargo {
 	struct cargo_item *items;
 	size_t count, capacity;
 	size_t name_bytes;
 	uint64_t *block_checksums;
 };
-
-void cargo_release(struct cargo *cargo);
 
 /* Adds a file, following a link; or with `recursive` a directory, and the links in it as links. */
 int cargo_add(struct cargo *cargo, const char *source, const char *path, bool recursive,

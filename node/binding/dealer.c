@@ -31,7 +31,8 @@ struct cost {
 	uint32_t parts[COST_COUNT];
 };
 
-uint32_t cpu_unit(const Yh__Hardware__Cpu *cpu, binding_kind unit)
+/* Which thread, core, socket or NUMA node a CPU is of. */
+static uint32_t cpu_unit(const Yh__Hardware__Cpu *cpu, binding_kind unit)
 {
 	switch (unit) {
 	case BIND(CORES):

@@ -9,8 +9,6 @@ struct cpu_pool {
 	uint32_t count;
 };
 
-/* Which thread, core, socket or NUMA node a CPU is of. */
-uint32_t cpu_unit(const Yh__Hardware__Cpu *cpu, binding_kind unit);
 uint32_t cpu_pool_count_units(const struct cpu_pool *pool, binding_kind unit);
 
 /* Gives each task its count of CPUs, and then the rest of each `unit` that it has a part of. */

@@ -220,15 +220,7 @@ struct member *member_create(const struct member_context *context,
 	key_from_field(&member->setup.key, handover->key);
 	member->context = *context;
 	member->awaits_leave = handover->awaits_leave;
-	member->step = (struct step){
-		.loop = context->loop,
-		.credential = handover->credential,
-		.setup = context->setup,
-		.hides_devices = handover->hides_devices,
-		.memory_limit = handover->memory_limit,
-		.roll = context->roll,
-		.plugins = context->plugins,
-	};
+	member->step = step_begin(context, handover);
 	member->step.watchers = watchers_create(&member->step, context->addresses, context->changed,
 						context->owner);
 	member->step.tree = tree_create_member(&member->setup, handover->opening, parent,

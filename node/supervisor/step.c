@@ -3,8 +3,22 @@
 
 #include <sys/wait.h>
 
+#include "node/supervisor/context.h"
 #include "wire/launch.h"
 #include "wire/message.h"
+
+struct step step_begin(const struct member_context *context, const Yh__Parcel__Handover *handover)
+{
+	return (struct step){
+		.loop = context->loop,
+		.credential = handover->credential,
+		.setup = context->setup,
+		.hides_devices = handover->hides_devices,
+		.memory_limit = handover->memory_limit,
+		.roll = context->roll,
+		.plugins = context->plugins,
+	};
+}
 
 /* yhd has checked the credential. */
 bool step_learn(struct step *step, struct bytes launch)

@@ -7,6 +7,7 @@
 #include "node/node.pb-c.h"
 #include "wire/proto/step.pb-c.h"
 
+struct member_context;
 struct watchers;
 
 struct step {
@@ -37,6 +38,8 @@ struct step {
 	void *warn_owner;
 };
 
+/* What is known of a step before its launch request has come. */
+struct step step_begin(const struct member_context *context, const Yh__Parcel__Handover *handover);
 /* Reads the launch request, and works out the node's share. False if it makes no sense. */
 bool step_learn(struct step *step, struct bytes launch);
 void step_release(struct step *step);

@@ -156,7 +156,7 @@ static void gather_wckeys(const struct manner *manner, struct lines *lines)
 }
 
 /* clang-format off */
-const struct report reports[] = {
+static const struct report reports[] = {
 	{"cluster", "Utilization", 2, "Cluster Utilization",
 	 "Cluster,Allocated,Down,PlannedDown,Idle,Reserved,Reported", gather_clusters, .is_of_cluster = true},
 	{"cluster", "AccountUtilizationByUser", 1, "Cluster/Account/User Utilization",

@@ -28,8 +28,6 @@ struct report {
 	bool is_of_reservations, is_of_sizes;
 };
 
-extern const struct report reports[];
-
 const struct report *report_find(const char *subject, const char *name);
 
 /* fields.c */

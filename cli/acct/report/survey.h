@@ -88,7 +88,6 @@ struct survey {
 };
 
 void survey_release(struct survey *survey);
-#define AUTO_SURVEY __attribute__((cleanup(survey_release)))
 
 /* Takes the conditions out of `words`. */
 int survey_read_conditions(struct survey *survey, struct words *words, struct error *error);

@@ -11,15 +11,6 @@ struct array *core_find_array(const struct core *core, uint32_t id)
 	return entry ? CONTAINER_OF(entry, struct array, entry) : NULL;
 }
 
-struct job *array_find_task(const struct array *array, uint32_t task)
-{
-	for (int stage = 0; stage < STAGE_COUNT; stage++)
-		LIST_FOR_EACH(struct part, part, &array->parts[stage], item)
-			if (!part->job->superseded && rangeset_contains(&part->tasks, task))
-				return part->job;
-	return NULL;
-}
-
 static void enter_stage(struct part *part)
 {
 	const struct job *job = part->job;

@@ -31,8 +31,6 @@ struct part {
 };
 
 struct array *core_find_array(const struct core *core, uint32_t id);
-/* The job that has a task, or NULL. */
-struct job *array_find_task(const struct array *array, uint32_t task);
 
 /* Makes a job that has its id into a whole array. */
 void array_create(struct core *core, struct job *job, const struct tasklist *list);

@@ -288,17 +288,9 @@ struct script *script_create(const struct member_context *context,
 	script->files = SCRIPT_FILES_INIT;
 	script->awaits_leave = handover->awaits_leave;
 	yh__script_end__init(&script->end);
-	script->step = (struct step){
-		.loop = context->loop,
-		.credential = handover->credential,
-		.setup = context->setup,
-		.hides_devices = handover->hides_devices,
-		.memory_limit = handover->memory_limit,
-		.roll = context->roll,
-		.plugins = context->plugins,
-		.warn = warn,
-		.warn_owner = script,
-	};
+	script->step = step_begin(context, handover);
+	script->step.warn = warn;
+	script->step.warn_owner = script;
 	return script;
 }
 

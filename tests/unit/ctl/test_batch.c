@@ -41,6 +41,15 @@ static void end(struct cluster *cluster, uint32_t id, uint32_t status)
 	assert_int_equal(finish(cluster, &(struct asker){.job = id}, status), 0);
 }
 
+static struct job *array_find_task(const struct array *array, uint32_t task)
+{
+	for (int stage = 0; stage < STAGE_COUNT; stage++)
+		LIST_FOR_EACH(struct part, part, &array->parts[stage], item)
+			if (!part->job->superseded && rangeset_contains(&part->tasks, task))
+				return part->job;
+	return NULL;
+}
+
 static void end_task(struct cluster *cluster, uint32_t array, uint32_t task, uint32_t status)
 {
 	end(cluster, array_find_task(core_find_array(cluster->core, array), task)->id, status);
