@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include "base/log.h"
+#include "base/text/number.h"
 #include "cli/job/id.h"
 #include "cli/job/resources.h"
 #include "cli/job/step.h"
@@ -12,12 +13,28 @@
 
 enum { NICEST = 19 };
 
-/* These describe a size as a whole, so a command line that gives any part of one overrules all. */
+static bool asks_for_every_node(const struct launch_options *launch)
+{
+	const char *text = getenv("SLURM_JOB_NUM_NODES") ?: getenv("SLURM_NNODES");
+	const Yh__Demand *demand = &launch->demand;
+	uint64_t count = 0;
+
+	return launch->step.job && text && number_parse(text, 1, UINT32_MAX, &count, NULL) == 0 &&
+	       demand->min_nodes == count;
+}
+
+/*
+ * These describe a size as a whole, so a command line that gives any part of one overrules all.
+ * A -N that only repeats the job's own changes no part.
+ */
 static int inherit_size(struct launch_options *launch, struct error *error)
 {
-	static const struct option_variable variables[] = {
+	static const struct option_variable nodes[] = {
 		{"SLURM_JOB_NUM_NODES", "nodes", false},
 		{"SLURM_NNODES", "nodes", false},
+		{0},
+	};
+	static const struct option_variable tasks[] = {
 		{"SLURM_NPROCS", "ntasks", false},
 		{"SLURM_NTASKS", "ntasks", false},
 		{0},
@@ -25,11 +42,14 @@ static int inherit_size(struct launch_options *launch, struct error *error)
 	const struct option_binding bindings[] = {{&job_group, launch}, {0}};
 	Yh__Demand *demand = &launch->demand;
 
-	if (demand->has_min_nodes || demand->has_tasks || demand->has_tasks_per_node ||
-	    demand->include_nodes || demand->exclude_nodes || demand->has_relative ||
-	    launch->step.distribution == DISTRIBUTION_ARBITRARY)
+	if ((demand->has_min_nodes && !asks_for_every_node(launch)) || demand->has_tasks ||
+	    demand->has_tasks_per_node || demand->include_nodes || demand->exclude_nodes ||
+	    demand->has_relative || launch->step.distribution == DISTRIBUTION_ARBITRARY)
 		return 0;
-	int result = options_parse_variables(bindings, variables, error);
+	if (demand->has_min_nodes)
+		return options_parse_variables(bindings, tasks, error);
+	int result = options_parse_variables(bindings, nodes, error)
+			     ?: options_parse_variables(bindings, tasks, error);
 
 	/* Every node gets a GPU, so a step with few of them cannot span its job. */
 	if (demand->has_gpus && demand->gpus < demand->min_nodes)

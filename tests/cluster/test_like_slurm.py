@@ -185,3 +185,9 @@ def test_variables_name_and_size_a_new_job(cluster):
 
 def test_tasks_know_the_address_of_their_launcher(cluster):
     assert cluster.run("yhrun printenv SLURM_SRUN_COMM_HOST").out.startswith("127.")
+
+
+def test_a_step_that_repeats_its_jobs_node_count_has_its_tasks_too(cluster):
+    script = "for size in -N2 -N1 '-N2 -n2'; do yhrun $size echo | wc -l; done"
+
+    assert cluster.run("yhalloc -Q -N2 -n4", script).out.split() == ["4", "1", "2"]
