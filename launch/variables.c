@@ -61,6 +61,21 @@ bool variables_want_login(const char *export)
 	return !exports(export, "ALL") && !exports(export, "NIL");
 }
 
+/* Cuts the next item off a list. Quotes round a whole value keep its commas, and are dropped. */
+static char *take_item(char **rest)
+{
+	char *item = *rest, *value = item + strcspn(item, "=,");
+	bool is_quoted = *value == '=' && (value[1] == '"' || value[1] == '\'');
+	char *end = is_quoted ? strchr(value + 2, value[1]) : NULL;
+
+	if (!end || (end[1] && end[1] != ','))
+		return strsep(rest, ",");
+	*rest = end[1] ? end + 2 : NULL;
+	*end = '\0';
+	memmove(value + 1, value + 2, end - value - 1);
+	return item;
+}
+
 /* `export` is a list: ALL or NONE, names whose values go along, and NAME=VALUE. */
 static void inherit(struct strings *variables, const char *export)
 {
@@ -74,7 +89,7 @@ static void inherit(struct strings *variables, const char *export)
 			strings_add(variables, xstrdup(*inherited));
 	}
 	for (char *rest = copy; export && rest;) {
-		char *value = strsep(&rest, ","), *name = strsep(&value, "=");
+		char *value = take_item(&rest), *name = strsep(&value, "=");
 
 		if (value || (value = getenv(name)))
 			variables_set(variables, name, value);

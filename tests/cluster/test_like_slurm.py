@@ -191,3 +191,10 @@ def test_a_step_that_repeats_its_jobs_node_count_has_its_tasks_too(cluster):
     script = "for size in -N2 -N1 '-N2 -n2'; do yhrun $size echo | wc -l; done"
 
     assert cluster.run("yhalloc -Q -N2 -n4", script).out.split() == ["4", "1", "2"]
+
+
+def test_quotes_keep_a_comma_in_an_exported_value(cluster):
+    write_script(cluster, "printenv L M N", "yhrun printenv L")
+    options = """--export='ALL,L="a,b",M=5",N="c' job.sh"""
+
+    assert output_of(cluster, options).split() == ["a,b", '5"', '"c', "a,b"]
