@@ -8,6 +8,7 @@
 #include "cli/clusters.h"
 #include "cli/options/help.h"
 #include "cli/options/manual.h"
+#include "launch/exit_codes.h"
 #include "wire/variables.h"
 
 enum { EXIT_BAD_JOB_OPTION = 255 };
@@ -111,7 +112,9 @@ static void leave_if_done(const struct command *command, const struct option_bin
 	if (result < 0) {
 		int code = command_finish(result, error);
 
-		exit(command->asks_for_job && result == -EINVAL ? EXIT_BAD_JOB_OPTION : code);
+		if (command->asks_for_job)
+			code = exit_code_for_error(result == -EINVAL ? EXIT_BAD_JOB_OPTION : code);
+		exit(code);
 	}
 	if (standard->help || standard->usage || standard->version) {
 		explain(command, bindings, standard);
@@ -155,7 +158,7 @@ struct command_line command_start(const struct command *command, char **argv)
 	leave_if_done(command, bindings, &standard, result, &error);
 	log_set_level(MIN(LOG_LEVEL_INFO + standard.verbosity, LOG_LEVEL_LAST));
 	if (standard.clusters && (result = clusters_check(standard.clusters, &error)) < 0)
-		exit(command_finish(result, &error));
+		exit((command->asks_for_job ? command_finish_job : command_finish)(result, &error));
 	return (struct command_line){words, standard.verbosity, standard.clusters};
 }
 
@@ -230,6 +233,13 @@ int command_finish(int result, const struct error *error)
 	if (result < 0 && error->text[0])
 		log_error("%s", error->text);
 	return written && result >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int command_finish_job(int result, const struct error *error)
+{
+	int code = command_finish(result, error);
+
+	return code ? exit_code_for_error(code) : code;
 }
 
 char *command_shell(void)

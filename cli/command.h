@@ -51,6 +51,8 @@ void command_survey(const struct command *command, char **argv,
  * could not be written.
  */
 int command_finish(int result, const struct error *error);
+/* The same for a command that asks for a job, whose caller may have chosen the code. */
+int command_finish_job(int result, const struct error *error);
 
 /* What --version prints for a program called by that name. */
 const char *command_version_line(const char *name);

@@ -5,6 +5,7 @@
 
 #include "base/io/signals.h"
 #include "base/log.h"
+#include "launch/exit_codes.h"
 #include "launch/guise.h"
 #include "launch/variables.h"
 
@@ -59,7 +60,7 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 	if (result < 0) {
 		log_error("%s", error.text);
 		allocation->command = 0;
-		finish(allocation, W_EXITCODE(EXIT_FAILURE, 0), false);
+		finish(allocation, lease_failure_status(allocation->lease), false);
 	}
 }
 
@@ -76,7 +77,7 @@ static void on_lost(void *owner, const char *why)
 		return;
 	}
 	log_error("%s", why);
-	finish(allocation, W_EXITCODE(EXIT_FAILURE, 0), false);
+	finish(allocation, lease_failure_status(allocation->lease), false);
 }
 
 static void on_signal(void *owner, int number)
@@ -122,6 +123,7 @@ int launch_allocation(const struct launch_options *options)
 	if (place_find(&allocation.place, options, &error) < 0 ||
 	    check_directory(&allocation, &error) < 0 || loop_create(&allocation.loop, &error) < 0) {
 		log_error("%s", error.text);
+		allocation.exit_code = exit_code_for_error(EXIT_FAILURE);
 	} else {
 		struct signals *signals =
 			signals_create(allocation.loop, numbers, on_signal, &allocation);

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "launch/components.h"
+#include "launch/exit_codes.h"
 #include "wire/message.h"
 #include "wire/seal.h"
 
@@ -258,6 +259,13 @@ static void on_finished(void *owner, const Yh__Reply *reply)
 		log_warning("cannot report the end of job %u, whose lease will lapse instead: %s",
 			    lease->job, reply->failure->text);
 	lease->done(lease->owner);
+}
+
+int lease_failure_status(const struct lease *lease)
+{
+	int code = lease->gave_up ? exit_code_for_impatience() : exit_code_for_error(EXIT_FAILURE);
+
+	return W_EXITCODE(code, 0);
 }
 
 void lease_note_lost_node(struct lease *lease)

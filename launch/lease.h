@@ -33,6 +33,9 @@ struct rpc_client *lease_controller(const struct lease *lease);
 /* A step's, once it is granted. */
 const Yh__Credential *lease_credential(const struct lease *lease);
 
+/* The wait status with which to end if it is lost before anything has run. */
+int lease_failure_status(const struct lease *lease);
+
 /* The step has lost a node, which the controller is to hear with its end. */
 void lease_note_lost_node(struct lease *lease);
 /* Gives it back, or stops waiting for it. No handler is called again, and `done` is called later.

@@ -103,5 +103,5 @@ int main(int argc UNUSED, char **argv)
 	if (request.launch.arguments == shell && configured[2])
 		request.launch.arguments = configured;
 	request.launch.began = began;
-	return result < 0 ? command_finish(result, &error) : launch_allocation(&request.launch);
+	return result < 0 ? command_finish_job(result, &error) : launch_allocation(&request.launch);
 }

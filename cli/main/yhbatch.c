@@ -50,14 +50,14 @@ int main(int argc UNUSED, char **argv)
 			?: job_plugins_settle(&submission.job, &error);
 
 	if (result < 0)
-		return command_finish(result, &error);
+		return command_finish_job(result, &error);
 	directives_warn(directives, source.script.label, !submission.ignores_pbs);
 	if (submission.job.is_rehearsal)
-		return command_finish(job_request_rehearse(&submission.job, &error), &error);
-	int code = command_finish(submit(&submission, &id, &error), &error);
+		return command_finish_job(job_request_rehearse(&submission.job, &error), &error);
+	int code = command_finish_job(submit(&submission, &id, &error), &error);
 
 	if (code || !submission.waits)
 		return code;
 	result = await_submitted(&submission.job.contact, id, &error);
-	return result < 0 ? command_finish(result, &error) : result;
+	return result < 0 ? command_finish_job(result, &error) : result;
 }

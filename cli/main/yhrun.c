@@ -117,7 +117,7 @@ int main(int argc UNUSED, char **argv)
 			 ?: step_check_components(&request.launch, &error)
 			 ?: job_plugins_settle(&request, &error);
 	if (result == 0 && request.is_rehearsal)
-		return command_finish(job_request_rehearse(&request, &error), &error);
+		return command_finish_job(job_request_rehearse(&request, &error), &error);
 	request.launch.began = began;
-	return result < 0 ? command_finish(result, &error) : launch_step(&request.launch);
+	return result < 0 ? command_finish_job(result, &error) : launch_step(&request.launch);
 }

@@ -8,6 +8,7 @@
 #include "base/io/signals.h"
 #include "base/log.h"
 #include "base/program.h"
+#include "launch/exit_codes.h"
 #include "launch/step/root.h"
 #include "launch/transport.h"
 #include "spank/credential.h"
@@ -103,7 +104,7 @@ static void on_granted(void *owner, const Yh__Granted *granted)
 	    request_prepare(&run->request, run->options, &run->place, granted, run->lease, &error) <
 		    0) {
 		sink_say(run->sink, "error: ", "%s", error.text);
-		finish(run, W_EXITCODE(EXIT_FAILURE, 0));
+		finish(run, lease_failure_status(run->lease));
 		return;
 	}
 	run_hook(run, run->options->step.prolog);
@@ -132,7 +133,7 @@ static void on_lost(void *owner, const char *why)
 	if (run->root)
 		root_expect_end(run->root);
 	else
-		finish(run, W_EXITCODE(EXIT_FAILURE, 0));
+		finish(run, lease_failure_status(run->lease));
 }
 
 static void on_written(void *owner, size_t records)
@@ -267,7 +268,7 @@ int launch_step(const struct launch_options *options)
 	    shipment_find(&run.request.shipment, options, &run.place, &error) < 0 ||
 	    loop_create(&run.loop, &error) < 0) {
 		log_error("%s", error.text);
-		return EXIT_FAILURE;
+		return exit_code_for_error(EXIT_FAILURE);
 	}
 	run.signals = watch_signals(&run);
 	run.sink = sink_create(run.loop, &sink_handlers, &run);

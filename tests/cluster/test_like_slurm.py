@@ -198,3 +198,18 @@ def test_quotes_keep_a_comma_in_an_exported_value(cluster):
     options = """--export='ALL,L="a,b",M=5",N="c' job.sh"""
 
     assert output_of(cluster, options).split() == ["a,b", '5"', '"c', "a,b"]
+
+
+def test_the_caller_chooses_the_codes_of_a_commands_own_failures(cluster):
+    env = {"SLURM_EXIT_ERROR": "9", "SLURM_EXIT_IMMEDIATE": "8"}
+
+    for command in "yhrun", "yhalloc", "yhbatch --wrap":
+        for mistake in " -p nosuch ", " --nosuch ":
+            line = f"{command} true".replace(" ", mistake, 1)
+            assert cluster.attempt(line, env=env).code == 9
+    assert cluster.attempt("yhrun false", env=env).code == 1
+    unusable = cluster.attempt("yhrun -p nosuch true", env={"SLURM_EXIT_ERROR": "256"})
+    assert unusable.code == 1 and "from 1 to 255" in unusable.err
+    cluster.hold("--exclusive -w cn0")
+    assert cluster.attempt("yhrun -I -w cn0 true", env=env).code == 8
+    assert cluster.attempt("yhalloc -I -w cn0 true", env=env).code == 8
