@@ -25,7 +25,7 @@ int control_fail_not_found(const struct control_settings *settings, const char *
 control_action control_show_jobs, control_show_steps, control_completing, control_wait_job;
 control_words_action control_update_jobs, control_hold, control_hold_for_user, control_release;
 control_words_action control_requeue, control_requeue_and_hold, control_suspend, control_resume;
-control_words_action control_notify, control_checkpoint;
+control_words_action control_notify, control_checkpoint, control_write;
 
 /* Nodes and partitions */
 control_action control_show_nodes, control_show_partitions;

@@ -68,6 +68,7 @@ const struct verb control_verbs[] = {
 	{"resume", "JOBS", "let suspended jobs go on", .run_words = control_resume},
 	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = control_notify},
 	{"checkpoint", "create|vacate|restart JOB[.STEP] [KEY=VALUE]...", "save it; save and end it; go on from that. Keys: ImageDir, MaxWait, StickToNodes", .run_words = control_checkpoint},
+	{"write", "batch_script JOB [FILE|-]", "copy a job's script, by default to slurm-JOB.sh", .run_words = control_write},
 	{"wait_job", "JOB", "wait until a started job's nodes are ready", .run = control_wait_job},
 	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
 
@@ -89,7 +90,6 @@ const struct verb control_verbs[] = {
 	{.name = "listpids"},
 	{.name = "pidinfo"},
 	{.name = "reboot"},
-	{.name = "write"},
 	{0},
 };
 /* clang-format on */

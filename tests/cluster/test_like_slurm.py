@@ -213,3 +213,17 @@ def test_the_caller_chooses_the_codes_of_a_commands_own_failures(cluster):
     cluster.hold("--exclusive -w cn0")
     assert cluster.attempt("yhrun -I -w cn0 true", env=env).code == 8
     assert cluster.attempt("yhalloc -I -w cn0 true", env=env).code == 8
+
+
+def test_a_jobs_script_is_written_out(cluster):
+    text = (cluster.work / write_script(cluster, "echo mine")).read_text()
+    job = submit(cluster, "-H job.sh")
+    write = f"yhcontrol write batch_script {job}"
+
+    assert cluster.run(f"{write} -").out == text
+    for operand, name in ("", f"slurm-{job}.sh"), ("copy", "copy"):
+        assert cluster.run(f"{write} {operand}").out.endswith(f" {name}\n")
+        assert (cluster.work / name).read_text() == text
+    assert "cannot create" in cluster.attempt(f"{write} nosuch/copy").err
+    assert "no script" in cluster.attempt(f"yhcontrol write batch_script {cluster.hold()}").err
+    assert "Invalid job id" in cluster.attempt("yhcontrol write batch_script 999999").err

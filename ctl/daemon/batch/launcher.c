@@ -220,6 +220,11 @@ static void depart(void *owner)
 	}
 }
 
+struct shelf *launcher_shelf(const struct launcher *launcher)
+{
+	return launcher->shelf;
+}
+
 void launcher_send(struct launcher *launcher, struct order *order)
 {
 	struct attempt *attempt = NEW(struct attempt);

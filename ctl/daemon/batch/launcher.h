@@ -6,6 +6,8 @@
 
 /* `worker` is the one that has the store. */
 struct launcher *launcher_create(struct controller *controller, struct worker *worker);
+/* Where it reads jobs' scripts: see papers.h. */
+struct shelf *launcher_shelf(const struct launcher *launcher);
 /* Takes an ORDER_LAUNCH, once its job's start is on disk. */
 void launcher_send(struct launcher *launcher, struct order *order);
 /* Before the worker is destroyed: it is given no further task. */

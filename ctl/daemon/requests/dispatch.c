@@ -61,6 +61,11 @@ static uint32_t job_of_checkpoint(const Yh__Request *request)
 	return request->checkpoint->job;
 }
 
+static uint32_t job_of_script(const Yh__Request *request)
+{
+	return request->fetch_script->job;
+}
+
 static uint32_t job_of_stat(const Yh__Request *request)
 {
 	return request->stat->job;
@@ -100,6 +105,7 @@ static const struct route {
 	[YH__REQUEST__BODY_LIST_TRIGGERS] = {handle_list_triggers, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_CHECKPOINT] = {handle_checkpoint, ROLE_JOB_MANAGER, job_of_checkpoint},
 	[YH__REQUEST__BODY_RESTART] = {handle_restart, ROLE_ANYONE, NULL},
+	[YH__REQUEST__BODY_FETCH_SCRIPT] = {handle_fetch_script, ROLE_JOB_MANAGER, job_of_script},
 	[YH__REQUEST__BODY_LOCATE] = {handle_locate, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_LIST_JOBS] = {handle_list_jobs, ROLE_ANYONE, NULL},
 	[YH__REQUEST__BODY_AWAIT_JOBS] = {handle_await_jobs, ROLE_ANYONE, NULL},

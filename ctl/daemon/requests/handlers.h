@@ -14,6 +14,8 @@ request_handler handle_allocate, handle_create_step, handle_finish, handle_cance
 request_handler handle_attach, handle_broadcast;
 /* scripts.c */
 request_handler handle_report_script;
+/* ../batch/fetch.c */
+request_handler handle_fetch_script;
 /* manage.c */
 request_handler handle_manage_jobs, handle_still_here;
 /* signal.c */

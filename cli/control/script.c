@@ -1,0 +1,55 @@
+/* yhcontrol write batch_script. */
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/contact.h"
+#include "cli/control/control.h"
+#include "cli/control/keywords.h"
+#include "cli/job/id.h"
+#include "wire/message.h"
+
+/* A new file is for its owner alone, as the script was. */
+static int save(const char *path, ProtobufCBinaryData script, struct error *error)
+{
+	int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+
+	if (!file)
+		return FAIL_ERRNO(error, "cannot create %s", path);
+	bool is_whole = fwrite(script.data, 1, script.len, file) == script.len;
+
+	if (fclose(file) != 0 || !is_whole)
+		return FAIL_ERRNO(error, "cannot write %s", path);
+	return 0;
+}
+
+int control_write(const struct control_settings *settings, char **words, struct error *error)
+{
+	static const char *const kinds[] = {"batch_script", NULL};
+	AUTO_MESSAGE Yh__Reply *reply = NULL;
+	Yh__FetchScript body = YH__FETCH_SCRIPT__INIT;
+	Yh__Request request = YH__REQUEST__INIT;
+
+	if (!words[0] || !words[1] || (words[2] && words[3]))
+		return FAIL(error, EINVAL,
+			    "write takes batch_script, a job, and perhaps a file or -");
+	request.body_case = YH__REQUEST__BODY_FETCH_SCRIPT;
+	request.fetch_script = &body;
+	int result = keywords_find(KEYWORDS(kinds), words[0], error)
+		?: job_id_parse(words[1], &body.job, error)
+		?: contact_consult(&request, YH__REPLY__BODY_SCRIPT, &reply, error);
+
+	if (result < 0)
+		return result;
+	AUTO_FREE char *path = words[2] ? xstrdup(words[2]) : xasprintf("slurm-%u.sh", body.job);
+
+	if (strcmp(path, "-") == 0) {
+		fwrite(reply->script.data, 1, reply->script.len, stdout);
+		return 0;
+	}
+	result = save(path, reply->script, error);
+	if (result == 0 && !settings->quiet)
+		printf("batch script for job %u written to %s\n", body.job, path);
+	return result;
+}
