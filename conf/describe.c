@@ -4,6 +4,7 @@
  */
 #include "conf/describe.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "conf/keys/global.h"
@@ -60,6 +61,16 @@ static char *format_auth_info(const struct conf *conf, const struct key *key UNU
 			 conf->munge_socket ? ",socket=" : "", conf->munge_socket ?: "");
 }
 
+static char *format_in_capitals(const struct conf *conf, const struct key *key,
+				const void *field UNUSED)
+{
+	char *text = xstrdup(conf->inner->given[key - global_keys.keys] ?: key->initial);
+
+	for (char *letter = text; *letter; letter++)
+		*letter = (char)toupper((unsigned char)*letter);
+	return text;
+}
+
 /* A key with any other parser is shown as it was written. */
 static const struct {
 	int (*parse)(const struct setting *setting, struct error *error);
@@ -72,6 +83,7 @@ static const struct {
 	{global_parse_memory, format_memory},
 	{global_parse_log_level, format_log_level},
 	{global_parse_controller, format_controller},
+	{global_parse_select_parameters, format_in_capitals},
 	{global_parse_auth_info, format_auth_info},
 };
 
@@ -106,6 +118,7 @@ void conf_describe(const struct conf *conf, setting_sink *sink, void *owner)
 		else if (key->offset == offsetof(struct conf_private, backup_address))
 			sink(owner, key->name, conf->backup_address, NULL);
 		else
-			sink(owner, key->name, value, key->unit);
+			sink(owner, key->name, value,
+			     value && isalpha((unsigned char)*value) ? NULL : key->unit);
 	}
 }

@@ -153,7 +153,7 @@ static const struct key keys[] = {
 	{"PreemptExemptTime", .parse = scheduling_parse_exemption,
 	 FIELD(conf.scheduling.preempt_exemption, uint32_t), .initial = "0"},
 
-	{"OverTimeLimit", LIMIT(conf.jobs.over_time_limit)},
+	{"OverTimeLimit", LIMIT(conf.jobs.over_time_limit), .initial = "0", .unit = "min"},
 	{"InactiveLimit", SHORT(conf.jobs.inactive_limit, 0)},
 	{"JobRequeue", NUMBER(conf.jobs.requeue, 0, 1), .initial = "1"},
 	{"MailProg", TEXT(conf.jobs.mail_program), .initial = "/bin/mail"},

@@ -227,3 +227,10 @@ def test_a_jobs_script_is_written_out(cluster):
     assert "cannot create" in cluster.attempt(f"{write} nosuch/copy").err
     assert "no script" in cluster.attempt(f"yhcontrol write batch_script {cluster.hold()}").err
     assert "Invalid job id" in cluster.attempt("yhcontrol write batch_script 999999").err
+
+
+def test_the_configuration_has_slurms_capitals_and_units(cluster):
+    lines = cluster.run("yhcontrol show config").out.splitlines()
+
+    assert "SelectTypeParameters    = CR_CPU_MEMORY" in lines
+    assert "OverTimeLimit           = 0 min" in lines
