@@ -29,7 +29,7 @@ control_words_action control_notify, control_checkpoint, control_write;
 
 /* Nodes and partitions */
 control_action control_show_nodes, control_show_partitions;
-control_action control_show_config;
+control_action control_show_config, control_show_aliases, control_show_daemons;
 
 /* Changing those */
 control_words_action control_update_nodes;

@@ -14,15 +14,15 @@ static const struct verb shown[] = {
 	{"reservations", "[NAME]", "print a record for each reservation", .run = control_show_reservations, .alias = "reservationname"},
 	{"licenses", "[NAME]", "print how many of each are in use", .run = control_show_licenses},
 	{"topology", "[SWITCH|NODE]", "print the switches, or those over a node", .run = control_show_topology},
+	{"aliases", "[HOST]", "print the nodes of a host, by default this one", .run = control_show_aliases},
+	{"daemons", "", "print the daemons that belong on this host", .run = control_show_daemons},
 
 	/* Host lists */
 	{"hostnames", "[NODES]", "expand a host list, by default the job's", .run = control_show_hostnames},
 	{"hostlist", "[NODES]", "make a host list compact", .run = control_show_hostlist},
 	{"hostlistsorted", "[NODES]", "the same, sorted and without repeats", .run = control_show_sorted},
 
-	{.name = "aliases"},
 	{.name = "assoc_mgr"},
-	{.name = "daemons"},
 	{.name = "slurmd"},
 	{0},
 };

@@ -234,3 +234,15 @@ def test_the_configuration_has_slurms_capitals_and_units(cluster):
 
     assert "SelectTypeParameters    = CR_CPU_MEMORY" in lines
     assert "OverTimeLimit           = 0 min" in lines
+
+
+def test_a_host_learns_its_nodes_and_daemons_from_the_file(cluster):
+    file = cluster.work / "other.conf"
+    nodes = "NodeName=a NodeHostname=localhost\nNodeName=b NodeHostname=far.example\n"
+    env = {"SLURM_CONF": str(file)}
+
+    for controller, daemons in ("localhost", "slurmctld slurmd\n"), ("far", "slurmd\n"):
+        file.write_text(f"ClusterName=x\nSlurmctldHost={controller}\n{nodes}")
+        assert cluster.run("yhcontrol show daemons", env=env).out == daemons
+    assert cluster.run("yhcontrol show aliases", env=env).out == "a\n"
+    assert cluster.run("yhcontrol show aliases far", env=env).out == "b\n"
