@@ -246,3 +246,12 @@ def test_a_host_learns_its_nodes_and_daemons_from_the_file(cluster):
         assert cluster.run("yhcontrol show daemons", env=env).out == daemons
     assert cluster.run("yhcontrol show aliases", env=env).out == "a\n"
     assert cluster.run("yhcontrol show aliases far", env=env).out == "b\n"
+
+
+def test_a_waiting_job_is_given_a_number_of_cpus(cluster):
+    job = held(cluster, "-c2")
+    cluster.run(f"yhcontrol update JobId={job} NumCPUs=4")
+
+    assert {"NumCPUs=4", "NumTasks=2"} <= record(cluster, job)
+    assert "multiple" in cluster.attempt(f"yhcontrol update JobId={job} NumCPUs=3").err
+    assert "NumCPUs=4" in record(cluster, job)

@@ -38,6 +38,7 @@ static const struct field fields[] = {
 	{{"MinMemoryCPU"}, WHEN_PENDING, change_memory, DEMAND(memory_per_cpu)},
 	{{"MinMemoryNode"}, WHEN_PENDING, change_memory, DEMAND(memory_per_node)},
 	{{"MinTmpDiskNode"}, WHEN_PENDING, change_megabytes, DEMAND(temporary_disk)},
+	{{"NumCPUs"}, WHEN_PENDING, change_cpus, DEMAND(tasks)},
 	{{"NumTasks", "ReqProcs"}, WHEN_PENDING, change_count, DEMAND(tasks)},
 	{{"OverSubscribe", "Shared"}, WHEN_PENDING, change_sharing, DEMAND(oversubscribe)},
 	{{"Partition", "PartitionName"}, WHEN_PENDING, change_partition, ADMITTED},

@@ -37,4 +37,4 @@ typedef int change_setter(const struct change *change, struct error *error);
 change_setter change_text, change_count, change_megabytes, change_flag, change_moment;
 change_setter change_name, change_partition, change_directory, change_dependency, change_nodes;
 change_setter change_node_list, change_memory, change_sharing, change_throttle, change_mail_types;
-change_setter change_time_limit, change_end_time, change_nice, change_priority;
+change_setter change_time_limit, change_end_time, change_nice, change_priority, change_cpus;

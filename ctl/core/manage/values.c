@@ -33,6 +33,22 @@ int change_count(const struct change *change, struct error *error)
 	return result;
 }
 
+/* A job asks for tasks and not for CPUs, so this sets as many tasks as have that many. */
+int change_cpus(const struct change *change, struct error *error)
+{
+	Yh__Demand *demand = change->draft->request->demand;
+	uint32_t each = demand->has_cpus_per_task ? MAX(demand->cpus_per_task, 1) : 1;
+	int result = change_count(change, error);
+
+	if (result == 0 && demand->tasks % each)
+		return FAIL(
+			error, EINVAL,
+			"Each task has %u CPUs: give a multiple of that, or set CPUsPerTask first",
+			each);
+	demand->tasks /= each;
+	return result;
+}
+
 int change_megabytes(const struct change *change, struct error *error)
 {
 	uint64_t amount = 0;
