@@ -218,6 +218,7 @@ def test_the_caller_chooses_the_codes_of_a_commands_own_failures(cluster):
 def test_a_jobs_script_is_written_out(cluster):
     text = (cluster.work / write_script(cluster, "echo mine")).read_text()
     job = submit(cluster, "-H job.sh")
+    shell = cluster.hold("-N1")
     write = f"yhcontrol write batch_script {job}"
 
     assert cluster.run(f"{write} -").out == text
@@ -225,7 +226,7 @@ def test_a_jobs_script_is_written_out(cluster):
         assert cluster.run(f"{write} {operand}").out.endswith(f" {name}\n")
         assert (cluster.work / name).read_text() == text
     assert "cannot create" in cluster.attempt(f"{write} nosuch/copy").err
-    assert "no script" in cluster.attempt(f"yhcontrol write batch_script {cluster.hold()}").err
+    assert "no script" in cluster.attempt(f"yhcontrol write batch_script {shell}").err
     assert "Invalid job id" in cluster.attempt("yhcontrol write batch_script 999999").err
 
 
