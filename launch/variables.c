@@ -61,7 +61,7 @@ bool variables_want_login(const char *export)
 	return !exports(export, "ALL") && !exports(export, "NIL");
 }
 
-/* Cuts the next item off a list. Quotes round a whole value keep its commas, and are dropped. */
+/* Cuts the next item off a list. Quotes round a whole value keep its commas, and stay in it. */
 static char *take_item(char **rest)
 {
 	char *item = *rest, *value = item + strcspn(item, "=,");
@@ -71,8 +71,7 @@ static char *take_item(char **rest)
 	if (!end || (end[1] && end[1] != ','))
 		return strsep(rest, ",");
 	*rest = end[1] ? end + 2 : NULL;
-	*end = '\0';
-	memmove(value + 1, value + 2, end - value - 1);
+	end[1] = '\0';
 	return item;
 }
 

@@ -197,7 +197,7 @@ def test_quotes_keep_a_comma_in_an_exported_value(cluster):
     write_script(cluster, "printenv L M N", "yhrun printenv L")
     options = """--export='ALL,L="a,b",M=5",N="c' job.sh"""
 
-    assert output_of(cluster, options).split() == ["a,b", '5"', '"c', "a,b"]
+    assert output_of(cluster, options).split() == ['"a,b"', '5"', '"c', '"a,b"']
 
 
 def test_the_caller_chooses_the_codes_of_a_commands_own_failures(cluster):
