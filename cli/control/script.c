@@ -36,9 +36,14 @@ int control_write(const struct control_settings *settings, char **words, struct 
 			    "write takes batch_script, a job, and perhaps a file or -");
 	request.body_case = YH__REQUEST__BODY_FETCH_SCRIPT;
 	request.fetch_script = &body;
-	int result = keywords_find(KEYWORDS(kinds), words[0], error)
-		?: job_id_parse(words[1], &body.job, error)
-		?: contact_consult(&request, YH__REPLY__BODY_SCRIPT, &reply, error);
+	int kind = keywords_find(KEYWORDS(kinds), words[0], error);
+
+	if (kind < 0)
+		return kind;
+	int result = job_id_parse(words[1], &body.job, error);
+
+	if (result == 0)
+		result = contact_consult(&request, YH__REPLY__BODY_SCRIPT, &reply, error);
 
 	if (result < 0)
 		return result;
