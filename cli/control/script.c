@@ -42,7 +42,7 @@ int control_write(const struct control_settings *settings, char **words, struct 
 		return kind;
 	int result = job_id_parse(words[1], &body.job, error);
 
-	if (result == 0)
+	if (result >= 0)
 		result = contact_consult(&request, YH__REPLY__BODY_SCRIPT, &reply, error);
 
 	if (result < 0)
