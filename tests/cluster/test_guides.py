@@ -77,7 +77,9 @@ def test_each_command_has_a_manual_page_with_all_its_options(site, prefix):
 )
 def test_a_files_manual_page_has_each_key_that_has_an_effect(prefix, page, sources):
     text = read_manual(prefix / f"share/man/man5/{page}.5yhrm")
-    tables = "".join((REPOSITORY / "conf" / name).read_text() for name in sources.split())
+    tables = "".join(
+        next(REPOSITORY.glob(f"conf/**/{name}")).read_text() for name in sources.split()
+    )
     rows = re.findall(r'^\t\{"([A-Z]\w+)",\s+(?:"\w+",\s+)?([A-Z_]+|\.parse)', tables, re.MULTILINE)
     keys = [key for key, kind in rows if kind != "UNIMPLEMENTED"]
     assert keys and [key for key in keys if key not in text] == []
