@@ -122,7 +122,8 @@ static void a_job_starts_in_whichever_of_its_partitions_is_first_free(void **sta
 	assert_queue(cluster, "1:R 3:R");
 	assert_string_equal(job_partition(job_of(cluster, either)), "b");
 	assert_int_equal(job_of(cluster, either)->time_limit, 120);
-	assert_refused(ask_job(cluster, "p=a,c"), "Invalid partition name specified: c");
+	assert_refused(ask_job(cluster, "p=a,c"),
+		       "Invalid partition name specified: c; yhinfo lists the partitions");
 }
 
 static void an_array_is_one_record_until_its_tasks_start(void **state UNUSED)
