@@ -62,7 +62,7 @@ TEST(what_can_never_run_is_refused_with_the_numbers)
 		{"w=cn1 x=cn[0-1]", UNAVAILABLE "cn1 is both required and excluded"},
 		{"n=0", "The task count is 0, and must be from 1 to 16777216"},
 		{"N=3-2", "Node count specification invalid: 3-2 is no range"},
-		{"p=big", "Invalid partition name specified: big"},
+		{"p=big", "Invalid partition name specified: big; yhinfo lists the partitions"},
 	};
 	AUTO(cluster) cluster = cluster_create(FOUR_NODES);
 
