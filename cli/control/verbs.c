@@ -14,15 +14,15 @@ static const struct verb shown[] = {
 	{"reservations", "[NAME]", "print a record for each reservation", .run = control_show_reservations, .alias = "reservationname"},
 	{"licenses", "[NAME]", "print how many of each are in use", .run = control_show_licenses},
 	{"topology", "[SWITCH|NODE]", "print the switches, or those over a node", .run = control_show_topology},
+	{"aliases", "[HOST]", "print the nodes of a host, by default this one", .run = control_show_aliases},
+	{"daemons", "", "print the daemons that belong on this host", .run = control_show_daemons},
 
 	/* Host lists */
 	{"hostnames", "[NODES]", "expand a host list, by default the job's", .run = control_show_hostnames},
 	{"hostlist", "[NODES]", "make a host list compact", .run = control_show_hostlist},
 	{"hostlistsorted", "[NODES]", "the same, sorted and without repeats", .run = control_show_sorted},
 
-	{.name = "aliases"},
 	{.name = "assoc_mgr"},
-	{.name = "daemons"},
 	{.name = "slurmd"},
 	{0},
 };
@@ -68,6 +68,7 @@ const struct verb control_verbs[] = {
 	{"resume", "JOBS", "let suspended jobs go on", .run_words = control_resume},
 	{"notify", "JOB TEXT...", "write a line to a job's output", .run_words = control_notify},
 	{"checkpoint", "create|vacate|restart JOB[.STEP] [KEY=VALUE]...", "save it; save and end it; go on from that. Keys: ImageDir, MaxWait, StickToNodes", .run_words = control_checkpoint},
+	{"write", "batch_script JOB [FILE|-]", "copy a job's script, by default to slurm-JOB.sh", .run_words = control_write},
 	{"wait_job", "JOB", "wait until a started job's nodes are ready", .run = control_wait_job},
 	{"top", "JOBS", "put jobs before their owner's others", .run_words = NULL},
 
@@ -89,7 +90,6 @@ const struct verb control_verbs[] = {
 	{.name = "listpids"},
 	{.name = "pidinfo"},
 	{.name = "reboot"},
-	{.name = "write"},
 	{0},
 };
 /* clang-format on */

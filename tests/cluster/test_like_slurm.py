@@ -185,3 +185,74 @@ def test_variables_name_and_size_a_new_job(cluster):
 
 def test_tasks_know_the_address_of_their_launcher(cluster):
     assert cluster.run("yhrun printenv SLURM_SRUN_COMM_HOST").out.startswith("127.")
+
+
+def test_a_step_that_repeats_its_jobs_node_count_has_its_tasks_too(cluster):
+    script = "for size in -N2 -N1 '-N2 -n2'; do yhrun $size echo | wc -l; done"
+
+    assert cluster.run("yhalloc -Q -N2 -n4", script).out.split() == ["4", "1", "2"]
+
+
+def test_quotes_keep_a_comma_in_an_exported_value(cluster):
+    write_script(cluster, "printenv L M N", "yhrun printenv L")
+    options = """--export='ALL,L="a,b",M=5",N="c' job.sh"""
+
+    assert output_of(cluster, options).split() == ['"a,b"', '5"', '"c', '"a,b"']
+
+
+def test_the_caller_chooses_the_codes_of_a_commands_own_failures(cluster):
+    env = {"SLURM_EXIT_ERROR": "9", "SLURM_EXIT_IMMEDIATE": "8"}
+
+    for command in "yhrun", "yhalloc", "yhbatch --wrap":
+        for mistake in " -p nosuch ", " --nosuch ":
+            line = f"{command} true".replace(" ", mistake, 1)
+            assert cluster.attempt(line, env=env).code == 9
+    assert cluster.attempt("yhrun false", env=env).code == 1
+    unusable = cluster.attempt("yhrun -p nosuch true", env={"SLURM_EXIT_ERROR": "256"})
+    assert unusable.code == 1 and "from 1 to 255" in unusable.err
+    cluster.hold("--exclusive -w cn0")
+    assert cluster.attempt("yhrun -I -w cn0 true", env=env).code == 8
+    assert cluster.attempt("yhalloc -I -w cn0 true", env=env).code == 8
+
+
+def test_a_jobs_script_is_written_out(cluster):
+    text = (cluster.work / write_script(cluster, "echo mine")).read_text()
+    job = submit(cluster, "-H job.sh")
+    shell = cluster.hold("-N1")
+    write = f"yhcontrol write batch_script {job}"
+
+    assert cluster.run(f"{write} -").out == text
+    for operand, name in ("", f"slurm-{job}.sh"), ("copy", "copy"):
+        assert cluster.run(f"{write} {operand}").out.endswith(f" {name}\n")
+        assert (cluster.work / name).read_text() == text
+    assert "cannot create" in cluster.attempt(f"{write} nosuch/copy").err
+    assert "no script" in cluster.attempt(f"yhcontrol write batch_script {shell}").err
+    assert "Invalid job id" in cluster.attempt("yhcontrol write batch_script 999999").err
+
+
+def test_the_configuration_has_slurms_capitals_and_units(cluster):
+    lines = cluster.run("yhcontrol show config").out.splitlines()
+
+    assert "SelectTypeParameters    = CR_CPU_MEMORY" in lines
+    assert "OverTimeLimit           = 0 min" in lines
+
+
+def test_a_host_learns_its_nodes_and_daemons_from_the_file(cluster):
+    file = cluster.work / "other.conf"
+    nodes = "NodeName=a NodeHostname=localhost\nNodeName=b NodeHostname=far.example\n"
+    env = {"SLURM_CONF": str(file)}
+
+    for controller, daemons in ("localhost", "slurmctld slurmd\n"), ("far", "slurmd\n"):
+        file.write_text(f"ClusterName=x\nSlurmctldHost={controller}\n{nodes}")
+        assert cluster.run("yhcontrol show daemons", env=env).out == daemons
+    assert cluster.run("yhcontrol show aliases", env=env).out == "a\n"
+    assert cluster.run("yhcontrol show aliases far", env=env).out == "b\n"
+
+
+def test_a_waiting_job_is_given_a_number_of_cpus(cluster):
+    job = held(cluster, "-c2")
+    cluster.run(f"yhcontrol update JobId={job} NumCPUs=4")
+
+    assert {"NumCPUs=4", "NumTasks=2"} <= record(cluster, job)
+    assert "multiple" in cluster.attempt(f"yhcontrol update JobId={job} NumCPUs=3").err
+    assert "NumCPUs=4" in record(cluster, job)
