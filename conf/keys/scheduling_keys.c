@@ -112,11 +112,11 @@ static int parse_parameter(const struct setting *item, struct error *error)
 		return 0;
 	}
 	strsep(&value, "=");
-	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++)
 		if (strcasecmp(name, parameters[i].name) == 0)
 			return set_parameter(item, &parameters[i], value, error);
+	for (size_t i = 0; i < ARRAY_SIZE(parameters); i++)
 		nearest_offer(&nearest, parameters[i].name);
-	}
 	if (nearest.best)
 		report_at(item->line->report, CONF_WARNING, item->line->place,
 			  "%s=%.64s is not implemented; did you mean %s?", item->name, name,
