@@ -6,6 +6,7 @@
 #include <malloc.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 
 #include "base/file.h"
@@ -216,6 +217,16 @@ static void on_successor(void *owner, int socket)
 	send_status(self, NULL);
 }
 
+/* Maps now, in two calls, the pages that a step would fault in one by one. Linux 5.14 can. */
+static void warm_up(void)
+{
+	extern char __executable_start[], etext[];
+	AUTO_FREE char *heap = aligned_alloc(4 * KIB, 32 * KIB);
+
+	madvise(heap, 32 * KIB, MADV_POPULATE_WRITE);
+	madvise(__executable_start, etext - __executable_start, MADV_POPULATE_READ);
+}
+
 /* All that can be done before the step is known, and so is off the launch path. */
 static int prepare(struct supervisor *self, struct error *error)
 {
@@ -249,6 +260,7 @@ static int prepare(struct supervisor *self, struct error *error)
 	self->signals = signals_create(self->loop, numbers, on_signal, self);
 	self->successors = acceptor_create(self->loop, take_fd(&listener), on_successor, self);
 	listen_to_daemon(self);
+	warm_up();
 	return 0;
 }
 

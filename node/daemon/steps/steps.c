@@ -57,9 +57,11 @@ static int create_slot(struct node *node, const uint32_t *group, struct slot **s
 	int result = slot_create(&node->slot_context, berth, group ? *group : berth.number, &setup,
 				 slot, error);
 
-	if (result == 0)
-		list_append(&node->slots, &(*slot)->item);
-	return result;
+	if (result < 0)
+		return result;
+	list_append(&node->slots, &(*slot)->item);
+	meter_prepare(node->meter, *slot);
+	return 0;
 }
 
 static void make_spare(void *owner)

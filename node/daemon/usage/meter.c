@@ -84,6 +84,11 @@ static uint64_t find_cgroup_id(const struct meter *meter, struct slot *slot)
 	return slot->tasks_id;
 }
 
+void meter_prepare(struct meter *meter, struct slot *slot)
+{
+	find_cgroup_id(meter, slot);
+}
+
 void meter_start(struct meter *meter, struct slot *slot)
 {
 	uint64_t cgroup = find_cgroup_id(meter, slot);
