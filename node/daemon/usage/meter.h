@@ -16,9 +16,9 @@ const char *meter_source(const struct meter *meter);
 
 /* Fills in a supervisor's part, which lasts until the next call. */
 void meter_brief(struct meter *meter, uint32_t slot, Yh__Parcel__Setup *setup);
-/* The slot has been given its step, and no task has started yet. */
 /* Does for a new slot what would otherwise delay its launch. */
 void meter_prepare(struct meter *meter, struct slot *slot);
+/* The slot has been given its step, and no task has started yet. */
 void meter_start(struct meter *meter, struct slot *slot);
 /* Something has changed about a slot. */
 void meter_review(struct meter *meter, struct slot *slot);
