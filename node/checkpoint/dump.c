@@ -199,6 +199,18 @@ static int dump_task(const struct subject *subject, const struct roll_line *task
 		       ?: archive_write(archive, workplace, key, subject->owner.uid, error);
 }
 
+/* CRIU gives up if a process exits just as it is being seized, as a script's children often do. */
+static int dump_persistently(const struct subject *subject, const struct roll_line *task,
+			     const struct key *key, struct error *error)
+{
+	int result, tries = 3;
+
+	do
+		result = dump_task(subject, task, key, error);
+	while (result < 0 && --tries && strstr(error->text, strerror(ESRCH)));
+	return result;
+}
+
 int dump_tasks(const struct subject *subject, const struct key *key, struct error *error)
 {
 	AUTO_ROLL struct roll roll = roll_read(subject->roll);
@@ -207,7 +219,7 @@ int dump_tasks(const struct subject *subject, const struct key *key, struct erro
 	for (const struct roll_line *task = roll.lines; task < roll.lines + roll.count; task++) {
 		if (!task->pid && !task->has_exited) /* a line that an earlier step has left */
 			continue;
-		int result = dump_task(subject, task, key, error);
+		int result = dump_persistently(subject, task, key, error);
 
 		if (result < 0 && !subject->script)
 			error_prefix(error, "task %u", task->rank);

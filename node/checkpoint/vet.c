@@ -124,6 +124,9 @@ static int vet_link(const struct owner *owner, const char *log, const char *link
 		return 0;
 	if (lstat(link, &manner) < 0 || stat(link, &file) < 0 || statfs(link, &system) < 0)
 		return FAIL_ERRNO(error, "cannot examine %s", path);
+	/* Its /proc is unmounted if it makes a time namespace, as for a task restored before. */
+	if (strcmp(path, "/") == 0 && system.f_type == PROC_SUPER_MAGIC)
+		return 0;
 	/* Shared memory, which CRIU has made anew. */
 	if (!file.st_nlink &&
 	    (!strncmp(path, "/memfd:", 7) || !strcmp(path, "/dev/zero (deleted)")))

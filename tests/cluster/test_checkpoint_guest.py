@@ -32,7 +32,8 @@ echo '== images'; stat -c '%n %U %a' 1.0/*
 me yhrun -N2 -w cn[2-3] --restart-dir=1.0 ./count >second 2>errors & step=$!
 await 'grep -q "^0 " second && grep -q "^1 " second'
 echo '== again'; save create 2; ls 2.0
-touch stop; wait $step; echo $?; rm stop
+touch stop; wait $step; echo $?
+echo '== twice'; me yhrun --restart-dir=2.0 true >/dev/null 2>errors; echo $?; rm stop
 echo '== first'; cat first; echo '== second'; cat second; echo '== starts'; sort starts
 
 echo '== theft'; cp -r 1.0 stolen; chmod -R a+rX stolen
@@ -108,6 +109,7 @@ def test_a_step_is_vacated_and_goes_on_from_its_count_on_other_nodes(told):
 
 def test_a_restored_step_can_be_saved_again_and_gives_its_exit_code(told):
     assert told["again"] == ["task.0.ckpt", "task.1.ckpt", "3"]
+    assert told["twice"] == ["3"]
 
 
 @pytest.mark.parametrize("case", ["theft", "forgery"])
