@@ -252,6 +252,7 @@ static void on_program_sent(void *owner, bool failed)
 static void on_gathered(void *owner, const struct tree_gather *gather)
 {
 	struct root *root = owner;
+	bool is_of_losses = gather->id == TREE_LOST; /* a fence is freed as it is taken */
 
 	if (root->concluded)
 		return;
@@ -275,7 +276,7 @@ static void on_gathered(void *owner, const struct tree_gather *gather)
 	check_fence(root);
 	if (!root->ending && outcome_is_fatal(root->outcome))
 		root_end(root, SIGKILL);
-	if (!root->ending && gather->id == TREE_LOST)
+	if (!root->ending && is_of_losses)
 		outcome_tell_losses(root->outcome, root->name, false);
 	if (!loop_timer_is_active(&root->news) && outcome_has_news(root->outcome))
 		loop_timer_start(root->context.loop, &root->news, NEWS_PAUSE, on_news, root);

@@ -12,7 +12,7 @@ import pytest
 pytest.register_assert_rewrite("accounting", "harness", "processes", "site_programs")
 
 from accounting import Dbd, MariaDB, daemon_keys, free_port  # noqa: E402
-from harness import BUILD, Cluster, Site  # noqa: E402
+from harness import BUILD, SANITIZED, Cluster, Site  # noqa: E402
 from site_programs import Program  # noqa: E402
 
 
@@ -36,9 +36,9 @@ def programs():
 
 
 @pytest.fixture
-def true_sizes(programs):
+def true_sizes():
     """For a test that depends on how much memory a supervisor takes."""
-    if b"libasan" in (programs / "yhstepd").read_bytes():
+    if SANITIZED:
         pytest.skip("the sanitizer's own memory would be counted")
 
 

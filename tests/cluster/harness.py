@@ -14,6 +14,7 @@ from processes import Command, arguments_of, children_of, kill, read_proc, wait_
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("YH_BUILD", REPOSITORY / "build"))
+SANITIZED = "YH_SANITIZE:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text()
 
 # In a task's script, this waits until the test calls Cluster.open_gate.
 GATE = "flock -s gate true"

@@ -3,6 +3,7 @@
 import pytest
 
 from guest import PATIENT, run_in_guest
+from harness import SANITIZED
 
 pytestmark = PATIENT
 
@@ -84,6 +85,8 @@ LINES = (
 
 @pytest.fixture(scope="module")
 def told(programs):
+    if SANITIZED:
+        pytest.skip("CRIU cannot save the sanitizer's shadow memory, which yhrun_cr has")
     settings = [f"--set={line}" for line in LINES]
     command = "yhcluster", "run", "--dir=c", "--mem=400", *settings, "--", "bash", "-c", STORY
     return {name: text.splitlines() for name, text in run_in_guest(programs, *command).items()}

@@ -4,9 +4,7 @@ import subprocess
 
 import pytest
 
-from harness import BUILD, REPOSITORY
-
-SANITIZED = b"libasan" in (BUILD / "lib/libyhrm.so").read_bytes()
+from harness import BUILD, REPOSITORY, SANITIZED
 
 
 def test_the_example_runs_a_job_and_hears_of_mistakes(cluster):

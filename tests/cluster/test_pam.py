@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import BUILD
+from harness import BUILD, SANITIZED
 from processes import read_proc, wait_until
 
 pytestmark = pytest.mark.root("as sshd is")
@@ -11,7 +11,7 @@ pytestmark = pytest.mark.root("as sshd is")
 @pytest.fixture
 def login(cluster):
     """Logs a user in on a node. pam_exec stands for the session, whose script runs as root."""
-    if b"libasan" in (BUILD / "lib/pam_yhrm.so").read_bytes():
+    if SANITIZED:
         pytest.skip("pamtester cannot load a module that has the sanitizer")
     if cluster.attempt("unshare --mount true").code or cluster.paths()["cgroup"] != "v2":
         pytest.skip("this machine allows no mount namespaces or cgroups")

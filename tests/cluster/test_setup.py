@@ -7,6 +7,7 @@ import socket
 
 import pytest
 
+from harness import SANITIZED
 from accounting import free_port
 from processes import wait_until
 
@@ -72,7 +73,7 @@ def test_check_names_what_is_broken_and_how_to_mend_it(new_cluster):
 
 
 def test_check_finds_a_clock_that_is_wrong(cluster):
-    if b"libasan" in (cluster.home / "bin/yhd").read_bytes():
+    if SANITIZED:
         pytest.skip("the sanitizer must be the first library, and so must faketime")
     result = cluster.attempt("faketime -f +200 yhd --check -N cn0")
     assert (result.code, verdicts(result)["clock"]) == (1, "error")

@@ -288,6 +288,16 @@ static void on_deadline(void *owner)
 		       : "The caller did not say who it is in time");
 }
 
+/* The wait has two halves, so that a pause of our own uses up only one. */
+static void on_half_time(void *owner)
+{
+	struct rpc_session *session = owner;
+	struct rpc_server *server = session->server;
+
+	loop_timer_start(server->loop, &session->deadline, server->options.timeout / 2, on_deadline,
+			 session);
+}
+
 static void on_accepted(void *owner, int socket)
 {
 	struct rpc_server *server = owner;
@@ -304,8 +314,8 @@ static void on_accepted(void *owner, int socket)
 		close_session(LIST_FIRST_OF(&server->strangers, struct rpc_session, item));
 	server->stranger_count++;
 	list_append(&server->strangers, &session->item);
-	loop_timer_start(server->loop, &session->deadline, server->options.timeout, on_deadline,
-			 session);
+	loop_timer_start(server->loop, &session->deadline, server->options.timeout / 2,
+			 on_half_time, session);
 }
 
 struct rpc_server *rpc_server_create(struct loop *loop, const struct rpc_server_options *options,
