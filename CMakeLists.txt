@@ -31,6 +31,7 @@ if(YH_WERROR)
   add_compile_options(-Werror)
 endif()
 if(YH_SANITIZE)
+  set(CMAKE_C_FLAGS_RELWITHDEBINFO "-Og -g1") # which builds in half the time
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
