@@ -27,7 +27,7 @@ LAUNCHES, LEAST_LAUNCHES, LAUNCH_SECONDS, LAUNCH_PAUSE = 500, 20, 30, 0.02
 SLURM_SENDERS, SLURM_PORTION = 8, 500
 
 # Slurm would go through the whole queue after each submission. Here that could start nothing, so
-# it is spared the work. A launch is still scheduled as it arrives.
+# it is spared the work.
 SLURM_TUNING = "SLURM_PEER_EXTRA=SchedulerParameters=batch_sched_delay=600,sched_interval=600"
 
 
@@ -101,9 +101,10 @@ def list_rows(setting: Setting, running: Sequence[Cluster], count: int) -> list[
     times = time_listings(setting, running, count)
     memory = {cluster.manager.name: [controller_mebibytes(cluster)] for cluster in running}
     is_small = Target(f"under {MOST_MEBIBYTES} MiB", memory[YHRM][0] < MOST_MEBIBYTES)
-    return [Row(LIST, f"list {count:,} pending jobs", "ms", times,
-                ratio_target(times, LIST_SPEEDUP)),
-            Row(LIST, "the controller's peak memory", "MiB", memory, is_small)]
+    return [
+        Row(LIST, f"list {count:,} pending jobs", "ms", times, ratio_target(times, LIST_SPEEDUP)),
+        Row(LIST, "the controller's peak memory", "MiB", memory, is_small),
+    ]
 
 
 def time_launches(setting: Setting, cluster: Cluster) -> list[float]:
@@ -119,8 +120,9 @@ def time_launches(setting: Setting, cluster: Cluster) -> list[float]:
     return times
 
 
-def time_launches_while(setting: Setting, cluster: Cluster,
-                        query: Callable[[], object]) -> list[float]:
+def time_launches_while(
+    setting: Setting, cluster: Cluster, query: Callable[[], object]
+) -> list[float]:
     done = threading.Event()
 
     def keep_listing() -> None:
@@ -139,21 +141,25 @@ def time_launches_while(setting: Setting, cluster: Cluster,
 
 
 def launch_rows(name: str, doing: str, idle: Samples, busy: Samples) -> list[Row]:
-    slowest = {side: [sorted(times)[math.ceil(len(times) * 0.99) - 1]]
-               for side, times in busy.items()}
+    slowest = {
+        side: [sorted(times)[math.ceil(len(times) * 0.99) - 1]] for side, times in busy.items()
+    }
     delay = {side: [slowest[side][0] / statistics.median(idle[side])] for side in busy}
     counts = " and ".join(str(len(times)) for times in busy.values())
     target = Target(f"at most {MOST_DELAY}x", delay[YHRM][0] <= MOST_DELAY)
-    return [Row(name, "a 1-node launch, with nothing else going on", "ms", idle, None),
-            Row(name, f"the same while another client {doing}", "ms", busy, None),
-            Row(name, f"their 99th percentile, of {counts}", "ms", slowest, None),
-            Row(name, "that over the first median", "x", delay, target)]
+    return [
+        Row(name, "a 1-node launch, with nothing else going on", "ms", idle, None),
+        Row(name, f"the same while another client {doing}", "ms", busy, None),
+        Row(name, f"their 99th percentile, of {counts}", "ms", slowest, None),
+        Row(name, "that over the first median", "x", delay, target),
+    ]
 
 
 def measure_beside_slurm(names: Sequence[str], setting: Setting) -> Iterator[Row]:
     count = setting.shrunk(JOBS)
-    with prepared(setting, setting.with_slurm) as running:
-        launchers = {cluster.manager.name: cluster for cluster in running if LAUNCH in names}
+    with prepared(setting, setting.with_slurm and LIST in names) as running:
+        # Slurm, spared its passes, may leave a launch waiting for minutes behind such a queue.
+        launchers = {YHRM: running[0]} if LAUNCH in names else {}
         machine.wait_until_quiet()
         idle = {side: time_launches(setting, cluster) for side, cluster in launchers.items()}
         for cluster in running:
@@ -162,9 +168,12 @@ def measure_beside_slurm(names: Sequence[str], setting: Setting) -> Iterator[Row
         if LIST in names:
             yield from list_rows(setting, running, count)
         if LAUNCH in names:
-            busy = {side: time_launches_while(
-                setting, cluster, functools.partial(time_listing, setting, cluster, count))
-                for side, cluster in launchers.items()}
+            busy = {
+                side: time_launches_while(
+                    setting, cluster, functools.partial(time_listing, setting, cluster, count)
+                )
+                for side, cluster in launchers.items()
+            }
             yield from launch_rows(LAUNCH, "lists the queue", idle, busy)
 
 
@@ -178,10 +187,14 @@ def measure_growth(setting: Setting) -> Iterator[Row]:
             check_queue(cluster, count)
             listings = time_listings(setting, [cluster], count)[YHRM]
             memory = controller_mebibytes(cluster) - empty
-            for what, unit, figures in (("submitting", "s", [seconds]), ("listing", "ms", listings),
-                                        ("memory", "MiB", [memory])):
-                rows[what].append(Row(MILLION, f"{what}, {count:,} jobs", unit, {YHRM: figures},
-                                      None))
+            for what, unit, figures in (
+                ("submitting", "s", [seconds]),
+                ("listing", "ms", listings),
+                ("memory", "MiB", [memory]),
+            ):
+                rows[what].append(
+                    Row(MILLION, f"{what}, {count:,} jobs", unit, {YHRM: figures}, None)
+                )
     for what, (small, large) in rows.items():
         # Only a shrunken queue can fit in memory that the empty controller had touched.
         growth = large.median(YHRM) / many / (small.median(YHRM) / few or math.nan)

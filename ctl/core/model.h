@@ -275,11 +275,12 @@ struct job {
 	bool concluded;	 /* it has ended, and no node that is waited for still has anything of it */
 	bool superseded; /* by a later run, which has its id and is the one that users see */
 	bool hook_is_due;
-	bool misses_node;  /* as a step of it has said */
-	bool launched;	   /* its first node has acknowledged its script */
-	uint8_t duties;	   /* that its nodes are due: see manage/course.h */
-	bool is_pooled;	   /* its identity, terms and batch are in core.commons */
-	bool has_licenses; /* whichever its terms name are counted as used */
+	bool misses_node;   /* as a step of it has said */
+	bool launched;	    /* its first node has acknowledged its script */
+	uint8_t duties;	    /* that its nodes are due: see manage/course.h */
+	bool is_pooled;	    /* its identity, terms and batch are in core.commons */
+	bool shares_demand; /* so is that, which is then only to be read */
+	bool has_licenses;  /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
 	Yh__Store__Hook hook;

@@ -193,9 +193,10 @@ static bool names_several(const struct job *job)
 
 void job_commit_to_partition(struct job *job)
 {
+	if (!names_several(job))
+		return;
 	apply_default_memory(job->queue->partition, job->request->demand);
-	if (names_several(job))
-		job->partition = xstrdup(job->queue->partition->name);
+	job->partition = xstrdup(job->queue->partition->name);
 }
 
 static int issue_ticket(const struct core *core, struct job *job, const char *name,
@@ -282,10 +283,12 @@ void job_readmit(struct core *core, struct job *job)
 	tickets_release(job);
 	filter_release(&job->filter);
 	job->queue = NULL;
+	job_own_demand(job);
 	if (forget_lost_exclusions(core->conf, job->request->demand))
 		journal_save(core, &job->record, CHANGES_LAZY);
 	int result = job_admit(core, job, &refusal);
 
+	job_share_demand(core, job);
 	if (result == -ENXIO) {
 		why = xasprintf("was cancelled because %s", refusal.text);
 		job_end(core, job, YH__JOB_STATE__JOB_CANCELLED, YH__STORE__REASON__PARTITION_DOWN,

@@ -65,13 +65,36 @@ struct job *job_copy(struct core *core, const struct job *original)
 	return job;
 }
 
-/* Jobs come in crowds that have these in common, and they are a quarter of a job's memory. */
+/* Not one that its need points into, or that is still to get its partition's default memory. */
+void job_share_demand(struct core *core, struct job *job)
+{
+	Yh__Allocate *request = job->request;
+
+	if (!job->is_pooled || request->demand->gpu_type || strchr(request->partition ?: "", ','))
+		return;
+	request->demand = commons_exchange(&core->commons, request->demand);
+	job->shares_demand = true;
+}
+
+void job_own_demand(struct job *job)
+{
+	Yh__Demand *shared = job->request->demand;
+
+	if (!job->shares_demand)
+		return;
+	job->request->demand = message_copy(shared);
+	job->shares_demand = false;
+	commons_drop(shared);
+}
+
+/* Jobs come in crowds that have these in common, and they are two fifths of a job's memory. */
 static void pool_parts(struct core *core, struct job *job)
 {
 	job->identity = commons_exchange(&core->commons, job->identity);
 	job->request->terms = commons_exchange(&core->commons, job->request->terms);
 	job->request->batch = commons_exchange(&core->commons, job->request->batch);
 	job->is_pooled = true;
+	job_share_demand(core, job);
 }
 
 static void drop_parts(struct job *job)
@@ -81,6 +104,9 @@ static void drop_parts(struct job *job)
 	commons_drop(TAKE(job->identity));
 	commons_drop(TAKE(job->request->terms));
 	commons_drop(TAKE(job->request->batch));
+	if (job->shares_demand)
+		commons_drop(TAKE(job->request->demand));
+	job->shares_demand = false;
 }
 
 void job_replace_request(struct core *core, struct job *job, Yh__Allocate *request)

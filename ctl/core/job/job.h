@@ -14,6 +14,9 @@ void job_destroy(struct job *job);
 DEFINE_AUTO(job)
 /* Takes a request that message_free can free, for a job that has been enrolled. */
 void job_replace_request(struct core *core, struct job *job, Yh__Allocate *request);
+/* The demand of a job that has been enrolled may be changed only between these two. */
+void job_own_demand(struct job *job);
+void job_share_demand(struct core *core, struct job *job);
 /* Copies them. They may borrow from the old. */
 void job_set_terms(struct core *core, struct job *job, const Yh__Terms *terms);
 void job_drop_components(struct job *job);

@@ -77,28 +77,6 @@ bool queue_has_lien_against(const struct queue *queue, const struct ticket *tick
 	       bitmap_intersects(queue->lien, ticket->queue->partition->nodes);
 }
 
-/* Without backfill only reservations are planned for, and liens do the rest. */
-bool ticket_must_defer(const struct core *core, const struct ticket *ticket)
-{
-	const struct job *job = ticket->job;
-	bool backfills = core_backfills(core) && job_sharing(job) < 2;
-
-	FOR_EACH_QUEUE(queue, core) {
-		for (uint32_t line = 0; line < queue_line_count(core, queue); line++) {
-			const struct ticket *first = queue_first(queue, line);
-
-			if (first && first->job != job &&
-			    (backfills || line == LINE_RESERVATIONS) &&
-			    ticket_precedes(first, ticket) &&
-			    (job_terms(job)->licenses ||
-			     bitmap_intersects(queue->partition->nodes,
-					       ticket->queue->partition->nodes)))
-				return true;
-		}
-	}
-	return false;
-}
-
 static void withhold(struct bitmap **withheld, const struct bitmap *nodes)
 {
 	if (*withheld)
@@ -136,6 +114,45 @@ struct bitmap *ticket_withheld_nodes(const struct core *core, const struct ticke
 		if (!is_planned && queue_has_lien_against(queue, ticket))
 			withhold(&withheld, queue->lien);
 	return withheld;
+}
+
+/* Without backfill only reservations are planned for, and liens do the rest. */
+static bool has_planned_ahead(const struct core *core, const struct queue *queue,
+			      const struct ticket *ticket)
+{
+	bool backfills = core_backfills(core) && job_sharing(ticket->job) < 2;
+
+	for (uint32_t line = 0; line < queue_line_count(core, queue); line++) {
+		const struct ticket *first = queue_first(queue, line);
+
+		if (first && first->job != ticket->job &&
+		    (backfills || line == LINE_RESERVATIONS) && ticket_precedes(first, ticket))
+			return true;
+	}
+	return false;
+}
+
+bool ticket_must_defer(const struct core *core, const struct ticket *ticket)
+{
+	FOR_EACH_QUEUE(queue, core)
+		if (has_planned_ahead(core, queue, ticket) &&
+		    (job_terms(ticket->job)->licenses ||
+		     bitmap_intersects(queue->partition->nodes, ticket->queue->partition->nodes)))
+			return true;
+	return false;
+}
+
+bool ticket_fits_aside(const struct core *core, const struct ticket *ticket,
+		       struct selection *selection)
+{
+	if (job_terms(ticket->job)->licenses)
+		return false;
+	AUTO(bitmap) withheld = ticket_withheld_nodes(core, ticket);
+
+	FOR_EACH_QUEUE(queue, core)
+		if (has_planned_ahead(core, queue, ticket))
+			withhold(&withheld, queue->partition->nodes);
+	return job_fit_without(core, ticket->job, OUTLOOK_NOW, withheld, selection);
 }
 
 bool ticket_fits_now(const struct core *core, const struct ticket *ticket,

@@ -72,6 +72,9 @@ struct bitmap *ticket_withheld_nodes(const struct core *core, const struct ticke
 /* As job_fit, without them. */
 bool ticket_fits_now(const struct core *core, const struct ticket *ticket,
 		     struct selection *selection);
+/* For one that must defer: likewise, on nodes that no job ahead of it could ever have. */
+bool ticket_fits_aside(const struct core *core, const struct ticket *ticket,
+		       struct selection *selection);
 /* Whether there are liens against it, and it would fit but for those. */
 bool ticket_fits_but_for_liens(const struct core *core, const struct ticket *ticket);
 

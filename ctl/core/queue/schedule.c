@@ -60,16 +60,16 @@ static void block(struct core *core, struct queue *queue)
 }
 
 /* Returns whether it has left the queue. */
-static bool try_to_start(struct core *core, struct ticket *ticket)
+static bool try_to_start(struct core *core, struct ticket *ticket, bool is_deferred)
 {
 	AUTO_SELECTION struct selection selection = {0};
 	struct job *job = ticket->job;
 
 	if (job->components) {
-		if (!het_try_to_start(core, job))
+		if (is_deferred || !het_try_to_start(core, job))
 			return false;
 	} else if (!queue_is_scheduled(ticket->queue) ||
-		   !ticket_fits_now(core, ticket, &selection)) {
+		   !(is_deferred ? ticket_fits_aside : ticket_fits_now)(core, ticket, &selection)) {
 		return false;
 	} else if (!limits_bar_selection(core, ticket, &selection)) {
 		job = array_take_first(core, job);
@@ -95,11 +95,11 @@ static void try_head(struct core *core, struct queue *queue)
 		return;
 	}
 	queue->is_deferred = ticket_must_defer(core, head);
-	if (limits_bar(core, head) || (!queue->is_deferred && try_to_start(core, head)))
+	if (limits_bar(core, head) || try_to_start(core, head, queue->is_deferred))
 		return;
 	if (ticket_mind_reservations(core, head))
 		want_reason(core, job);
-	else if (!preempt_for(core, head) || !try_to_start(core, head))
+	else if (!preempt_for(core, head) || !try_to_start(core, head, false))
 		block(core, queue);
 }
 

@@ -158,6 +158,21 @@ TEST(short_jobs_go_first_until_a_long_one_has_waited_for_its_guard)
 	assert_state(cluster, lengthy, RUNNING);
 }
 
+TEST(a_job_on_nodes_that_none_ahead_can_have_does_not_wait_for_a_long_pass)
+{
+	AUTO(cluster) cluster = cluster_create(FOUR "PartitionName=small Nodes=cn3\n");
+
+	for (int i = 0; i < 2000; i++)
+		ask_job(cluster, "p=small t=100");
+	for (int i = 0; i < 3; i++) {
+		struct asker *launch = ask_job(cluster, "N=3");
+
+		assert_state(cluster, launch, RUNNING);
+		assert_int_equal(finish(cluster, launch, 0), 0);
+	}
+	assert_state(cluster, ask_job(cluster, "N=4"), PENDING);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -171,6 +186,8 @@ int main(void)
 		cmocka_unit_test(tasks_of_an_array_are_backfilled_as_far_as_they_fit),
 		cmocka_unit_test(nothing_starts_while_a_job_has_only_just_begun_to_complete),
 		cmocka_unit_test(short_jobs_go_first_until_a_long_one_has_waited_for_its_guard),
+		cmocka_unit_test(
+			a_job_on_nodes_that_none_ahead_can_have_does_not_wait_for_a_long_pass),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
