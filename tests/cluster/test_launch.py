@@ -143,7 +143,7 @@ def test_a_failing_task_is_reported_while_the_others_run_on(tree):
     result = step.wait()
 
     assert (result.code, result.lines) == (5, ["done"] * 7)
-    assert tree.job(step.job) == "FAILED"
+    tree.await_job(step.job, "FAILED")
 
 
 def test_timing_accounts_for_the_launch_and_names_the_slowest_nodes(tree):

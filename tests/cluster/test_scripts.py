@@ -182,7 +182,7 @@ def test_a_cancelled_script_is_told_then_terminated_then_killed(cluster):
 
     line = rf"\*\*\* JOB {script.job} ON cn2 CANCELLED AT [-\dT:]+ \*\*\*"
     assert re.fullmatch(f"ready\nyhstepd: error: {line}\ncaught\n", script.out)
-    assert cluster.job(script.job) == "CANCELLED"
+    cluster.await_job(script.job, "CANCELLED")
 
 
 def test_yhstat_shows_the_script_unless_a_step_runs(cluster):

@@ -115,4 +115,4 @@ def test_one_interrupt_withdraws_a_waiting_job(cluster):
     step.signal(signal.SIGINT)
 
     assert step.wait().code == 128 + signal.SIGINT
-    assert cluster.job(step.job) == "CANCELLED"
+    cluster.await_job(step.job, "CANCELLED")
