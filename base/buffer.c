@@ -23,21 +23,13 @@ static void move_to_front(struct buffer *buffer)
 	buffer->start = 0;
 }
 
-uint8_t *buffer_reserve(struct buffer *buffer, size_t size)
+uint8_t *buffer_grow(struct buffer *buffer, size_t size)
 {
-	if (buffer->memory && buffer->capacity - buffer->end >= size)
-		return buffer->memory + buffer->end;
 	/* Moving more bytes than it frees would make a nearly full queue quadratic. */
 	if (buffer->start >= buffer_size(buffer))
 		move_to_front(buffer);
 	RESERVE(buffer->memory, buffer->capacity, MAX(buffer->end + size, SMALLEST));
 	return buffer->memory + buffer->end;
-}
-
-void buffer_commit(struct buffer *buffer, size_t size)
-{
-	assert(size <= buffer->capacity - buffer->end);
-	buffer->end += size;
 }
 
 void buffer_append(struct buffer *buffer, const void *data, size_t size)
@@ -46,11 +38,6 @@ void buffer_append(struct buffer *buffer, const void *data, size_t size)
 		return;
 	memcpy(buffer_reserve(buffer, size), data, size);
 	buffer->end += size;
-}
-
-void buffer_append_text(struct buffer *buffer, const char *text)
-{
-	buffer_append(buffer, text, strlen(text));
 }
 
 void buffer_printf(struct buffer *buffer, const char *format, ...)
@@ -77,11 +64,6 @@ void buffer_consume(struct buffer *buffer, size_t size)
 	buffer->start += size;
 	if (buffer->start == buffer->end)
 		buffer_clear(buffer);
-}
-
-void buffer_clear(struct buffer *buffer)
-{
-	buffer->start = buffer->end = 0;
 }
 
 void buffer_swap(struct buffer *a, struct buffer *b)

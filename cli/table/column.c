@@ -45,16 +45,17 @@ void cell_or_null(struct cell *cell, const char *text)
 void cell_number(struct cell *cell, int64_t number)
 {
 	/* By hand, since printf would take a third of the time of a long table. */
-	char text[24], *first = text + sizeof(text) - 1;
+	char text[20], *const end = text + sizeof(text), *first = end;
 	uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
 
-	*first = '\0';
 	do
 		*--first = (char)('0' + rest % 10);
 	while (rest /= 10);
 	if (number < 0)
 		*--first = '-';
-	fill(cell, CELL_NUMBER, first, number);
+	cell->kind = CELL_NUMBER;
+	cell->number = number;
+	buffer_append(&cell->text, first, end - first);
 }
 
 void cell_fraction(struct cell *cell, double value, int decimals)

@@ -19,6 +19,7 @@ void format_release(struct format *format)
 static void add_field(struct format *format, struct field field, const char *text, size_t length)
 {
 	field.text = xstrndup(text, length);
+	field.text_length = length;
 	RESERVE(format->fields, format->capacity, format->count + 1);
 	format->fields[format->count++] = field;
 }

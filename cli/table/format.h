@@ -10,6 +10,7 @@ struct field {
 	bool right;
 	bool fitted; /* `width` is the least, and grows to hold every value */
 	char *text;  /* follows the value as it is */
+	size_t text_length;
 };
 
 /* Zeroed, it has no fields. */

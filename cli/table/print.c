@@ -1,4 +1,4 @@
-/* Rows as lines of aligned text, or as JSON. Either way only one row is in memory at a time. */
+/* Rows as lines of aligned text, or as JSON. Only a few of them are in memory at a time. */
 #include "cli/table/print.h"
 
 #include <jansson.h>
@@ -6,37 +6,48 @@
 
 #include "cli/table/text.h"
 
+/* What a pipe holds: smaller writes would wake the reader more often. */
+enum { BYTES_PER_WRITE = 64 * KIB };
+
 /* Memory that one row after another uses. */
 struct scratch {
 	struct cell cell;
-	struct buffer value, line;
+	struct buffer value, lines;
 };
 
 static void scratch_release(struct scratch *scratch)
 {
 	cell_release(&scratch->cell);
 	buffer_release(&scratch->value);
-	buffer_release(&scratch->line);
+	buffer_release(&scratch->lines);
 }
 #define AUTO_SCRATCH __attribute__((cleanup(scratch_release)))
 
-/* Leaves a field's value in `scratch->value`, or its header for no row. Returns its columns. */
-static size_t render(const struct field *field, const void *row, struct scratch *scratch)
+/* Sets `value` to a field's printable value, or its header for no row. Returns its columns. */
+static size_t render(const struct field *field, const void *row, struct scratch *scratch,
+		     struct bytes *value)
 {
 	const char *text =
 		row ? column_read(field->column, row, &scratch->cell) : field->column->header;
 	bool whole = field->fitted || !field->width || (row && scratch->cell.kind == CELL_NUMBER);
+	size_t limit = whole ? SIZE_MAX : field->width, columns = text_plain_length(text, limit);
 
+	*value = (struct bytes){(const uint8_t *)text, columns};
+	if (columns == limit || !text[columns])
+		return columns;
 	buffer_clear(&scratch->value);
-	return text_append_printable(&scratch->value, text, whole ? SIZE_MAX : field->width);
+	columns = text_append_printable(&scratch->value, text, limit);
+	*value = buffer_bytes(&scratch->value);
+	return columns;
 }
 
 static void fit(struct field *field, struct rows rows, struct scratch *scratch)
 {
-	size_t width = render(field, NULL, scratch);
+	struct bytes value;
+	size_t width = render(field, NULL, scratch, &value);
 
 	for (size_t i = 0; i < rows.count; i++) {
-		size_t needed = render(field, rows_at(rows, i), scratch);
+		size_t needed = render(field, rows_at(rows, i), scratch, &value);
 
 		width = MAX(width, needed);
 	}
@@ -45,28 +56,33 @@ static void fit(struct field *field, struct rows rows, struct scratch *scratch)
 
 static void append_field(const struct field *field, const void *row, struct scratch *scratch)
 {
-	size_t columns = render(field, row, scratch);
+	struct bytes value;
+	size_t columns = render(field, row, scratch, &value);
 	size_t padding = field->width > columns ? field->width - columns : 0;
-	size_t size = buffer_size(&scratch->value);
-	uint8_t *room = buffer_reserve(&scratch->line, size + padding);
+	uint8_t *room = buffer_reserve(&scratch->lines, value.size + padding);
 
-	memset(field->right ? room : room + size, ' ', padding);
-	if (size)
-		memcpy(field->right ? room + padding : room, buffer_data(&scratch->value), size);
-	buffer_commit(&scratch->line, size + padding);
+	memset(field->right ? room : room + value.size, ' ', padding);
+	if (value.size)
+		memcpy(field->right ? room + padding : room, value.data, value.size);
+	buffer_commit(&scratch->lines, value.size + padding);
 }
 
-static void print_line(const struct format *format, const void *row, struct scratch *scratch,
-		       FILE *out)
+static void append_line(const struct format *format, const void *row, struct scratch *scratch)
 {
-	buffer_clear(&scratch->line);
-	for (size_t i = 0; i < format->count; i++) {
-		if (format->fields[i].column)
-			append_field(&format->fields[i], row, scratch);
-		buffer_append_text(&scratch->line, format->fields[i].text);
+	for (const struct field *field = format->fields; field < format->fields + format->count;
+	     field++) {
+		if (field->column)
+			append_field(field, row, scratch);
+		buffer_append(&scratch->lines, field->text, field->text_length);
 	}
-	buffer_append_text(&scratch->line, "\n");
-	fputs(buffer_text(&scratch->line), out);
+	buffer_append_text(&scratch->lines, "\n");
+}
+
+static void write_lines(struct buffer *lines, FILE *out)
+{
+	if (buffer_size(lines))
+		fwrite(buffer_data(lines), 1, buffer_size(lines), out);
+	buffer_clear(lines);
 }
 
 void print_table(struct format *format, struct rows rows, bool with_header, FILE *out)
@@ -77,9 +93,13 @@ void print_table(struct format *format, struct rows rows, bool with_header, FILE
 		if (format->fields[i].fitted)
 			fit(&format->fields[i], rows, &scratch);
 	if (with_header)
-		print_line(format, NULL, &scratch, out);
-	for (size_t i = 0; i < rows.count; i++)
-		print_line(format, rows_at(rows, i), &scratch, out);
+		append_line(format, NULL, &scratch);
+	for (size_t i = 0; i < rows.count; i++) {
+		append_line(format, rows_at(rows, i), &scratch);
+		if (buffer_size(&scratch.lines) >= BYTES_PER_WRITE)
+			write_lines(&scratch.lines, out);
+	}
+	write_lines(&scratch.lines, out);
 }
 
 static json_t *value_as_json(const struct column *column, const void *row, struct scratch *scratch)

@@ -16,19 +16,32 @@ void record_append(const struct column_set *set, const void *row, bool one_line,
 			continue;
 		if (buffer_size(record))
 			buffer_append_text(record, breaks ? "\n   " : " ");
+		if (breaks && column->traits & RECORD_DEEPER)
+			buffer_append_text(record, " ");
 		buffer_printf(record, "%s=", column->name);
 		text_append_printable(record, value, SIZE_MAX);
 	}
 }
 
-void print_records(const struct column_set *set, struct rows rows, bool one_line, FILE *out)
+static void print_each(const struct column_set *set, struct rows rows, bool one_line,
+		       const char *ending, FILE *out)
 {
 	AUTO_BUFFER struct buffer record = {0};
 
 	for (size_t i = 0; i < rows.count; i++) {
 		buffer_clear(&record);
 		record_append(set, rows_at(rows, i), one_line, &record);
-		buffer_append_text(&record, one_line ? "\n" : "\n\n");
+		buffer_append_text(&record, ending);
 		fputs(buffer_text(&record), out);
 	}
+}
+
+void print_records(const struct column_set *set, struct rows rows, bool one_line, FILE *out)
+{
+	print_each(set, rows, one_line, one_line ? "\n" : "\n\n", out);
+}
+
+void print_compact_records(const struct column_set *set, struct rows rows, bool one_line, FILE *out)
+{
+	print_each(set, rows, one_line, "\n", out);
 }

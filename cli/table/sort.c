@@ -58,13 +58,14 @@ unsigned sort_traits(const struct sort *sort)
 
 enum rank { RANK_NUMBER, RANK_TEXT, RANK_ABSENT };
 
+/* That of some neighbouring rows. They move as one, and a long queue has few such runs. */
 struct value {
 	union {
 		int64_t number;
 		const char *text;
 	};
 	enum rank rank;
-	uint32_t place; /* of its row */
+	uint32_t place, row_count;
 };
 
 static int compare_values(const struct value *a, const struct value *b)
@@ -100,33 +101,37 @@ static struct value read_value(const struct column *column, const void *row, str
 	return (struct value){.rank = RANK_TEXT, .text = texts->items[texts->count - 1]};
 }
 
-static void sort_by(struct sort_key key, char *rows, size_t count, size_t size,
-		    struct value *values)
+static void sort_by(struct sort_key key, char *rows, size_t count, size_t size)
 {
 	AUTO_STRINGS struct strings texts = {0};
 	AUTO_CELL struct cell cell = {0};
+	AUTO_FREE struct value *runs = NULL;
+	size_t run_count = 0, capacity = 0;
 	bool is_sorted = true;
 
 	for (size_t i = 0; i < count; i++) {
-		values[i] = read_value(key.column, rows + i * size, &cell, &texts);
-		values[i].place = i;
-		is_sorted = is_sorted && (!i || compare(&values[i - 1], &values[i], &key) < 0);
+		struct value value = read_value(key.column, rows + i * size, &cell, &texts);
+		int order = i ? compare_values(&runs[run_count - 1], &value) : 0;
+
+		is_sorted &= key.descending ? order >= 0 : order <= 0;
+		if (!i || order) {
+			value.place = i;
+			RESERVE(runs, capacity, run_count + 1);
+			runs[run_count++] = value;
+		}
+		runs[run_count - 1].row_count++;
 	}
 	if (is_sorted)
 		return;
 	AUTO_FREE char *before = xmemdup(rows, count * size);
 
-	qsort_r(values, count, sizeof(*values), compare, &key);
-	for (size_t i = 0; i < count; i++)
-		memcpy(rows + i * size, before + values[i].place * size, size);
+	qsort_r(runs, run_count, sizeof(*runs), compare, &key);
+	for (size_t i = 0; i < run_count; i++)
+		rows = mempcpy(rows, before + runs[i].place * size, runs[i].row_count * size);
 }
 
 void sort_rows(const struct sort *sort, void *rows, size_t count, size_t row_size)
 {
-	if (count < 2)
-		return;
-	AUTO_FREE struct value *values = xcalloc(count, sizeof(*values));
-
-	for (size_t i = sort->count; i-- > 0;)
-		sort_by(sort->keys[i], rows, count, row_size, values);
+	for (size_t i = sort->count; count > 1 && i-- > 0;)
+		sort_by(sort->keys[i], rows, count, row_size);
 }

@@ -58,10 +58,8 @@ static bool is_among(uint32_t code, const struct span *spans, size_t count)
 
 size_t text_append_printable(struct buffer *out, const char *text, size_t limit)
 {
-	size_t columns = 0;
+	size_t columns = text_plain_length(text, limit);
 
-	while (columns < limit && text[columns] >= ' ' && text[columns] <= '~')
-		columns++;
 	buffer_append(out, text, columns);
 	text += columns;
 	for (struct character each; *text; text += each.size) {
