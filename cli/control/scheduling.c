@@ -67,6 +67,7 @@ GETTER(Yh__Inspection__License, get_used, cell_number(cell, row->used))
 GETTER(Yh__Inspection__License, get_free, cell_number(cell, row->total - MIN(row->used, row->total)))
 GETTER(Yh__Inspection__License, get_reserved, cell_number(cell, row->reserved))
 
+GETTER(Yh__Inspection__License, get_remote, (void)row; cell_text(cell, "no"))
 GETTER(Yh__Inspection__Switch, get_switch, cell_text(cell, row->name))
 GETTER(Yh__Inspection__Switch, get_level, cell_number(cell, row->level))
 GETTER(Yh__Inspection__Switch, get_speed, cell_number(cell, row->link_speed ?: 1))
@@ -103,10 +104,11 @@ static const struct column_set reservation_table = {"reservations", (const struc
 
 static const struct column_set license_record = {"licenses", (const struct column[]){
 	{"LicenseName", .get = get_license, .key = "name"},
-	{"Total", .get = get_total, .key = "total"},
+	{"Total", .get = get_total, .key = "total", .traits = RECORD_NEW_LINE | RECORD_DEEPER},
 	{"Used", .get = get_used, .key = "used"},
 	{"Free", .get = get_free, .key = "free"},
 	{"Reserved", .get = get_reserved, .key = "reserved"},
+	{"Remote", .get = get_remote},
 	{0}}, .lacking = ""};
 
 static const struct column_set switch_record = {"switches", (const struct column[]){
@@ -127,68 +129,63 @@ static bool is_over_node(const void *row, const char *name)
 	       (hostlist_sort_unique(nodes), hostlist_find(nodes, name) >= 0);
 }
 
-/* Unlike other records, these have a deeper indent and no blank line between them. */
-static void print_licenses(void *const *licenses, size_t count, bool one_line)
+/* One kind of thing that `show` lists. */
+struct topic {
+	const struct column_set *set;
+	const char *title;
+	bool (*is_also_named)(const void *row, const char *name); /* beside by its first column */
+	bool is_compact;     /* no blank line parts its records */
+	const char *absence; /* a warning for when there are none, or NULL */
+};
+
+static const struct topic reservations = {&reservation_record, .title = "Reservation"};
+static const struct topic licenses = {&license_record, "License", .is_compact = true};
+static const struct topic switches = {
+	&switch_record, "Switch or node", is_over_node, .is_compact = true,
+	.absence = "there are no switches to show: topology.conf is missing or not in use"};
+
+/* All of them, if `name` is NULL. */
+static int show(const struct control_settings *settings, const struct topic *topic, void *list,
+		size_t count, const char *name, struct error *error)
 {
-	AUTO_BUFFER struct buffer record = {0};
-
-	for (size_t i = 0; i < count; i++) {
-		buffer_clear(&record);
-		record_append(&license_record, &licenses[i], true, &record);
-
-		const char *text = buffer_text(&record), *figures = strstr(text, " Total=");
-
-		printf("%.*s%s%s Remote=no\n", (int)(figures - text), text, one_line ? "" : "\n   ",
-		       figures);
-	}
-}
-
-/* `name`, unless it is NULL, chooses by the first column; or of switches, those over a node. */
-static int show(const struct control_settings *settings, const struct column_set *set, void *list,
-		size_t count, const char *name)
-{
+	const struct column_set *set = topic->set;
 	AUTO_FREE void **chosen = xcalloc(count, sizeof(void *));
 	AUTO_CELL struct cell cell = {0};
 	size_t kept = 0;
 
 	for (void **row = list; row && row < (void **)list + count; row++)
 		if (!name || strcmp(column_read(set->columns, row, &cell), name) == 0 ||
-		    (set == &switch_record && is_over_node(row, name)))
+		    (topic->is_also_named && topic->is_also_named(row, name)))
 			chosen[kept++] = *row;
 	if (name && !kept)
-		return -ENOENT;
+		return control_fail_not_found(settings, topic->title, name, error);
 	if (settings->json)
 		print_all_as_json(set, ROWS(chosen, kept), stdout);
-	else if (kept && set == &license_record)
-		print_licenses(chosen, kept, settings->one_line);
+	else if (kept && topic->is_compact)
+		print_compact_records(set, ROWS(chosen, kept), settings->one_line, stdout);
 	else if (kept)
-		print_records(set, ROWS(chosen, kept), settings->one_line || set == &switch_record,
-			      stdout);
-	else if (set == &switch_record)
-		log_warning(
-			"there are no switches to show: topology.conf is missing or not in use");
+		print_records(set, ROWS(chosen, kept), settings->one_line, stdout);
+	else if (topic->absence)
+		log_warning("%s", topic->absence);
 	else
 		printf("No %s in the system\n", set->noun);
 	return 0;
 }
 
-#define DEFINE_SHOW(function, subject, set, field, title)                                \
-	int function(const struct control_settings *settings, const char *argument,      \
-		     struct error *error)                                                \
-	{                                                                                \
-		AUTO_MESSAGE Yh__Reply *reply = NULL;                                    \
-		int result = inspection_fetch(SUBJECT(subject), &reply, error);          \
-                                                                                         \
-		if (result == 0 && show(settings, &(set), reply->inspection->field,      \
-					reply->inspection->n_##field, argument) < 0)     \
-			return control_fail_not_found(settings, title, argument, error); \
-		return result;                                                           \
+#define DEFINE_SHOW(function, subject, topic)                                          \
+	int function(const struct control_settings *settings, const char *argument,    \
+		     struct error *error)                                              \
+	{                                                                              \
+		AUTO_MESSAGE Yh__Reply *reply = NULL;                                  \
+                                                                                       \
+		return inspection_fetch(SUBJECT(subject), &reply, error)               \
+			       ?: show(settings, &(topic), reply->inspection->topic,   \
+				       reply->inspection->n_##topic, argument, error); \
 	}
 
-DEFINE_SHOW(control_show_reservations, RESERVATIONS, reservation_record, reservations,
-	    "Reservation")
-DEFINE_SHOW(control_show_licenses, LICENSES, license_record, licenses, "License")
-DEFINE_SHOW(control_show_topology, SWITCHES, switch_record, switches, "Switch or node")
+DEFINE_SHOW(control_show_reservations, RESERVATIONS, reservations)
+DEFINE_SHOW(control_show_licenses, LICENSES, licenses)
+DEFINE_SHOW(control_show_topology, SWITCHES, switches)
 
 int control_list_reservations(bool with_header, struct error *error)
 {

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "cli/contact.h"
 #include "cli/control/control.h"
 #include "cli/control/keywords.h"
@@ -12,15 +13,16 @@
 /* A new file is for its owner alone, as the script was. */
 static int save(const char *path, ProtobufCBinaryData script, struct error *error)
 {
-	int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+	int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 
-	if (!file)
+	if (file < 0)
 		return FAIL_ERRNO(error, "cannot create %s", path);
-	bool is_whole = fwrite(script.data, 1, script.len, file) == script.len;
+	int result = file_write_all(file, field_bytes(script));
 
-	if (fclose(file) != 0 || !is_whole)
-		return FAIL_ERRNO(error, "cannot write %s", path);
+	if (close(file) < 0 && result == 0)
+		result = -errno;
+	if (result < 0)
+		return FAIL(error, -result, "cannot write %s: %s", path, strerror(-result));
 	return 0;
 }
 

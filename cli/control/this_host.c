@@ -45,7 +45,7 @@ int control_show_aliases(const struct control_settings *settings, const char *ho
 			 struct error *error)
 {
 	AUTO_STRINGS struct strings names = {0};
-	struct conf *conf = NULL;
+	AUTO(conf) conf = NULL;
 	int result = conf_load(NULL, CONF_WHOLE, NULL, &conf, error);
 
 	if (result < 0)
@@ -54,7 +54,6 @@ int control_show_aliases(const struct control_settings *settings, const char *ho
 	     node++)
 		if (host ? is_host(node->hostname, host) : is_here(node->hostname))
 			strings_add(&names, xstrdup(node->name));
-	conf_destroy(conf);
 	if (names.count || settings->json)
 		print_names(settings, "aliases", &names);
 	return 0;
@@ -64,7 +63,7 @@ int control_show_daemons(const struct control_settings *settings, const char *ar
 			 struct error *error)
 {
 	AUTO_STRINGS struct strings names = {0};
-	struct conf *conf = NULL;
+	AUTO(conf) conf = NULL;
 	bool is_node = false;
 	int result = conf_load(NULL, CONF_WHOLE, NULL, &conf, error);
 
@@ -76,7 +75,6 @@ int control_show_daemons(const struct control_settings *settings, const char *ar
 		is_node = is_here(conf->nodes[i].hostname);
 	if (is_node)
 		strings_add(&names, xstrdup("slurmd"));
-	conf_destroy(conf);
 	print_names(settings, "daemons", &names);
 	return 0;
 }
