@@ -39,7 +39,8 @@ int archive_read(int archive, const char *directory, const struct key *key, uid_
 char *workplace_make(struct error *error);
 void workplace_remove(char **path);
 #define AUTO_WORKPLACE __attribute__((cleanup(workplace_remove)))
-/* Runs `criu VERB`, with `more` and with this program to vet its work. */
+/* Runs `criu VERB`, with `more` and with this program to vet its work. -EAGAIN if a process
+ * went away under it. */
 int criu_run(const char *verb, const char *workplace, const struct owner *owner, pid_t root,
 	     const struct strings *more, struct error *error);
 /* As CRIU's action script. It leaves its reason for criu_run. */

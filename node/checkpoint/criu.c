@@ -41,22 +41,27 @@ static const char *find_error(const char *log)
 }
 
 /* The first error is the cause of the others, unless it is of a program that CRIU only tried. */
-static void explain(const char *workplace, struct error *error)
+static int explain(int result, const char *workplace, struct error *error)
 {
 	AUTO_CLOSE int directory = open(workplace, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	AUTO_BUFFER struct buffer text = {0};
 
 	if (file_read(directory, REFUSAL_FILE, MIB, &text) >= 0) {
 		error_set(error, "%s", buffer_text(&text));
-		return;
+		return result;
 	}
 	file_read(directory, LOG_FILE, 16 * MIB, &text);
 	const char *cause = find_error(buffer_text(&text));
 
 	while (cause && !strncmp(cause, "exited,", strlen("exited,")) && find_error(cause))
 		cause = find_error(cause);
-	if (cause)
-		error_set(error, "CRIU says: %.*s", (int)strcspn(cause, "\n"), cause);
+	if (!cause)
+		return result;
+	const char *gone = strerror(ESRCH);
+	size_t length = strcspn(cause, "\n");
+
+	return FAIL(error, memmem(cause, length, gone, strlen(gone)) ? EAGAIN : -result,
+		    "CRIU says: %.*s", (int)length, cause);
 }
 
 int criu_run(const char *verb, const char *workplace, const struct owner *owner, pid_t root,
@@ -82,9 +87,7 @@ int criu_run(const char *verb, const char *workplace, const struct owner *owner,
 	int result = program_run(&(struct program){arguments.items, environment.items, NULL, NULL},
 				 NULL, error);
 
-	if (result < 0)
-		explain(workplace, error);
-	return result;
+	return result < 0 ? explain(result, workplace, error) : result;
 }
 
 int criu_serve_action(const char *action)

@@ -131,11 +131,14 @@ static int run_criu(const struct subject *subject, pid_t pid, const char *workpl
 	return result;
 }
 
+/* Its exit code is an errno. */
 static int await_child(pid_t child)
 {
-	int status = -1;
+	int status;
 
-	return child > 0 && waitpid(child, &status, 0) == child && status == 0 ? 0 : -ECANCELED;
+	if (child < 0 || waitpid(child, &status, 0) != child || !WIFEXITED(status))
+		return -ECANCELED;
+	return -WEXITSTATUS(status);
 }
 
 /* It takes a child to join the namespaces, and its child to be in them. */
@@ -153,12 +156,12 @@ static int run_criu_beside(const struct subject *subject, pid_t guardian, const 
 
 	if (child == 0) {
 		if (!join(guardian, "pid") || !join(guardian, "mnt") || (child = fork()) < 0)
-			_exit(EXIT_FAILURE);
+			_exit(ECANCELED);
 		if (child)
-			_exit(await_child(child) < 0);
+			_exit(-await_child(child));
 		read_proc(1, "task/1/children", &children); /* of which the task is the eldest */
-		_exit(run_criu(subject, (pid_t)strtol(buffer_text(&children), NULL, 10), workplace,
-			       shared) < 0);
+		_exit(-run_criu(subject, (pid_t)strtol(buffer_text(&children), NULL, 10), workplace,
+				shared));
 	}
 	int result = await_child(child);
 
@@ -207,7 +210,7 @@ static int dump_persistently(const struct subject *subject, const struct roll_li
 
 	do
 		result = dump_task(subject, task, key, error);
-	while (result < 0 && --tries && strstr(error->text, strerror(ESRCH)));
+	while (result == -EAGAIN && --tries);
 	return result;
 }
 
