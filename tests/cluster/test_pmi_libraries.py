@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import REPOSITORY
+from harness import REPOSITORY, SANITIZED
 
 SOURCES = Path(__file__).parent / "programs"
 BUILD = Path(os.environ.get("YH_BUILD", REPOSITORY / "build"))
@@ -23,7 +23,7 @@ def linked(programs):
     """The programs, beside a copy of the libraries."""
     folder = shutil.copytree(BUILD / "lib", programs.parent / "linked", symlinks=True)
     flags = [f"-I{BUILD}/include", f"-L{folder}", f"-Wl,-rpath,{folder}"]
-    if "libasan" in output_of("readelf", "-d", folder / "libpmi.so.0"):
+    if SANITIZED:
         flags.append("-fsanitize=address,undefined")
     for name, library in ("pmi1_calls", "pmi"), ("pmi2_calls", "pmi2"), ("pmi2_rounds", "pmi2"):
         source = SOURCES / f"{name}.c"

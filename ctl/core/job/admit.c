@@ -186,14 +186,9 @@ void job_adapt(const struct core *core, struct job *job, struct queue *queue)
 	limits_trim(core, job);
 }
 
-static bool names_several(const struct job *job)
-{
-	return strchr(job->request->partition, ',');
-}
-
 void job_commit_to_partition(struct job *job)
 {
-	if (!names_several(job))
+	if (!job_names_several_partitions(job))
 		return;
 	apply_default_memory(job->queue->partition, job->request->demand);
 	job->partition = xstrdup(job->queue->partition->name);
@@ -209,7 +204,7 @@ static int issue_ticket(const struct core *core, struct job *job, const char *na
 	struct queue *queue = &core->queues[index];
 
 	/* So the default stays as it was when the job was submitted. */
-	if (!names_several(job))
+	if (!job_names_several_partitions(job))
 		apply_default_memory(queue->partition, job->request->demand);
 	int result = size_for(core, job, queue, error);
 

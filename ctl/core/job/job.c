@@ -65,12 +65,17 @@ struct job *job_copy(struct core *core, const struct job *original)
 	return job;
 }
 
+bool job_names_several_partitions(const struct job *job)
+{
+	return strchr(job->request->partition ?: "", ',');
+}
+
 /* Not one that its need points into, or that is still to get its partition's default memory. */
 void job_share_demand(struct core *core, struct job *job)
 {
 	Yh__Allocate *request = job->request;
 
-	if (!job->is_pooled || request->demand->gpu_type || strchr(request->partition ?: "", ','))
+	if (!job->is_pooled || request->demand->gpu_type || job_names_several_partitions(job))
 		return;
 	request->demand = commons_exchange(&core->commons, request->demand);
 	job->shares_demand = true;

@@ -14,6 +14,7 @@ void job_destroy(struct job *job);
 DEFINE_AUTO(job)
 /* Takes a request that message_free can free, for a job that has been enrolled. */
 void job_replace_request(struct core *core, struct job *job, Yh__Allocate *request);
+bool job_names_several_partitions(const struct job *job);
 /* The demand of a job that has been enrolled may be changed only between these two. */
 void job_own_demand(struct job *job);
 void job_share_demand(struct core *core, struct job *job);
