@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/set/tasklist.h"
+#include "wire/brief_row.h"
 #include "wire/message.h"
 
 void job_view_release(struct job_view *view)
@@ -27,30 +28,52 @@ static bool has_valid_tasks(const Yh__JobList__Tasks *tasks)
 	       rangeset_view(&set, tasks->tasks, tasks->n_tasks, TASKLIST_BOUND) == 0;
 }
 
-const Yh__JobList *job_view_add(struct job_view *view, const Yh__Reply *reply)
+/* Gives it the texts that were left out for being those of the row before. */
+static void add_job(struct job_view *view, Yh__JobList__Job *job, int64_t now)
 {
 	static const Yh__JobList__Job blank = {
 		.name = "", .partition = "", .user = "", .reason = ""};
-	const Yh__JobList__Job *last = &blank;
+	const Yh__JobList__Job *last = view->count ? view->rows[view->count - 1].job : &blank;
 
+	job->name = job->name ?: last->name;
+	job->partition = job->partition ?: last->partition;
+	job->user = job->user ?: last->user;
+	job->reason = job->reason ?: last->reason;
+	add_row(view, (struct job_row){job, now, .partition = job->partition});
+}
+
+static Yh__JobList__Job *expand(struct arena *arena, const uint32_t brief[BRIEF_ROW_LENGTH])
+{
+	Yh__JobList__Job *job = arena_take(arena, sizeof(*job));
+
+	*job = (Yh__JobList__Job)YH__JOB_LIST__JOB__INIT;
+	job->id = brief[BRIEF_ID];
+	job->state = (Yh__JobState)brief[BRIEF_STATE];
+	job->uid = brief[BRIEF_UID];
+	job->priority = brief[BRIEF_PRIORITY];
+	job->node_count = brief[BRIEF_NODE_COUNT];
+	return job;
+}
+
+const Yh__JobList *job_view_add(struct job_view *view, const Yh__Reply *reply)
+{
 	if (reply->body_case != YH__REPLY__BODY_JOBS)
 		return NULL;
 	Yh__JobList *list = message_unpack_into(&view->arena, &yh__job_list__descriptor,
 						field_bytes(reply->jobs));
+	size_t next = 0; /* among the numbers of brief rows */
 
-	for (size_t i = 0; list && i < list->n_jobs; i++) {
-		Yh__JobList__Job *job = list->jobs[i];
-
-		if (job->tasks && !has_valid_tasks(job->tasks))
+	if (!list || list->n_brief_rows % BRIEF_ROW_LENGTH)
+		return NULL;
+	for (size_t i = 0; i < list->n_jobs; i++) {
+		if (list->jobs[i]->tasks && !has_valid_tasks(list->jobs[i]->tasks))
 			return NULL;
-		job->name = job->name ?: last->name;
-		job->partition = job->partition ?: last->partition;
-		job->user = job->user ?: last->user;
-		job->reason = job->reason ?: last->reason;
-		add_row(view, (struct job_row){job, list->now, .partition = job->partition});
-		last = job;
+		add_job(view, list->jobs[i], list->now);
+		for (; next < list->n_brief_rows && list->brief_rows[next + BRIEF_PLACE] == i + 1;
+		     next += BRIEF_ROW_LENGTH)
+			add_job(view, expand(&view->arena, &list->brief_rows[next]), list->now);
 	}
-	return list;
+	return next == list->n_brief_rows ? list : NULL;
 }
 
 struct rangeset job_row_tasks(const struct job_row *row, struct range *one)

@@ -85,7 +85,7 @@ static void fill_page(struct listing *listing, struct page *page)
 static bool send_page(struct call *call)
 {
 	struct listing *listing = call->state;
-	struct page page = open_page(listing);
+	AUTO_PAGE struct page page = open_page(listing);
 	Yh__JobList head = YH__JOB_LIST__INIT;
 
 	fill_page(listing, &page);
@@ -100,7 +100,6 @@ static bool send_page(struct call *call)
 	} else {
 		call_send_page(call, &reply, has_more(listing));
 	}
-	buffer_release(&page.packed);
 	if (!has_more(listing))
 		call->view.send_page = NULL;
 	return listing->follows || has_more(listing);
@@ -122,7 +121,7 @@ static void drop_follower(struct call *call)
 static void tell(struct listing *listing, const struct job *job, enum job_event event)
 {
 	struct client *client = listing->call->client;
-	struct page page = open_page(listing);
+	AUTO_PAGE struct page page = open_page(listing);
 	Yh__JobList head = YH__JOB_LIST__INIT;
 
 	if (event == JOB_REQUEUED)
@@ -140,7 +139,6 @@ static void tell(struct listing *listing, const struct job *job, enum job_event 
 		drop_follower(listing->call);
 	else
 		call_reply_when_committed(listing->call, &reply);
-	buffer_release(&page.packed);
 }
 
 void listings_hear(struct controller *controller, const struct job *job, enum job_event event)

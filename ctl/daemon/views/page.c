@@ -9,6 +9,7 @@
 #include "ctl/core/het/view.h"
 #include "ctl/core/priority/priority.h"
 #include "ctl/daemon/views/holdings.h"
+#include "wire/brief_row.h"
 #include "wire/message.h"
 
 #define WANTS(page, part) ((page)->parts & YH__LIST_JOBS__PART__##part)
@@ -234,13 +235,43 @@ static void describe_parts(const struct page *page, const struct job *job, struc
 		holdings_describe(page->core, job, row);
 }
 
+static bool is_brief(const struct page *page, const Yh__JobList__Job *row)
+{
+	return !(page->parts & ~YH__LIST_JOBS__PART__CAUSE) && !row->why_is_cause && !row->name &&
+	       !row->partition && !row->user && !row->reason && !*row->nodes && !row->has_flag &&
+	       !row->has_seconds_used && !row->tasks && !row->component;
+}
+
+static void add_brief_row(struct page *page, const Yh__JobList__Job *row)
+{
+	const uint32_t numbers[BRIEF_ROW_LENGTH] = {
+		[BRIEF_PLACE] = page->whole_row_count,
+		[BRIEF_ID] = row->id,
+		[BRIEF_STATE] = row->state,
+		[BRIEF_UID] = row->uid,
+		[BRIEF_PRIORITY] = row->priority,
+		[BRIEF_NODE_COUNT] = row->node_count,
+	};
+
+	buffer_append(&page->brief_rows, numbers, sizeof(numbers));
+}
+
 /* Packed messages that follow each other read as one, with their rows joined. */
+static void add_whole_row(struct page *page, Yh__JobList__Job *row)
+{
+	Yh__JobList list = YH__JOB_LIST__INIT;
+
+	list.jobs = &row;
+	list.n_jobs = 1;
+	message_pack(&list, &page->packed);
+	page->whole_row_count++;
+}
+
 static bool offer_row(struct page *page, const struct job *job, unsigned shown,
 		      const Yh__JobList__Component *component)
 {
 	if (!sieve_admits(page->sieve, job, shown))
 		return false;
-	Yh__JobList list = YH__JOB_LIST__INIT;
 	struct row row;
 
 	row.named_tasks = (struct rangeset){0};
@@ -250,10 +281,10 @@ static bool offer_row(struct page *page, const struct job *job, unsigned shown,
 		describe_tasks(page, job, &row);
 	describe_parts(page, job, &row);
 	row.job.component = (Yh__JobList__Component *)component;
-	list.jobs = &(Yh__JobList__Job *){&row.job};
-	list.n_jobs = 1;
-	message_pack(&list, &page->packed);
-
+	if (is_brief(page, &row.job))
+		add_brief_row(page, &row.job);
+	else
+		add_whole_row(page, &row.job);
 	holdings_release(&row.job);
 	rangeset_release(&row.named_tasks);
 	while (row.job.n_standings)
@@ -287,8 +318,16 @@ Yh__Reply page_finish(struct page *page, Yh__JobList *head)
 	Yh__Reply reply = YH__REPLY__INIT;
 
 	MESSAGE_SET(head, now, page->now);
+	head->brief_rows = (uint32_t *)buffer_data(&page->brief_rows);
+	head->n_brief_rows = buffer_size(&page->brief_rows) / sizeof(uint32_t);
 	message_pack(head, &page->packed);
 	reply.body_case = YH__REPLY__BODY_JOBS;
 	reply.jobs = bytes_field(buffer_bytes(&page->packed));
 	return reply;
+}
+
+void page_release(struct page *page)
+{
+	buffer_release(&page->packed);
+	buffer_release(&page->brief_rows);
 }

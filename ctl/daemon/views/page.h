@@ -9,12 +9,15 @@ struct page {
 	const struct sieve *sieve;
 	uint32_t parts; /* as in ListJobs */
 	int64_t now;
-	struct buffer packed;
+	struct buffer packed, brief_rows;
+	uint32_t whole_row_count;
 	const char *name, *partition, *user, *reason;
 };
 
-/* Adds a row for the job, or each of its components, in the state `shown`, if the sieve admits it.
- */
+void page_release(struct page *page);
+#define AUTO_PAGE __attribute__((cleanup(page_release)))
+
+/* Adds a row in the state `shown` for the job, or for each component, that the sieve admits. */
 bool page_offer(struct page *page, const struct job *job, unsigned shown);
 /* Adds `head`, which has no rows, and the time. The reply borrows from page.packed. */
 Yh__Reply page_finish(struct page *page, Yh__JobList *head);
