@@ -50,6 +50,12 @@ void call_watch(struct call *call, struct call **watcher)
 	call->watcher = watcher;
 }
 
+void call_unwatch(struct call *call)
+{
+	if (call)
+		call->watcher = NULL;
+}
+
 static void call_destroy(struct call *call)
 {
 	struct client *client = call->client;

@@ -54,6 +54,8 @@ void client_drained(struct client *client);
 struct call *call_create(struct client *client, uint32_t id);
 /* Sets *watcher to the call, and to NULL when the call ends, as it does if its caller hangs up. */
 void call_watch(struct call *call, struct call **watcher);
+/* For a watcher that is freed while its call goes on. `call` may be NULL. */
+void call_unwatch(struct call *call);
 
 /* Each of these fills in the reply's id, and ends the call unless reply->more is set. */
 

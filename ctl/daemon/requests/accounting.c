@@ -25,6 +25,7 @@ static void errand_destroy(void *state)
 {
 	struct errand *errand = state;
 
+	call_unwatch(errand->call); /* a controller that has been replaced leaves it unanswered */
 	archivist_cancel(&errand->wait);
 	message_free(errand->request);
 	message_free(errand->reply);
