@@ -5,14 +5,6 @@
 #include "ctl/daemon/requests/handlers.h"
 #include "ctl/daemon/settings.h"
 
-static int check_store(const struct controller *controller, struct error *error)
-{
-	if (controller->store_trouble)
-		return FAIL(error, EIO, "The controller cannot save its state: %s",
-			    controller->store_trouble);
-	return 0;
-}
-
 /* A failure too may tell of nodes that have changed, so it also waits for the disk. */
 int handle_update_nodes(struct call *call, const Yh__Request *request, struct error *error)
 {
@@ -36,7 +28,7 @@ int handle_edit_partition(struct call *call, const Yh__Request *request, struct 
 {
 	struct controller *controller = call->client->controller;
 	Yh__Reply reply = YH__REPLY__INIT;
-	int result = check_store(controller, error)
+	int result = controller_check_store(controller, error)
 			     ?: core_edit_partition(controller_core(controller),
 						    request->edit_partition, request->token.data,
 						    administrator_name(call), error);
@@ -54,7 +46,7 @@ int handle_edit_reservation(struct call *call, const Yh__Request *request, struc
 	Yh__Inspection named = YH__INSPECTION__INIT;
 	Yh__Reply reply = YH__REPLY__INIT;
 	const char *name = NULL;
-	int result = check_store(controller, error)
+	int result = controller_check_store(controller, error)
 			     ?: core_edit_reservation(controller_core(controller),
 						      request->edit_reservation,
 						      request->token.data, &name, error);

@@ -1,5 +1,6 @@
 /* The requests that make and end jobs and steps. */
 #include "ctl/core/advice/advice.h"
+#include "ctl/daemon/admin/caller.h"
 #include "ctl/daemon/filter/filter.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/requests/handlers.h"
@@ -152,13 +153,14 @@ int handle_create_step(struct call *call, const Yh__Request *request, struct err
 }
 
 /* Only three users may end a job, so its caller can be named without asking NSS. */
-static const char *name_caller(const struct client *client, uint32_t job_id)
+static const char *name_caller(const struct call *call, uint32_t job_id)
 {
+	const struct client *client = call->client;
 	const struct job *job = core_find_job(client->controller->core, job_id);
 
 	if (job && job->identity->uid == client->uid)
 		return job->identity->user;
-	return client->uid == 0 ? "root" : client->controller->user;
+	return administrator_name(call);
 }
 
 static int acknowledge(struct call *call, int result)
@@ -173,7 +175,7 @@ static int acknowledge(struct call *call, int result)
 int handle_finish(struct call *call, const Yh__Request *request, struct error *error)
 {
 	struct core *core = controller_core(call->client->controller);
-	struct person by = {call->client->uid, name_caller(call->client, request->finish->job)};
+	struct person by = {call->client->uid, name_caller(call, request->finish->job)};
 
 	return acknowledge(call, core_finish(core, request->finish, by, error));
 }
@@ -181,7 +183,7 @@ int handle_finish(struct call *call, const Yh__Request *request, struct error *e
 int handle_cancel(struct call *call, const Yh__Request *request, struct error *error)
 {
 	struct core *core = controller_core(call->client->controller);
-	struct person by = {call->client->uid, name_caller(call->client, request->cancel->job)};
+	struct person by = {call->client->uid, name_caller(call, request->cancel->job)};
 
 	return acknowledge(call, core_cancel(core, request->cancel, by, error));
 }

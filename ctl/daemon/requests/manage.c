@@ -5,6 +5,7 @@
  */
 #include "ctl/core/manage/manage.h"
 
+#include "ctl/daemon/admin/caller.h"
 #include "ctl/daemon/courier.h"
 #include "ctl/daemon/filter/filter.h"
 #include "ctl/daemon/requests/access.h"
@@ -120,16 +121,6 @@ static bool is_filtered(const struct undertaking *undertaking)
 	       undertaking->call->client->controller->conf->extensions.filters_jobs;
 }
 
-/* Or NULL if the caller is none. */
-static const char *name_administrator(const struct client *client)
-{
-	const struct controller *controller = client->controller;
-
-	if (!access_is_administrator(client))
-		return NULL;
-	return client->uid == 0 ? "root" : controller->user;
-}
-
 static void go_on(void *owner);
 
 static void do_slice(struct undertaking *undertaking, const struct user *user)
@@ -137,7 +128,9 @@ static void do_slice(struct undertaking *undertaking, const struct user *user)
 	const struct client *client = undertaking->call->client;
 	const struct manager manager = {
 		.uid = client->uid,
-		.administrator = name_administrator(client),
+		.administrator = access_is_administrator(client)
+					 ? administrator_name(undertaking->call)
+					 : NULL,
 		.user = user,
 		.token = undertaking->request->token.data,
 		.send = send_order,
