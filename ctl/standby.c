@@ -11,6 +11,7 @@
 
 #include "base/io/signals.h"
 #include "base/log.h"
+#include "ctl/daemon/call.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/settings.h"
 #include "ctl/store/epoch.h"
@@ -164,19 +165,14 @@ static int obey(struct standby *standby, struct rpc_session *session, const Yh__
 
 static void on_request(void *owner, struct rpc_session *session, const Yh__Request *request)
 {
-	Yh__Failure failure = YH__FAILURE__INIT;
 	Yh__Reply reply = YH__REPLY__INIT;
 	struct error error;
 	int result = obey(owner, session, request, &error);
 
 	reply.id = request->id;
-	if (result < 0) {
-		failure.code = -result;
-		failure.text = error.text;
-		reply.body_case = YH__REPLY__BODY_FAILURE;
-		reply.failure = &failure;
-	}
-	if (result <= 0)
+	if (result < 0)
+		session_fail(session, request->id, result, error.text);
+	else if (result == 0)
 		rpc_session_reply(session, &reply);
 }
 

@@ -15,9 +15,14 @@ void accounts_reset(struct accounts *accounts, bool with_group_names);
 /* What is remembered, or NULL. It is valid until the loop next runs. */
 const struct user *accounts_find(struct accounts *accounts, uid_t uid, gid_t gid);
 
-/* Embedded in its owner, zeroed but for `done`, which gets either a user or the failure. */
+struct account_query;
+/* Gets either a user or the failure. */
+typedef void account_found(struct account_query *query, const struct user *user,
+			   const char *failure);
+
+/* Embedded in its owner, zeroed but for `done`. */
 struct account_query {
-	void (*done)(struct account_query *query, const struct user *user, const char *failure);
+	account_found *done;
 	struct account *account;
 	struct list_item item;
 };

@@ -56,6 +56,14 @@ void call_unwatch(struct call *call)
 		call->watcher = NULL;
 }
 
+void call_postpone(struct call *call, const Yh__Request *request, uid_t uid, gid_t gid,
+		   account_found *done)
+{
+	call->postponed = message_copy(request);
+	call->query.done = done;
+	accounts_ask(call->client->controller->accounts, &call->query, uid, gid);
+}
+
 static void call_destroy(struct call *call)
 {
 	struct client *client = call->client;
@@ -110,7 +118,7 @@ void call_promise_answer(struct call *call)
 	call_reply(call, &reply);
 }
 
-static void send_failure(struct rpc_session *session, uint32_t id, int result, const char *text)
+void session_fail(struct rpc_session *session, uint32_t id, int result, const char *text)
 {
 	Yh__Failure failure = YH__FAILURE__INIT;
 	Yh__Reply reply = YH__REPLY__INIT;
@@ -125,7 +133,7 @@ static void send_failure(struct rpc_session *session, uint32_t id, int result, c
 
 void call_fail(struct call *call, int result, const char *text)
 {
-	send_failure(call->client->session, call->id, result, text);
+	session_fail(call->client->session, call->id, result, text);
 	call_destroy(call);
 }
 
@@ -173,7 +181,7 @@ void held_replies_refuse(struct list *replies, const struct rangeset *jobs, int 
 		    !rangeset_contains(jobs, reply->queued->job))
 			continue;
 		if (held->client->session)
-			send_failure(held->client->session, reply->id, result, text);
+			session_fail(held->client->session, reply->id, result, text);
 		list_remove(replies, &held->item);
 		list_append(&refused, &held->item);
 	}

@@ -56,6 +56,9 @@ struct call *call_create(struct client *client, uint32_t id);
 void call_watch(struct call *call, struct call **watcher);
 /* For a watcher that is freed while its call goes on. `call` may be NULL. */
 void call_unwatch(struct call *call);
+/* Keeps a copy of the request in call.postponed until NSS has been asked about a user. */
+void call_postpone(struct call *call, const Yh__Request *request, uid_t uid, gid_t gid,
+		   account_found *done);
 
 /* Each of these fills in the reply's id, and ends the call unless reply->more is set. */
 
@@ -71,6 +74,9 @@ void call_reply_when_committed(struct call *call, Yh__Reply *reply);
 void call_start_view(struct call *call);
 /* For view.send_page: it does not end the call. */
 void call_send_page(struct call *call, Yh__Reply *page, bool more);
+
+/* Refuses a request that has no call, as those to yhdbd and to a standby have none. */
+void session_fail(struct rpc_session *session, uint32_t id, int result, const char *text);
 
 /* Each empties a list of held replies. */
 void held_replies_send(struct list *replies);

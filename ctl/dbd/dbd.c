@@ -12,6 +12,7 @@
 #include "conf/conf.h"
 #include "ctl/acct/desk.h"
 #include "ctl/core/support/text.h"
+#include "ctl/daemon/call.h"
 #include "ctl/daemon/privilege.h"
 #include "ctl/dbd/mariadb.h"
 #include "wire/message.h"
@@ -46,19 +47,6 @@ static void caller_drop(struct caller *caller)
 		free(caller);
 }
 
-static void refuse(struct rpc_session *session, uint32_t id, int result, const char *cause)
-{
-	Yh__Failure failure = YH__FAILURE__INIT;
-	Yh__Reply reply = YH__REPLY__INIT;
-
-	failure.code = -result;
-	failure.text = (char *)cause;
-	reply.id = id;
-	reply.body_case = YH__REPLY__BODY_FAILURE;
-	reply.failure = &failure;
-	rpc_session_reply(session, &reply);
-}
-
 static void note_trouble(struct dbd *dbd, const char *cause)
 {
 	if (!text_replace(&dbd->trouble, cause))
@@ -83,7 +71,7 @@ static void on_answered(void *owner, const Yh__AccountingReply *answer, int resu
 	if (session && answer)
 		rpc_session_reply(session, &reply);
 	else if (session)
-		refuse(session, question->id, result, cause);
+		session_fail(session, question->id, result, cause);
 	caller_drop(question->caller);
 }
 
@@ -94,12 +82,13 @@ static void on_request(void *owner, struct rpc_session *session, const Yh__Reque
 	uid_t uid = rpc_session_caller(session)->uid;
 
 	if (uid != 0 && uid != dbd->uid) {
-		refuse(session, request->id, -EACCES,
-		       "Access/permission denied: yhdbd serves only root and its own SlurmUser");
+		session_fail(
+			session, request->id, -EACCES,
+			"Access/permission denied: yhdbd serves only root and its own SlurmUser");
 		return;
 	}
 	if (request->body_case != YH__REQUEST__BODY_ACCOUNTING || !request->accounting->asker) {
-		refuse(session, request->id, -EOPNOTSUPP, "This is yhdbd, and no controller");
+		session_fail(session, request->id, -EOPNOTSUPP, "This is yhdbd, and no controller");
 		return;
 	}
 	if (!*caller)

@@ -87,8 +87,6 @@ int handle_restart(struct call *call, const Yh__Request *request, struct error *
 			    request->restart->job, owner->user);
 	if (user)
 		return restart(call, request, user, error);
-	call->postponed = message_copy(request);
-	call->query.done = on_user_found;
-	accounts_ask(accounts, &call->query, owner->uid, owner->gid);
+	call_postpone(call, request, owner->uid, owner->gid, on_user_found);
 	return 0;
 }

@@ -169,9 +169,7 @@ static int name_caller(struct call *call, const Yh__Request *request, struct err
 
 	if (user)
 		return handle_by_name(call, request, user, error);
-	call->postponed = message_copy(request);
-	call->query.done = on_user_found;
-	accounts_ask(accounts, &call->query, client->uid, client->gid);
+	call_postpone(call, request, client->uid, client->gid, on_user_found);
 	return 0;
 }
 

@@ -131,9 +131,7 @@ int handle_allocate(struct call *call, const Yh__Request *request, struct error 
 
 	if (user)
 		return allocate(call, request, user, error);
-	call->postponed = message_copy(request);
-	call->query.done = on_user_found;
-	accounts_ask(accounts, &call->query, uid, gid);
+	call_postpone(call, request, uid, gid, on_user_found);
 	return 0;
 }
 
