@@ -47,6 +47,11 @@ char *epoch_path(const char *directory, uint64_t epoch)
 	return xasprintf("%s/" PREFIX "%" PRIu64, directory, epoch);
 }
 
+char *epoch_file(const char *directory, uint64_t epoch, const char *name)
+{
+	return xasprintf("%s/" PREFIX "%" PRIu64 "/%s", directory, epoch, name);
+}
+
 static int sync_directory(const char *path, struct error *error)
 {
 	AUTO_CLOSE int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -88,14 +93,9 @@ int epoch_create(const char *directory, uint64_t epoch,
 	return sync_directory(directory, error);
 }
 
-static char *mark_path(const char *directory, uint64_t epoch, const char *mark)
-{
-	return xasprintf("%s/" PREFIX "%" PRIu64 "/%s", directory, epoch, mark);
-}
-
 bool epoch_has_mark(const char *directory, uint64_t epoch, const char *mark)
 {
-	AUTO_FREE char *path = mark_path(directory, epoch, mark);
+	AUTO_FREE char *path = epoch_file(directory, epoch, mark);
 
 	return access(path, F_OK) == 0;
 }
@@ -126,7 +126,7 @@ int epoch_begin(const char *directory, uint64_t epoch, bool is_ordered, struct e
 int epoch_finish(const char *directory, uint64_t epoch, struct error *error)
 {
 	AUTO_FREE char *path = epoch_path(directory, epoch);
-	AUTO_FREE char *mark = mark_path(directory, epoch, EPOCH_UNFINISHED);
+	AUTO_FREE char *mark = epoch_file(directory, epoch, EPOCH_UNFINISHED);
 	int result = sync_directory(path, error);
 
 	if (result == 0 && unlink(mark) < 0)

@@ -7,8 +7,9 @@
 int epoch_latest(const char *directory, uint64_t *epoch, struct error *error);
 /* Likewise the highest below `bound`. */
 int epoch_before(const char *directory, uint64_t bound, uint64_t *epoch, struct error *error);
-/* For the caller to free. */
+/* The paths of an epoch and of a file in it, for the caller to free. */
 char *epoch_path(const char *directory, uint64_t epoch);
+char *epoch_file(const char *directory, uint64_t epoch, const char *name);
 
 /* Makes an epoch appear whole or not at all: `fill` gets a directory that is then renamed. */
 int epoch_create(const char *directory, uint64_t epoch,

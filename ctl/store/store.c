@@ -101,7 +101,7 @@ static int find_epoch(struct store *store, enum store_entry entry, struct error 
 		return result;
 	AUTO_FREE char *epoch = epoch_path(store->directory, store->epoch);
 
-	store->path = xasprintf("%s/" LIVE_NAME, epoch);
+	store->path = epoch_file(store->directory, store->epoch, LIVE_NAME);
 	result = epoch_check_private(epoch, error);
 	return result < 0 ? result : epoch_check_private(store->path, error);
 }
@@ -279,9 +279,7 @@ int64_t store_identity(const struct store *store)
 
 char *store_path_of(const struct store *store, const char *name)
 {
-	AUTO_FREE char *epoch = epoch_path(store->directory, store->epoch);
-
-	return xasprintf("%s/%s", epoch, name);
+	return epoch_file(store->directory, store->epoch, name);
 }
 
 const struct key *store_secret(const struct store *store)

@@ -10,13 +10,6 @@
 #include "ctl/store/epoch.h"
 #include "ctl/store/history.h"
 
-static char *path_in(const char *directory, uint64_t epoch, const char *name)
-{
-	AUTO_FREE char *path = epoch_path(directory, epoch);
-
-	return xasprintf("%s/%s", path, name);
-}
-
 static int find_source(const char *directory, uint64_t *source, struct error *error)
 {
 	int result = 0;
@@ -35,8 +28,8 @@ static int find_source(const char *directory, uint64_t *source, struct error *er
 static int inherit(const char *directory, uint64_t source, uint64_t epoch, const char *name,
 		   struct error *error)
 {
-	AUTO_FREE char *from = path_in(directory, source, name);
-	AUTO_FREE char *to = path_in(directory, epoch, name);
+	AUTO_FREE char *from = epoch_file(directory, source, name);
+	AUTO_FREE char *to = epoch_file(directory, epoch, name);
 
 	if (strcmp(name, HISTORY_NAME) == 0 && access(from, F_OK) < 0 && errno == ENOENT)
 		return 0;
@@ -66,7 +59,7 @@ void succession_abandon(const char *directory, uint64_t epoch)
 					    HISTORY_NAME "-wal"};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		AUTO_FREE char *path = path_in(directory, epoch, names[i]);
+		AUTO_FREE char *path = epoch_file(directory, epoch, names[i]);
 
 		unlink(path);
 	}
