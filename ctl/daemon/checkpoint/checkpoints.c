@@ -8,19 +8,12 @@
 #include "ctl/core/batch/image.h"
 #include "ctl/core/preempt/preempt.h"
 #include "ctl/daemon/batch/papers.h"
+#include "ctl/daemon/checkpoint/private.h"
 #include "ctl/daemon/checkpoint/saved.h"
 #include "ctl/daemon/courier.h"
 #include "wire/message.h"
 
 #define PHASE(name) YH__IMAGE_ORDER__PHASE__##name
-
-struct checkpoints {
-	struct controller *controller;
-	struct shelf *shelf;
-	struct list under_way;
-	struct loop_timer tick;
-	int64_t ticked; /* on the wall's clock */
-};
 
 struct checkpoint {
 	struct list_item item;
@@ -233,7 +226,7 @@ static void plan_orders(struct checkpoint *checkpoint, const struct job *job)
 	}
 }
 
-static bool is_busy(const struct checkpoints *checkpoints, uint32_t job)
+bool checkpoints_are_taking(const struct checkpoints *checkpoints, uint32_t job)
 {
 	LIST_FOR_EACH(struct checkpoint, checkpoint, &checkpoints->under_way, item)
 		if (checkpoint->request->job == job)
@@ -253,7 +246,7 @@ static int check(const struct checkpoints *checkpoints, const struct job *job,
 			    "Of an array's task or a heterogeneous job, only steps can be saved");
 	if (request->directory && *request->directory != '/')
 		return FAIL(error, EINVAL, "ImageDir needs an absolute path");
-	if (is_busy(checkpoints, job->id))
+	if (checkpoints_are_taking(checkpoints, job->id))
 		return FAIL(error, EBUSY, "A checkpoint of job %u is under way", job->id);
 	return 0;
 }
@@ -290,67 +283,6 @@ int checkpoints_take(struct checkpoints *checkpoints, const Yh__Checkpoint *requ
 	}
 	go_on(checkpoint);
 	return 0;
-}
-
-/* One that is due while another of the same job is under way is left out. */
-static bool follow_interval(struct checkpoints *checkpoints, const struct job *job,
-			    const struct step *step, int64_t now)
-{
-	int64_t interval =
-		(step ? step->demand : job->request->demand)->checkpoint_interval * SECOND;
-	int64_t started = step ? step->started : job->started;
-	Yh__Checkpoint request = YH__CHECKPOINT__INIT;
-
-	request.job = job->id;
-	request.has_step = step != NULL;
-	request.step = step ? step->id : 0;
-	if (interval &&
-	    (now - started) / interval > MAX(checkpoints->ticked - started, 0) / interval)
-		checkpoints_take(checkpoints, &request, NULL, NULL);
-	return interval;
-}
-
-static void save_victim(struct checkpoints *checkpoints, struct job *job)
-{
-	Yh__Checkpoint request = YH__CHECKPOINT__INIT;
-
-	request.job = job->id;
-	if (!is_busy(checkpoints, job->id) &&
-	    checkpoints_take(checkpoints, &request, NULL, NULL) < 0)
-		preempt_evict(controller_core(checkpoints->controller), job);
-}
-
-/* Each second, for as long as anything that runs wants checkpoints. */
-static void on_tick(void *owner)
-{
-	struct checkpoints *checkpoints = owner;
-	struct core *core = checkpoints->controller->core;
-	int64_t now = clock_wall();
-	bool goes_on = false;
-
-	LIST_FOR_EACH(struct job, job, &core->running, item) {
-		goes_on |= follow_interval(checkpoints, job, NULL, now) ||
-			   preempt_awaits_checkpoint(core, job);
-		LIST_FOR_EACH(struct step, step, &job->started_steps, item)
-			goes_on |= follow_interval(checkpoints, job, step, now);
-		if (preempt_awaits_checkpoint(core, job))
-			save_victim(checkpoints, job);
-	}
-	checkpoints->ticked = now;
-	if (goes_on)
-		loop_timer_start(checkpoints->controller->loop, &checkpoints->tick, SECOND, on_tick,
-				 checkpoints);
-}
-
-void checkpoints_review(struct checkpoints *checkpoints)
-{
-	struct controller *controller = checkpoints->controller;
-
-	if (controller->core->wants_checkpoints && !loop_timer_is_active(&checkpoints->tick)) {
-		checkpoints->ticked = clock_wall();
-		loop_timer_start(controller->loop, &checkpoints->tick, 0, on_tick, checkpoints);
-	}
-	controller->core->wants_checkpoints = false;
 }
 
 struct checkpoints *checkpoints_create(struct controller *controller, struct worker *worker)
