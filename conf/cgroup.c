@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "conf/private.h"
 #include "conf/syntax/reader.h"
 #include "conf/syntax/values.h"
 
@@ -73,11 +74,11 @@ static void take_line(void *owner, struct line *line)
 	keys_apply(&table, line, loader->cgroup, loader->uses);
 }
 
-void conf_cgroup_load(struct conf_cgroup *cgroup, const char *beside, struct pool *pool,
-		      struct report *report)
+void conf_cgroup_load(struct conf *conf, struct report *report)
 {
-	AUTO_FREE char *path =
-		xasprintf("%.*s/cgroup.conf", (int)(strrchr(beside, '/') - beside), beside);
+	AUTO_FREE char *path = conf_path_beside(conf, "cgroup.conf");
+	struct conf_cgroup *cgroup = &conf->cgroup;
+	struct pool *pool = &conf->inner->strings;
 	struct loader loader = {.cgroup = cgroup};
 	char *no_name = NULL;
 	struct reader reader = {take_line, &loader, report, pool, .cluster_name = &no_name};

@@ -3,7 +3,7 @@
 
 #include "base/util.h"
 
-struct pool;
+struct conf;
 struct report;
 
 /* Percentages are in hundredths. */
@@ -16,8 +16,7 @@ struct conf_cgroup {
 };
 
 /* Reads the file beside slurm.conf. Without one, memory, swap and devices are constrained. */
-void conf_cgroup_load(struct conf_cgroup *cgroup, const char *beside, struct pool *pool,
-		      struct report *report);
+void conf_cgroup_load(struct conf *conf, struct report *report);
 
 /* Bytes, or UINT64_MAX for no limit. */
 struct memory_limit {

@@ -173,9 +173,7 @@ static void take_line(void *owner, struct line *line)
 
 void gres_file_load(struct conf_private *inner, struct report *report)
 {
-	const char *beside = inner->conf.path;
-	AUTO_FREE char *path =
-		xasprintf("%.*s/gres.conf", (int)(strrchr(beside, '/') - beside), beside);
+	AUTO_FREE char *path = conf_path_beside(&inner->conf, "gres.conf");
 	struct reader reader = {
 		.take = take_line,
 		.owner = inner,

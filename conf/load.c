@@ -153,7 +153,7 @@ static int load(struct loader *loader)
 		node_lines_finish(loader->nodes, loader->inner, report);
 		node_sets_finish(loader->inner->node_sets, conf, report);
 		partition_lines_finish(loader->inner->partition_lines, conf, report);
-		conf_cgroup_load(&conf->cgroup, conf->path, &loader->inner->strings, report);
+		conf_cgroup_load(conf, report);
 		gres_file_load(loader->inner, report);
 		accounting_check_retention(&conf->accounting.retention, conf->path, report);
 		scheduling_check(conf, report);
