@@ -5,7 +5,7 @@
 #include "ctl/core/shares.h"
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/het/grant.h"
-#include "ctl/daemon/job_account.h"
+#include "ctl/daemon/job_description.h"
 #include "ctl/store/store.h"
 #include "ctl/tuning/planner.h"
 #include "fanout/shape.h"
@@ -119,12 +119,12 @@ static void hold_with_tree(struct call *call, const struct grant *grant, Yh__Gra
 
 void grant_hold(struct call *call, const struct grant *grant)
 {
-	AUTO_JOB_ACCOUNT struct job_account account = {0};
+	AUTO_JOB_DESCRIPTION struct job_description description = {0};
 	AUTO_MESSAGE Yh__Granted__Job *het =
 		het_grant_job(call->client->controller->core, grant->job,
 			      grant->claim ? grant->claim->step : NULL);
 	Yh__Granted granted = YH__GRANTED__INIT;
 
-	granted.job = het ?: grant_describe_job(grant->job, &account);
+	granted.job = het ?: grant_describe_job(grant->job, &description);
 	(grant->claim ? hold_with_tree : hold)(call, grant, granted);
 }

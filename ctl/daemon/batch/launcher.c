@@ -13,7 +13,7 @@
 #include "ctl/daemon/directory.h"
 #include "ctl/daemon/grant.h"
 #include "ctl/daemon/het/grant.h"
-#include "ctl/daemon/job_account.h"
+#include "ctl/daemon/job_description.h"
 #include "ctl/tuning/planner.h"
 #include "fanout/tcp.h"
 #include "fanout/tree.h"
@@ -136,13 +136,13 @@ static int dial(void *owner, const char *node, struct stream **stream)
 static void pack(const struct core *core, const struct job *job, const struct papers *papers,
 		 struct buffer *payload)
 {
-	AUTO_JOB_ACCOUNT struct job_account account = {0};
+	AUTO_JOB_DESCRIPTION struct job_description description = {0};
 	AUTO_MESSAGE Yh__Granted__Job *het = het_grant_job(core, job, NULL);
 	Yh__ScriptLaunch launch = YH__SCRIPT_LAUNCH__INIT;
 
 	launch.script = bytes_field(papers_body(papers, PAPER_SCRIPT));
 	launch.surroundings = bytes_field(papers_body(papers, PAPER_SURROUNDINGS));
-	launch.job = het ?: grant_describe_job(job, &account);
+	launch.job = het ?: grant_describe_job(job, &description);
 	launch.request = job->request;
 	launch.started = job->started;
 	if (job->time_limit != DURATION_UNLIMITED)

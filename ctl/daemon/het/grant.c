@@ -3,14 +3,15 @@
 
 #include "base/set/hostlist.h"
 #include "ctl/core/het/view.h"
-#include "ctl/daemon/job_account.h"
+#include "ctl/daemon/job_description.h"
 #include "wire/message.h"
 
 static Yh__Granted__Job *describe(const struct job *job, uint32_t component)
 {
 	AUTO_HET_VIEW struct het_view view = {0};
-	AUTO_JOB_ACCOUNT struct job_account account = {0};
-	Yh__Granted__Job *message = grant_describe_job(het_view(&view, job, component), &account);
+	AUTO_JOB_DESCRIPTION struct job_description description = {0};
+	Yh__Granted__Job *message =
+		grant_describe_job(het_view(&view, job, component), &description);
 
 	message->demand = view.request.demand;
 	return message_copy(message);

@@ -1,5 +1,5 @@
 /* Describes a job to those who run in it. */
-#include "ctl/daemon/job_account.h"
+#include "ctl/daemon/job_description.h"
 
 #include "ctl/core/batch/array.h"
 
@@ -17,20 +17,20 @@ static Yh__Granted__ArrayTask *describe_task(const struct part *part, Yh__Grante
 	return task;
 }
 
-Yh__Granted__Job *grant_describe_job(const struct job *job, struct job_account *account)
+Yh__Granted__Job *grant_describe_job(const struct job *job, struct job_description *description)
 {
 	const Yh__Demand *demand = job->request->demand;
-	Yh__Granted__Job *message = &account->message;
+	Yh__Granted__Job *message = &description->message;
 
 	yh__granted__job__init(message);
-	claim_to_runs(&job->claim, &account->tasks, &account->cpus);
+	claim_to_runs(&job->claim, &description->tasks, &description->cpus);
 	message->id = job->id;
 	message->name = demand->name;
 	message->partition = job_partition(job);
 	message->user = job->identity->user;
 	message->nodes = job->claim.nodes;
-	message->cpus_per_node = runs_words(&account->cpus, &message->n_cpus_per_node);
-	message->tasks_per_node = runs_words(&account->tasks, &message->n_tasks_per_node);
+	message->cpus_per_node = runs_words(&description->cpus, &message->n_cpus_per_node);
+	message->tasks_per_node = runs_words(&description->tasks, &message->n_tasks_per_node);
 	message->has_memory_per_node = demand->has_memory_per_node;
 	message->memory_per_node = demand->memory_per_node;
 	message->has_memory_per_cpu = demand->has_memory_per_cpu;
@@ -45,7 +45,7 @@ Yh__Granted__Job *grant_describe_job(const struct job *job, struct job_account *
 	message->tasks_per_core = demand->tasks_per_core;
 	message->has_cpus_per_gpu = demand->has_cpus_per_gpu;
 	message->cpus_per_gpu = demand->cpus_per_gpu;
-	message->array_task = describe_task(job->part, &account->task);
+	message->array_task = describe_task(job->part, &description->task);
 	message->has_restarts = job->run > 0;
 	message->restarts = job->run;
 	message->account = job_terms(job)->account;
@@ -54,8 +54,8 @@ Yh__Granted__Job *grant_describe_job(const struct job *job, struct job_account *
 	return message;
 }
 
-void job_account_release(struct job_account *account)
+void job_description_release(struct job_description *description)
 {
-	runs_release(&account->tasks);
-	runs_release(&account->cpus);
+	runs_release(&description->tasks);
+	runs_release(&description->cpus);
 }
