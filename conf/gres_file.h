@@ -17,7 +17,7 @@ struct gres_line {
 	uint32_t variables;    /* 0 if not given */
 };
 
-/* Reads the file beside slurm.conf, if it is there, into private->gres_lines. */
+/* Reads the file beside slurm.conf, if it is there, into inner->gres_lines. */
 void gres_file_load(struct conf_private *inner, struct report *report);
 void gres_file_release(struct conf_private *inner);
 

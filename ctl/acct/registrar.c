@@ -114,6 +114,7 @@ static int check_unused(const struct visit *visit, struct draft *draft)
 	return 0;
 }
 
+/* The first half of a request's token, by which a retry of the latest change is known. */
 static int64_t abridge(ProtobufCBinaryData token)
 {
 	int64_t half = 0;

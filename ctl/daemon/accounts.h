@@ -1,4 +1,7 @@
-/* Users' names and groups: asked of NSS off the loop, and remembered for a minute. */
+/*
+ * Unix accounts, not those of accounting: users' names and groups, asked of NSS off the loop and
+ * remembered for a minute.
+ */
 #pragma once
 
 #include "base/io/loop.h"

@@ -6,9 +6,12 @@
 
 #include "ctl/daemon/context.h"
 
-/* NULL if the cluster has one controller, which the others accept. */
+/* NULL if the cluster has one controller, and the functions below accept that. */
 struct tenure *tenure_create(struct controller *controller);
 void tenure_destroy(struct tenure *tenure);
 
-/* By a look that is at most `age` old. If not, the loop stops, and nothing may be answered. */
+/*
+ * Whether this controller is still in charge, by a look that is at most `age` old. If it is not,
+ * the loop stops, and nothing may be answered.
+ */
 bool tenure_holds(struct tenure *tenure, int64_t age);

@@ -23,7 +23,7 @@ bool epoch_has_mark(const char *directory, uint64_t epoch, const char *mark);
 /* Makes an unfinished epoch, and declares one finished. */
 int epoch_begin(const char *directory, uint64_t epoch, bool is_ordered, struct error *error);
 int epoch_finish(const char *directory, uint64_t epoch, struct error *error);
-/* As far as it can. */
+/* Removes the epochs before that one, as far as it can. */
 void epoch_remove_earlier(const char *directory, uint64_t epoch);
 
 /* The sign of life of an epoch's controller. The second changes if the first has been called. */

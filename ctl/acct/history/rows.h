@@ -7,7 +7,7 @@
 #define UNFINISHED INT64_MAX
 
 /*
- * Jobs are indexed by their end, within classes of how long they were in the queue. So of those
+ * Jobs are indexed by their end, within classes of the time from submission to end. So of those
  * that ended after a span of time, a search looks at only the few that could reach back into it.
  */
 enum { SPAN_OF_UNFINISHED = 0, SPAN_CLASSES = 9 };
@@ -19,5 +19,5 @@ int row_put(const struct visit *visit, const char *cluster, const Yh__Annal *ann
 /* For message_free. It fails unless the body has one annal of that kind, or with 0 of any. */
 int row_read(const struct visit *visit, struct bytes body, Yh__Annal__BodyCase kind,
 	     Yh__Annals **annals);
-/* Those whose bodies these are. */
+/* Deletes the rows whose bodies are joined in `bodies`. */
 int rows_delete(const struct visit *visit, struct bytes bodies);

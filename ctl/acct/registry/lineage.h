@@ -5,7 +5,7 @@
 #include "base/text/strings.h"
 #include "ctl/acct/registry/attributes.h"
 
-/* No account has more above it. */
+/* An account may not be put below more than so many. Those that move with it are not counted. */
 enum { LIMIT_ACCOUNT_DEPTH = 64 };
 
 /* NULL for a cluster's root. */
