@@ -7,8 +7,9 @@
 int epoch_latest(const char *directory, uint64_t *epoch, struct error *error);
 /* Likewise the highest below `bound`. */
 int epoch_before(const char *directory, uint64_t bound, uint64_t *epoch, struct error *error);
-/* For the caller to free. */
+/* The paths of an epoch and of a file in it, for the caller to free. */
 char *epoch_path(const char *directory, uint64_t epoch);
+char *epoch_file(const char *directory, uint64_t epoch, const char *name);
 
 /* Makes an epoch appear whole or not at all: `fill` gets a directory that is then renamed. */
 int epoch_create(const char *directory, uint64_t epoch,
@@ -22,7 +23,7 @@ bool epoch_has_mark(const char *directory, uint64_t epoch, const char *mark);
 /* Makes an unfinished epoch, and declares one finished. */
 int epoch_begin(const char *directory, uint64_t epoch, bool is_ordered, struct error *error);
 int epoch_finish(const char *directory, uint64_t epoch, struct error *error);
-/* As far as it can. */
+/* Removes the epochs before that one, as far as it can. */
 void epoch_remove_earlier(const char *directory, uint64_t epoch);
 
 /* The sign of life of an epoch's controller. The second changes if the first has been called. */
