@@ -45,10 +45,19 @@ static const char *spelling(const struct option_spec *option, size_t index)
 	return index <= ARRAY_SIZE(option->aliases) ? option->aliases[index - 1] : NULL;
 }
 
+/* '_' and '-' are alike, since a plugin may declare its option with either. */
+static bool begins_alike(const char *name, const char *typed, size_t length)
+{
+	for (size_t i = 0; i < length; i++)
+		if ((name[i] == '_' ? '-' : name[i]) != (typed[i] == '_' ? '-' : typed[i]))
+			return false;
+	return true;
+}
+
 static bool is_named(const struct option_spec *option, const char *typed, size_t length)
 {
 	for (size_t i = 0; spelling(option, i); i++)
-		if (strncmp(spelling(option, i), typed, length) == 0)
+		if (begins_alike(spelling(option, i), typed, length))
 			return true;
 	return false;
 }

@@ -110,6 +110,21 @@ TEST(prefixes_aliases_and_underscores_name_an_option)
 	assert_int_equal(settings.tasks_per_node, 3);
 }
 
+TEST(an_option_that_is_declared_with_an_underscore_can_be_given)
+{
+	static const struct option_spec added[] = {
+		{"use_label", 0, NULL, "label", SETS(option_set_flag, struct settings, label)},
+		{0}};
+	const struct option_group group = {NULL, added, OPTIONS_OBEYED};
+	const struct option_binding table[] = {{&group, &settings}, {0}};
+	const char *lines[] = {"--use_label", "--use-label", "--use_l"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		assert_int_equal(parse_with(table, OPTIONS_ANYWHERE, lines[i]), 0);
+		assert_true(settings.label);
+	}
+}
+
 TEST(an_optional_value_never_takes_the_next_word)
 {
 	allow("--wait 5");
@@ -226,6 +241,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_value_may_be_glued_or_apart),
 		cmocka_unit_test(prefixes_aliases_and_underscores_name_an_option),
+		cmocka_unit_test(an_option_that_is_declared_with_an_underscore_can_be_given),
 		cmocka_unit_test(an_optional_value_never_takes_the_next_word),
 		cmocka_unit_test(operands_keep_their_order_among_options),
 		cmocka_unit_test(a_program_keeps_its_own_options),
