@@ -90,6 +90,25 @@ char *words_take_value(struct words *words, const char *key, size_t least)
 	return take(words, key, least, false);
 }
 
+char *words_take_name(struct words *words)
+{
+	for (size_t i = 0; i < words->count; i++) {
+		Yh__Amendment__Word *word = words->items[i];
+
+		if (*word->key)
+			continue;
+
+		char *name = xstrdup(word->value);
+
+		message_free(word);
+		words->count--;
+		memmove(words->items + i, words->items + i + 1,
+			(words->count - i) * sizeof(void *));
+		return name;
+	}
+	return NULL;
+}
+
 Yh__Amendment *sentence_to_amendment(const struct sentence *sentence, Yh__Amendment__Verb verb,
 				     Yh__Entity__Kind kind)
 {

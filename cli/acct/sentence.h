@@ -28,6 +28,9 @@ bool word_means(const char *typed, const char *word, size_t least);
 bool words_take_flag(struct words *words, const char *name, size_t least);
 char *words_take_value(struct words *words, const char *key, size_t least);
 
+/* Removes only the first word that has no key. It is for the caller to free; or NULL. */
+char *words_take_name(struct words *words);
+
 /* For message_free. */
 Yh__Amendment *sentence_to_amendment(const struct sentence *sentence, Yh__Amendment__Verb verb,
 				     Yh__Entity__Kind kind);

@@ -125,7 +125,7 @@ static int load_archive(struct manager *manager, const char *path, struct error 
 int manager_archive(struct manager *manager, const char *action, struct words *words,
 		    struct error *error)
 {
-	AUTO_FREE char *path = words_take_value(words, "File", 1) ?: words_take_value(words, "", 0);
+	AUTO_FREE char *path = words_take_value(words, "File", 1) ?: words_take_name(words);
 	int result = check_writable(manager, error);
 
 	if (result < 0)

@@ -114,7 +114,7 @@ int manager_dump(struct manager *manager, struct words *words, struct error *err
 {
 	AUTO_FREE char *path = words_take_value(words, "File", 1);
 	AUTO_FREE char *name = words_take_value(words, "Cluster", 1)
-				       ?: words_take_value(words, "", 0)
+				       ?: words_take_name(words)
 				       ?: xstrdup(manager->contact.conf->cluster_name);
 	AUTO_REGISTRY struct registry registry = {0};
 	AUTO_BUFFER struct buffer text = {0};

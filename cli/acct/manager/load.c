@@ -206,7 +206,7 @@ int manager_load(struct manager *manager, struct words *words, struct error *err
 		.cluster = words_take_value(words, "Cluster", 3),
 		.cleans = words_take_flag(words, "clean", 5),
 	};
-	AUTO_FREE char *path = words_take_value(words, "File", 1) ?: words_take_value(words, "", 0);
+	AUTO_FREE char *path = words_take_value(words, "File", 1) ?: words_take_name(words);
 
 	loader.renames = loader.cluster;
 	if (!path || words->count)
