@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/text/number.h"
 #include "cli/cluster/lifecycle.h"
 #include "cli/cluster/process.h"
@@ -136,8 +137,9 @@ static int obey(const struct verb *verb, const struct settings *settings, struct
 	const struct plan *plan = &settings->plan;
 	AUTO_FREE char *usual_path = cluster_default_path();
 
-	if (!verb->takes_plan && (plan->nodes || plan->cpus || plan->memory ||
-				  plan->settings.count || plan->netns || plan->rate))
+	if (!verb->takes_plan &&
+	    (plan->nodes || plan->cpus || plan->memory || plan->settings.count || plan->backup ||
+	     plan->netns || plan->rate))
 		return FAIL(error, EINVAL, "%s takes no option but --dir", verb->name);
 	if (verb->takes_name && !settings->operands[0])
 		return FAIL(error, EINVAL, "%s needs a name: ctl, backup, munge or a node's",
@@ -185,10 +187,13 @@ int main(int argc UNUSED, char **argv)
 
 	/* Options may also follow the verb, and its operands unless those are a command. */
 	command.order = takes_command ? OPTIONS_FIRST : OPTIONS_ANYWHERE;
-	settings.quiet = line.verbosity < 0;
-	line = command_start(&command, line.operands);
-	settings.operands = line.operands;
-	settings.quiet |= line.verbosity < 0;
+
+	struct command_line rest = command_start(&command, line.operands);
+	int verbosity = rest.verbosity ?: line.verbosity;
+
+	log_set_level(MIN(LOG_LEVEL_INFO + verbosity, LOG_LEVEL_LAST));
+	settings.operands = rest.operands;
+	settings.quiet = verbosity < 0;
 	seal_init();
 	process_prepare();
 
