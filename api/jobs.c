@@ -4,11 +4,13 @@
 #include "api/error.h"
 #include "cli/batch/submission.h"
 #include "cli/job/await.h"
+#include "cli/job/binding.h"
 #include "cli/job/manage.h"
 
 static int submit(const char *script, const char *const *options, uint32_t *job,
 		  struct error *error)
 {
+	AUTO_BINDING_VARIABLES struct binding_variables saved = binding_variables_save();
 	AUTO_SOURCE struct source source = {0};
 	AUTO_SUBMISSION struct submission submission = SUBMISSION_INIT;
 	struct job_request *request = &submission.job;
@@ -19,7 +21,7 @@ static int submit(const char *script, const char *const *options, uint32_t *job,
 				       job, error);
 }
 
-/* Reading the umask changes it for a moment. */
+/* One at a time, since a submission changes the umask and the environment for a moment. */
 int yhrm_submit(const char *script, const char *const *options, uint32_t *job)
 {
 	static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;

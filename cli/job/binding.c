@@ -118,6 +118,31 @@ static const struct option_spec job_options[] = {
 
 const struct option_group job_binding_group = {"Binding of its steps", job_options, OPTIONS_OBEYED};
 
+static const char *const passed_on[BINDING_VARIABLES] = {"SLURM_CPU_BIND", "SLURM_MEM_BIND",
+							 "SLURM_GPU_BIND", "SLURM_HINT"};
+
+struct binding_variables binding_variables_save(void)
+{
+	struct binding_variables saved;
+
+	for (size_t i = 0; i < BINDING_VARIABLES; i++)
+		saved.values[i] = xstrdup(getenv(passed_on[i]));
+	return saved;
+}
+
+void binding_variables_restore(struct binding_variables *saved)
+{
+	for (size_t i = 0; i < BINDING_VARIABLES; i++) {
+		AUTO_FREE char *old = TAKE(saved->values[i]);
+		const char *now = getenv(passed_on[i]);
+
+		if (now && !old)
+			unsetenv(passed_on[i]);
+		else if (now && strcmp(now, old) != 0)
+			setenv(passed_on[i], old, true);
+	}
+}
+
 /* If `name` is no longer what its parts make, the user has set it since, and means it. */
 static void forget_rule(const char *name)
 {

@@ -4,10 +4,20 @@
 #include "cli/options/parser.h"
 #include "launch/launch.h"
 
-/* Both fill a struct binding_options. yhalloc's leaves variables for the job's steps as well. */
+/* Both fill a struct binding_options. The second also sets variables for the job's steps. */
 extern const struct option_group binding_group, job_binding_group;
 
 void binding_options_release(struct binding_options *options);
+
+/* Those variables as they were, for a library, whose next job must not inherit this one's. */
+enum { BINDING_VARIABLES = 4 };
+struct binding_variables {
+	char *values[BINDING_VARIABLES];
+};
+
+struct binding_variables binding_variables_save(void);
+void binding_variables_restore(struct binding_variables *saved);
+#define AUTO_BINDING_VARIABLES __attribute__((cleanup(binding_variables_restore)))
 
 /* Before the options are read: drops the variables that only describe an enclosing step. */
 void binding_forget_enclosing(void);
