@@ -1,14 +1,12 @@
 /* From yhacct's filters to a Recall. The rarer ones are applied here, to what comes back. */
 #include "cli/acct/wanted.h"
 
-#include <ctype.h>
 #include <grp.h>
 #include <pwd.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/text/date.h"
 #include "base/text/duration.h"
 #include "base/text/number.h"
 #include "cli/job/id.h"
@@ -51,24 +49,6 @@ int wanted_add_jobs(void *field, const char *value, struct error *error)
 		value += length + (value[length] == ',');
 	}
 	return result ?: jobs->count ? 0 : FAIL(error, EINVAL, "the list is empty");
-}
-
-int option_set_past_moment(void *field, const char *value, struct error *error)
-{
-	time_t moment = 0;
-	int result = date_parse_past(value, clock_wall() / SECOND, &moment, error);
-
-	*(int64_t *)field = strcasecmp(value, "now") ? MAX(moment * SECOND, 1) : clock_wall();
-	return result;
-}
-
-int option_add_lower_list(void *field, const char *value, struct error *error)
-{
-	AUTO_FREE char *copy = xstrdup(value);
-
-	for (char *letter = copy; *letter; letter++)
-		*letter = (char)tolower((unsigned char)*letter);
-	return option_add_list(field, copy, error);
 }
 
 static int set_bounds(void *field, const char *value, struct error *error)

@@ -39,10 +39,6 @@ void wanted_release(struct wanted *wanted);
 
 /* Adds to a struct wanted_jobs those of a list such as "7,8_[1,3],9.batch". */
 option_setter wanted_add_jobs;
-/* Sets an int64_t to a moment on the wall's clock. */
-option_setter option_set_past_moment;
-/* Adds to a struct strings, in lower case. */
-option_setter option_add_lower_list;
 
 /* Fills in what was left out, and asks. Only wanted_admits has the last word on what comes. */
 int wanted_recall(struct wanted *wanted, struct contact *contact, bool with_steps,

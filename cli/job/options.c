@@ -49,29 +49,18 @@ static int set_cpus_per_task(void *field, const char *value, struct error *error
 	return option_set_count(&demand->cpus_per_task, value, error);
 }
 
-static int read_megabytes(const char *value, uint32_t *field, struct error *error)
-{
-	uint64_t megabytes = 0;
-	int result = number_parse_megabytes(value, &megabytes, error);
-
-	if (result == 0 && megabytes > UINT32_MAX)
-		return FAIL(error, ERANGE, "'%s' is more than any node can have", value);
-	*field = megabytes;
-	return result;
-}
-
 static int set_memory(void *field, const char *value, struct error *error)
 {
 	Yh__Demand *demand = field;
 
 	demand->has_memory_per_node = true;
-	return read_megabytes(value, &demand->memory_per_node, error);
+	return option_set_megabytes(&demand->memory_per_node, value, error);
 }
 
 static int set_memory_per_cpu(void *field, const char *value, struct error *error)
 {
 	Yh__Demand *demand = field;
-	int result = read_megabytes(value, &demand->memory_per_cpu, error);
+	int result = option_set_megabytes(&demand->memory_per_cpu, value, error);
 
 	demand->has_memory_per_cpu = demand->memory_per_cpu > 0;
 	return result;
@@ -202,7 +191,7 @@ static int set_temporary_disk(void *field, const char *value, struct error *erro
 	Yh__Demand *demand = field;
 
 	demand->has_temporary_disk = true;
-	return read_megabytes(value, &demand->temporary_disk, error);
+	return option_set_megabytes(&demand->temporary_disk, value, error);
 }
 
 static int set_hosts(void *field, const char *value, struct error *error)

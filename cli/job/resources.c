@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/text/number.h"
 #include "cli/options/values.h"
 #include "cli/options/variables.h"
 #include "conf/cluster/generics.h"
@@ -111,12 +110,10 @@ static int set_gpus_per_task(void *field, const char *value, struct error *error
 
 static int set_memory(void *field, const char *value, struct error *error)
 {
-	uint64_t megabytes = 0;
-	int result = number_parse_megabytes(value, &megabytes, error);
+	struct count *count = field;
+	int result = option_set_megabytes(&count->value, value, error);
 
-	if (result == 0 && megabytes > UINT32_MAX)
-		return FAIL(error, ERANGE, "'%s' is more than any node can have", value);
-	*(struct count *)field = (struct count){megabytes > 0, megabytes};
+	count->given = count->value > 0;
 	return result;
 }
 

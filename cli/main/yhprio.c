@@ -85,15 +85,11 @@ static const struct column_set columns = {"jobs", (const struct column[]){
 	{0}}, .lacking = ""};
 /* clang-format on */
 
-static int add_jobs(void *field, const char *value, struct error *error)
-{
-	return job_names_parse(field, value, error);
-}
-
 #define FLAG(member) SETS(option_set_flag, struct settings, member)
 
 static const struct option_spec options[] = {
-	{"jobs", 'j', "IDS", "only these jobs", SETS(add_jobs, struct settings, filter.jobs)},
+	{"jobs", 'j', "IDS", "only these jobs",
+	 SETS(job_names_parse, struct settings, filter.jobs)},
 	{"user", 'u', "USERS", "only these users' jobs",
 	 SETS(option_add_list, struct settings, filter.users)},
 	{"partition", 'p', "NAMES", "only in these partitions",

@@ -6,8 +6,8 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "cli/acct/report/reports.h"
-#include "cli/acct/wanted.h"
 #include "cli/command.h"
+#include "cli/options/values.h"
 
 #define RULE "--------------------------------------------------------------------------------\n"
 

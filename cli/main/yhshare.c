@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "cli/acct/wanted.h"
 #include "cli/command.h"
+#include "cli/options/values.h"
 #include "cli/table/sheet.h"
 #include "cli/view/inspection.h"
 #include "wire/message.h"

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "cli/acct/wanted.h"
 #include "cli/command.h"
+#include "cli/options/values.h"
 #include "cli/sim/sim.h"
 
 #define ADDED "(added lines)"

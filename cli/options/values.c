@@ -1,8 +1,11 @@
 /* Setters for the common kinds of value. */
 #include "cli/options/values.h"
 
+#include <ctype.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/text/date.h"
 #include "base/text/number.h"
 
 void words_split(struct strings *words, const char *list)
@@ -80,4 +83,33 @@ int option_add_list(void *field, const char *value, struct error *error)
 
 	words_split(words, value);
 	return words->count > before ? 0 : FAIL(error, EINVAL, "the list is empty");
+}
+
+int option_add_lower_list(void *field, const char *value, struct error *error)
+{
+	AUTO_FREE char *copy = xstrdup(value);
+
+	for (char *letter = copy; *letter; letter++)
+		*letter = (char)tolower((unsigned char)*letter);
+	return option_add_list(field, copy, error);
+}
+
+int option_set_past_moment(void *field, const char *value, struct error *error)
+{
+	time_t moment = 0;
+	int result = date_parse_past(value, clock_wall() / SECOND, &moment, error);
+
+	*(int64_t *)field = strcasecmp(value, "now") ? MAX(moment * SECOND, 1) : clock_wall();
+	return result;
+}
+
+int option_set_megabytes(void *field, const char *value, struct error *error)
+{
+	uint64_t megabytes = 0;
+	int result = number_parse_megabytes(value, &megabytes, error);
+
+	if (result == 0 && megabytes > UINT32_MAX)
+		return FAIL(error, ERANGE, "'%s' is more than any node can have", value);
+	*(uint32_t *)field = megabytes;
+	return result;
 }

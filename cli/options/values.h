@@ -15,6 +15,9 @@ option_setter option_set_text_or_none; /* likewise, or NULL if it is: --account=
 option_setter option_set_yes_or_no;    /* bool; true without a value */
 option_setter option_set_count;	       /* uint32_t, from 1 to INT32_MAX */
 option_setter option_add_list;	       /* struct strings, from comma-separated lists that add up */
+option_setter option_add_lower_list;   /* likewise, in lower case */
+option_setter option_set_past_moment;  /* int64_t, on the wall's clock */
+option_setter option_set_megabytes;    /* uint32_t, from a size such as 512 or 2G */
 
 /* The part of a row that says which field it sets, and how. */
 #define SETS(setter, type, member) .set = (setter), .offset = offsetof(type, member)

@@ -42,12 +42,6 @@ static bool is_no_option(const char *word)
 	return word[0] != '-';
 }
 
-static int clear_flag(void *field, const char *value UNUSED, struct error *error UNUSED)
-{
-	*(bool *)field = false;
-	return 0;
-}
-
 static const struct option_spec choice_options[] = {
 	/* Clients write --job, which would otherwise be a prefix of --jobname too. */
 	{"jobs", 'j', "[IDS]", "only these jobs, arrays or tasks: 7,8_[1-3]",
@@ -58,7 +52,7 @@ static const struct option_spec choice_options[] = {
 	{"why", 0, "IDS", "say what these jobs wait for, and what would start them sooner",
 	 SETS(job_names_parse, struct queue_options, explained)},
 	{"all", 'a', NULL, "jobs in hidden partitions too",
-	 SETS(clear_flag, struct queue_options, filter.hide)},
+	 SETS(option_clear_flag, struct queue_options, filter.hide)},
 	{"hide", 0, NULL, "undo --all", FLAG(filter.hide)},
 	{0},
 };

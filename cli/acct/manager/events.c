@@ -3,7 +3,7 @@
 
 #include "base/set/hostlist.h"
 #include "cli/acct/manager/manager.h"
-#include "cli/acct/wanted.h"
+#include "cli/options/values.h"
 #include "wire/message.h"
 
 #define GETTER(name, body)                                                        \

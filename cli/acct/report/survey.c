@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/text/number.h"
-#include "cli/acct/wanted.h"
+#include "cli/options/values.h"
 #include "ctl/acct/registry/lineage.h"
 #include "wire/message.h"
 
