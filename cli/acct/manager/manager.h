@@ -19,6 +19,10 @@ struct manager {
  */
 int manager_amend(struct manager *manager, Yh__Amendment **amendments, size_t count,
 		  const char *nothing, struct error *error);
+/* Fails under --readonly. */
+int manager_check_writable(const struct manager *manager, struct error *error);
+
+/* archive.c */
 int manager_archive(struct manager *manager, const char *action, struct words *words,
 		    struct error *error);
 
