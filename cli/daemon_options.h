@@ -1,4 +1,4 @@
-/* The options that yhctld and yhd share. */
+/* The options that yhctld, yhd and yhdbd share. */
 #pragma once
 
 #include "base/daemon.h"

@@ -102,8 +102,7 @@ int member_find(const struct cluster *cluster, const char *name)
 		return -ESRCH;
 
 	pid_t pid = strtol(buffer_text(&text), NULL, 10);
-	/* Opened before the check: if the pid is reused after it, signals still reach nobody else.
-	 */
+	/* Opened before the check, so that signals reach nobody else if the pid is reused. */
 	AUTO_CLOSE int pidfd = pidfd_open(pid, 0);
 
 	if (pidfd < 0)

@@ -31,8 +31,7 @@ static _Noreturn void become_command(const char *directory, char **arguments)
 	_exit(errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
 }
 
-/* Passes signals on. After SIGTERM or SIGHUP, which a shell may ignore, the child's time is short.
- */
+/* Passes signals on. A shell may ignore SIGTERM and SIGHUP, so SIGKILL soon follows those. */
 static int await_command(pid_t child)
 {
 	const struct timespec grace = {.tv_sec = GRACE_SECONDS}, *timeout = NULL;

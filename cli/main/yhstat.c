@@ -6,8 +6,7 @@
 #include "cli/stat/query.h"
 #include "cli/stat/watch.h"
 
-/* The manual's up to NTasks, then the rest of sstat's, so that each has the place that it has
- * there. */
+/* The manual's fields up to NTasks, and then the rest of sstat's, each in its usual place. */
 static const char usual_fields[] =
 	"JobID,MaxVMSize,MaxVMSizeNode,MaxVMSizeTask,AveVMSize,MaxRSS,MaxRSSNode,MaxRSSTask,AveRSS,"
 	"MaxPages,MaxPagesNode,MaxPagesTask,AvePages,MinCPU,MinCPUNode,MinCPUTask,AveCPU,NTasks,"

@@ -47,7 +47,7 @@ cell_getter job_get_state, job_get_compact_state, job_get_reason, job_get_why;
 cell_getter job_get_nodes, job_get_nodes_or_reason, job_get_first_node;
 cell_getter job_get_priority, job_get_fractional_priority, job_get_exit_code, job_get_restarts;
 cell_getter job_get_time_limit, job_get_time_used, job_get_time_left, job_get_time_pending;
-cell_getter job_get_preempted, job_get_planned_nodes, job_get_switches, job_get_switch_wait;
+cell_getter job_get_preempted, job_get_planned_nodes;
 cell_getter job_get_submitted, job_get_eligible, job_get_started, job_get_end, job_get_deadline;
 cell_getter job_get_whole, job_get_offset, job_get_least_time, job_get_nothing;
 
@@ -60,7 +60,7 @@ cell_getter job_get_node_count, job_get_max_nodes, job_get_cpu_count, job_get_ta
 cell_getter job_get_cpus_per_task, job_get_tasks_per_node, job_get_tasks_per_socket;
 cell_getter job_get_tasks_per_core, job_get_sockets, job_get_cores, job_get_threads, job_get_shape;
 cell_getter job_get_min_cpus, job_get_disk, job_get_features, job_get_contiguous, job_get_sharing;
-cell_getter job_get_included, job_get_excluded;
+cell_getter job_get_included, job_get_excluded, job_get_switches, job_get_switch_wait;
 
 /* job_resources.c: its memory and generic resources. */
 cell_getter job_get_memory, job_get_node_memory, job_get_cpu_memory;

@@ -1,5 +1,4 @@
-/* Writes a first slurm.conf, munge's key and the controller's own, and replaces none that exists.
- */
+/* Writes a first slurm.conf, munge's key and the controller's. It replaces none that exists. */
 #include "cli/setup/init.h"
 
 #include <fcntl.h>

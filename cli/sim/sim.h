@@ -48,8 +48,10 @@ int workload_read_history(struct workload *workload, int64_t since, struct error
 
 /* replay.c */
 
-/* With `by_cpus`, a job of history asks for so many CPUs and nothing else. `refusal` gets the
- * first. */
+/*
+ * With `by_cpus`, a job of history asks for so many CPUs and nothing else. `refusal` gets the
+ * reason for which the first job was refused, if any was.
+ */
 void workload_replay(struct workload *workload, struct conf *conf, bool by_cpus,
 		     struct error *refusal);
 

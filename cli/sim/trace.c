@@ -1,5 +1,4 @@
-/* Reads the Standard Workload Format: a line of 18 numbers for each job, with -1 for the unknown.
- */
+/* Reads the Standard Workload Format: a line of 18 numbers for each job, with -1 for unknown. */
 #include <math.h>
 #include <string.h>
 

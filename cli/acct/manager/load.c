@@ -1,5 +1,4 @@
-/* Turns a file in Slurm's flat format into amendments, which are made all together or not at all.
- */
+/* Turns a file in Slurm's flat format into amendments, which are made together or not at all. */
 #include <ctype.h>
 #include <string.h>
 

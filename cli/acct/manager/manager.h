@@ -15,7 +15,9 @@ struct manager {
 
 /* change.c */
 
-/* Shows what they would do, and asks unless told not to. `nothing` is the complaint if so, or NULL.
+/*
+ * Shows what they would do, and asks unless told not to. If they would change nothing, it fails
+ * with the text `nothing`, unless that is NULL.
  */
 int manager_amend(struct manager *manager, Yh__Amendment **amendments, size_t count,
 		  const char *nothing, struct error *error);
@@ -29,8 +31,7 @@ int manager_archive(struct manager *manager, const char *action, struct words *w
 /* dialogue.c */
 
 typedef int manager_command(struct manager *manager, char **words, struct error *error);
-/* Each line gets a copy of `manager`. It reports failures and goes on, and returns the exit code.
- */
+/* Each line gets a copy of `manager`. It reports failures and goes on. Returns the exit code. */
 int manager_converse(const struct manager *manager, manager_command *obey);
 
 /* list.c */

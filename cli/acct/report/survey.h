@@ -40,13 +40,12 @@ enum plant_series {
 	PLANT_SIZE,
 	PLANT_ALLOCATED,
 	PLANT_DOWN,
-	PLANT_MAINTAINED, /* these two are what reservations have set aside, less what jobs have
-			     used */
+	PLANT_MAINTAINED, /* this and the next: set aside by reservations, and unused */
 	PLANT_RESERVED,
 	PLANT_SERIES
 };
 
-/* A cluster's CPUs times seconds: in all, and in each equal part of the period. */
+/* A plant is a cluster's CPUs times seconds: in all, and in each equal part of the period. */
 struct plant {
 	char *cluster;
 	double total[PLANT_SERIES], parts[PLANT_SERIES][TIME_PARTS];
