@@ -133,8 +133,8 @@ static void draw(const struct drawing *drawing)
 	/* For each depth, whether the line's ancestor there has siblings yet to come. */
 	AUTO_FREE bool *is_open = xcalloc(drawing->depth + 1, sizeof(*is_open));
 
-	printf("%u node%s, width %u, depth %u\nyhrun\n", drawing->count,
-	       drawing->count == 1 ? "" : "s", drawing->width, drawing->depth);
+	printf("%u node%s, width %u, depth %u\nyhrun\n", drawing->count, plural(drawing->count),
+	       drawing->width, drawing->depth);
 	for (const struct row *row = drawing->rows; row < drawing->rows + drawing->count; row++) {
 		row = draw_line(drawing, row, is_open);
 		is_open[row->depth] = !row->is_last;

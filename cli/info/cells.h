@@ -27,12 +27,10 @@ const Yh__Platform *platform_of(const void *row);
 #define DEFINE_NUMBER(name, value) DEFINE_GETTER(name, cell_number(cell, value))
 #define DEFINE_TEXT(name, value, absent) DEFINE_GETTER(name, cell_text_or(cell, value, absent))
 
-typedef void getter(const void *row, struct cell *cell);
-
-getter get_partition_name, get_priority_tier, get_sharing, get_job_factor, get_preempt_mode;
-getter get_cpu_limit, get_node_list, get_node_count;
-getter get_cpus, get_allocated_cpus, get_sockets, get_cores, get_threads;
-getter get_memory, get_allocated_memory, get_disk, get_weight;
-getter get_features, get_active_features, get_generics, get_used_generics, get_paths;
+cell_getter get_partition_name, get_priority_tier, get_sharing, get_job_factor, get_preempt_mode;
+cell_getter get_cpu_limit, get_node_list, get_node_count;
+cell_getter get_cpus, get_allocated_cpus, get_sockets, get_cores, get_threads;
+cell_getter get_memory, get_allocated_memory, get_disk, get_weight;
+cell_getter get_features, get_active_features, get_generics, get_used_generics, get_paths;
 /* These need a detailed view. The last two give the range of a row's nodes: "0.02-1.50". */
-getter get_host_name, get_address, get_port, get_version, get_load, get_free_memory;
+cell_getter get_host_name, get_address, get_port, get_version, get_load, get_free_memory;

@@ -49,7 +49,7 @@ static void print_problem(void *owner, enum conf_severity severity, const char *
 
 static void print_count(size_t count, const char *noun, const char *after)
 {
-	printf("%zu %s%s%s", count, noun, count == 1 ? "" : "s", after);
+	printf("%zu %s%s%s", count, noun, plural(count), after);
 }
 
 /* A missing script is only a warning, since slurm.conf is often checked away from its cluster. */

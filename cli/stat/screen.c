@@ -201,7 +201,7 @@ void screen_draw(const struct screen *screen, const struct history *history, str
 
 	buffer_printf(frame, "Step %u.%s: %u of %u tasks running on %u node%s (source: %s)\n",
 		      screen->job, step_name(sum->step, (char[STEP_NAME_SIZE]){0}),
-		      sum->running_tasks, sum->tasks, sum->nodes, sum->nodes == 1 ? "" : "s",
+		      sum->running_tasks, sum->tasks, sum->nodes, plural(sum->nodes),
 		      stat_source(sum));
 	if (screen->lost)
 		buffer_printf(frame, "No answer from %s\n", screen->lost);
