@@ -132,6 +132,9 @@ void tree_consume(struct tree *tree, size_t count);
 /* From a member: adds to the fact with that key. With NULL for `members`, it adds plain data. */
 void tree_contribute(struct tree *tree, uint32_t id, enum tree_pace pace, struct bytes key,
 		     const struct rangeset *members);
+/* The same with one member. */
+void tree_contribute_one(struct tree *tree, uint32_t id, enum tree_pace pace, struct bytes key,
+			 uint32_t member);
 /* Keeps plain data from going up, once the member has contributed what stands for it. */
 void tree_retract(struct tree *tree, uint32_t id, size_t fact);
 /* This member has no more to add. */

@@ -46,15 +46,12 @@ static void hang_up(struct child *child)
 
 static void lose(struct child *child, const char *cause)
 {
-	struct range head = {child->node, child->node + 1};
-
 	if (child->phase != CHILD_CALLING)
 		link_signal_down(&child->link, YH__DOWN__BODY_DISMISS);
 	hang_up(child);
 	bypass(child);
-	tree_contribute(child->tree, TREE_LOST, TREE_URGENT,
-			(struct bytes){(const uint8_t *)cause, strlen(cause)},
-			&(struct rangeset){.ranges = &head, .count = 1});
+	tree_contribute_one(child->tree, TREE_LOST, TREE_URGENT,
+			    (struct bytes){(const uint8_t *)cause, strlen(cause)}, child->node);
 }
 
 static void lose_to_silence(struct child *child, int64_t patience)

@@ -140,6 +140,14 @@ void tree_contribute(struct tree *tree, uint32_t id, enum tree_pace pace, struct
 	note_news(tree, gather);
 }
 
+void tree_contribute_one(struct tree *tree, uint32_t id, enum tree_pace pace, struct bytes key,
+			 uint32_t member)
+{
+	struct range one = {member, member + 1};
+
+	tree_contribute(tree, id, pace, key, &(struct rangeset){.ranges = &one, .count = 1});
+}
+
 void tree_retract(struct tree *tree, uint32_t id, size_t fact)
 {
 	struct tree_fact *retracted = &find(tree, id)->known.facts[fact];

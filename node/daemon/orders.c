@@ -32,14 +32,18 @@ struct order {
 	bool lacks_book; /* it is obeyed, and its answer waits for the new addresses */
 };
 
-static void report(struct order *order, uint32_t node, const Yh__Finding *finding)
+static void report_about(struct order *order, uint32_t node, const Yh__Finding *finding)
 {
-	struct range one = {node, node + 1};
 	AUTO_BUFFER struct buffer key = {0};
 
 	message_pack(finding, &key);
-	tree_contribute(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT, buffer_bytes(&key),
-			&(struct rangeset){.ranges = &one, .count = 1});
+	tree_contribute_one(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT,
+			    buffer_bytes(&key), node);
+}
+
+static void report(struct order *order, const Yh__Finding *finding)
+{
+	report_about(order, tree_own_node(order->tree), finding);
 }
 
 /* The job is not to conclude without its script's status, which a report might bring too late. */
@@ -52,7 +56,7 @@ static void report_script(struct order *order)
 		return;
 	finding.body_case = YH__FINDING__BODY_SCRIPT_END;
 	finding.script_end = script->end;
-	report(order, tree_own_node(order->tree), &finding);
+	report(order, &finding);
 }
 
 static bool awaits_book(const struct order *order)
@@ -72,7 +76,7 @@ static void report_vitals(struct order *order)
 
 	finding.body_case = YH__FINDING__BODY_PLATFORM;
 	finding.platform = &platform;
-	report(order, tree_own_node(order->tree), &finding);
+	report(order, &finding);
 	MESSAGE_SET(&vitals, place, tree_own_node(order->tree));
 	finding.body_case = YH__FINDING__BODY_VITALS;
 	finding.vitals = &vitals;
@@ -90,7 +94,7 @@ static void finish(struct order *order)
 
 		finding.body_case = YH__FINDING__BODY_OUT_OF_MEMORY;
 		finding.out_of_memory = true;
-		report(order, tree_own_node(order->tree), &finding);
+		report(order, &finding);
 	}
 	order->waiting = false;
 	/* Having answered, we may be asked to pass a launch on to a node that has just been added.
@@ -108,7 +112,7 @@ static bool wind_up_job(struct order *order)
 	order->job_is_over =
 		jobs_wind_up(order->node, &order->released, order->message->release, &finding);
 	if (finding.body_case)
-		report(order, tree_own_node(order->tree), &finding);
+		report(order, &finding);
 	return order->job_is_over;
 }
 
@@ -224,7 +228,7 @@ static void on_answered(void *owner, uint32_t child, int64_t delay)
 		return;
 	finding.body_case = YH__FINDING__BODY_DELAY;
 	finding.delay = round_delay(delay);
-	report(order, child, &finding);
+	report_about(order, child, &finding);
 }
 
 /* So that the controller holds the node against the configuration that it has now. */
@@ -246,7 +250,7 @@ static void on_reloaded(void *owner, const char *failure)
 	finding.body_case = YH__FINDING__BODY_REFUSAL;
 	finding.refusal = (char *)failure;
 	if (failure)
-		report(order, tree_own_node(order->tree), &finding);
+		report(order, &finding);
 	finish(order);
 }
 
@@ -259,7 +263,7 @@ static void on_image_done(void *owner, bool has_failed, const char *text)
 	finding.body_case = YH__FINDING__BODY_IMAGE_FAILURE;
 	finding.image_failure = (char *)text;
 	if (has_failed)
-		report(order, tree_own_node(order->tree), &finding);
+		report(order, &finding);
 	finish(order);
 }
 
@@ -274,7 +278,7 @@ static void on_file_system_done(void *owner, bool has_failed, const char *text)
 	answer.text = (char *)text;
 	finding.body_case = YH__FINDING__BODY_FILE_SYSTEM;
 	finding.file_system = &answer;
-	report(order, tree_own_node(order->tree), &finding);
+	report(order, &finding);
 	finish(order);
 }
 

@@ -52,15 +52,13 @@ void step_release(struct step *step)
 static void contribute(const struct step *step, uint32_t gather, enum tree_pace pace,
 		       const void *message, uint32_t member)
 {
-	struct range range = {member, member + 1};
 	AUTO_BUFFER struct buffer key = {0};
 
 	if (!step->tree)
 		return;
 	if (message)
 		message_pack(message, &key);
-	tree_contribute(step->tree, gather, pace, buffer_bytes(&key),
-			&(struct rangeset){.ranges = &range, .count = 1});
+	tree_contribute_one(step->tree, gather, pace, buffer_bytes(&key), member);
 }
 
 void step_report(const struct step *step, uint32_t gather, enum tree_pace pace, const void *message,

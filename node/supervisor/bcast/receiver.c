@@ -31,11 +31,9 @@ static void say(const struct receiver *receiver, uint32_t gather, enum tree_pace
 		struct bytes key)
 {
 	struct tree *tree = receiver->context.tree;
-	struct range self = {tree_own_node(tree), tree_own_node(tree) + 1};
 
 	if (key.size)
-		tree_contribute(tree, gather, pace, key,
-				&(struct rangeset){.ranges = &self, .count = 1});
+		tree_contribute_one(tree, gather, pace, key, tree_own_node(tree));
 	tree_finish(tree, gather, pace);
 }
 

@@ -38,11 +38,10 @@ static void send_text(struct watcher *watcher, uint32_t rank, uint32_t tag, stru
 {
 	AUTO_BUFFER struct buffer record = {0};
 	uint32_t source = htobe32(rank);
-	struct range node = {watcher->watchers->step->node, watcher->watchers->step->node + 1};
 
 	if (!tree_has_room(watcher->tree)) {
-		tree_contribute(watcher->tree, YH__STEP_GATHER__GATHER_SKIPPED, TREE_URGENT,
-				(struct bytes){0}, &(struct rangeset){.ranges = &node, .count = 1});
+		tree_contribute_one(watcher->tree, YH__STEP_GATHER__GATHER_SKIPPED, TREE_URGENT,
+				    (struct bytes){0}, watcher->watchers->step->node);
 		return;
 	}
 	for (size_t done = 0; done < text.size; done += PIECE_LIMIT) {
