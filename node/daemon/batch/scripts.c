@@ -23,8 +23,7 @@ enum { APPENDS_PER_REWRITE = 4096 };
 struct script *scripts_find(const struct node *node, const Yh__LedgerEntry *job)
 {
 	LIST_FOR_EACH(struct script, script, &node->scripts.all, item)
-		if (script->step.job == job->job && script->step.run == job->run &&
-		    script->step.issuer == job->issuer)
+		if (ledger_same_job(&script->step, job))
 			return script;
 	return NULL;
 }
@@ -169,11 +168,8 @@ void scripts_review(struct node *node, const struct slot *slot)
 
 static struct slot *find_slot(const struct node *node, const Yh__LedgerEntry *job)
 {
-	const Yh__StepId id = {
-		.job = job->job, .run = job->run, .step = YH__STEP_NUMBER__BATCH_STEP};
-
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item)
-		if (slot->step.has_step && ledger_entry_covers(&slot->step, job->issuer, &id))
+		if (step_is_script(&slot->step) && ledger_same_job(&slot->step, job))
 			return slot;
 	return NULL;
 }

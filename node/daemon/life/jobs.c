@@ -27,16 +27,10 @@ struct job {
 	char *fault; /* the first failure, as the node's reason */
 };
 
-static bool is_about(const struct job *job, const Yh__LedgerEntry *entry)
-{
-	return entry->job == job->scope.job && entry->run == job->scope.run &&
-	       entry->issuer == job->scope.issuer;
-}
-
 static struct job *find(const struct node *node, const Yh__LedgerEntry *entry)
 {
 	LIST_FOR_EACH(struct job, job, &node->jobs, item) {
-		if (is_about(job, entry))
+		if (ledger_same_job(&job->scope, entry))
 			return job;
 	}
 	return NULL;
@@ -100,7 +94,7 @@ static void on_prolog_done(void *owner, const char *failure)
 	if (failure)
 		node->condition_changed(node);
 	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		if (slot->step.has_step && is_about(job, &slot->step))
+		if (slot->step.has_step && ledger_same_job(&job->scope, &slot->step))
 			give_leave(node, slot);
 	}
 	node->steps_changed(node);

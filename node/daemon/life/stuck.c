@@ -30,18 +30,12 @@ static void destroy(struct watch *watch)
 	free(watch);
 }
 
-static bool covers(const Yh__LedgerEntry *scope, const Yh__LedgerEntry *entry)
-{
-	Yh__StepId id = {.job = entry->job, .run = entry->run, .step = entry->step};
-
-	return ledger_entry_covers(scope, entry->issuer, &id);
-}
-
 /* NULL where only the strays of a killed supervisor are left. */
 static const struct slot *find_slot(const struct watch *watch)
 {
 	LIST_FOR_EACH(struct slot, slot, &watch->node->slots, item) {
-		if (slot->step.has_step && !slot->clear && covers(&watch->scope, &slot->step))
+		if (slot->step.has_step && !slot->clear &&
+		    ledger_scope_covers(&watch->scope, &slot->step))
 			return slot;
 	}
 	return NULL;
@@ -133,7 +127,8 @@ void stuck_watch(struct node *node, const Yh__LedgerEntry *scope)
 	if (steps_are_clear(node, scope))
 		return;
 	LIST_FOR_EACH(struct watch, watch, &node->watches, item) {
-		if (watch->scope.has_step == scope->has_step && covers(&watch->scope, scope))
+		if (watch->scope.has_step == scope->has_step &&
+		    ledger_scope_covers(&watch->scope, scope))
 			return;
 	}
 	struct watch *watch = NEW(struct watch);

@@ -67,8 +67,7 @@ bool enclosure_find(const struct node *node, const Yh__LedgerEntry *step, uint32
 		const Yh__LedgerEntry *other = &slot->step;
 
 		if (other->has_step && !slot->ending && !is_broadcast(other) &&
-		    other->issuer == step->issuer && other->job == step->job &&
-		    other->run == step->run) {
+		    ledger_same_job(other, step)) {
 			*group = slot->group;
 			return true;
 		}

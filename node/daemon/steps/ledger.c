@@ -125,6 +125,16 @@ bool ledger_entry_covers(const Yh__LedgerEntry *entry, uint64_t issuer, const Yh
 	       (!entry->has_step || entry->step == id->step);
 }
 
+bool ledger_same_job(const Yh__LedgerEntry *a, const Yh__LedgerEntry *b)
+{
+	return a->job == b->job && a->run == b->run && a->issuer == b->issuer;
+}
+
+bool ledger_scope_covers(const Yh__LedgerEntry *scope, const Yh__LedgerEntry *entry)
+{
+	return ledger_same_job(scope, entry) && (!scope->has_step || scope->step == entry->step);
+}
+
 const Yh__LedgerEntry *ledger_find(const struct ledger *ledger, uint64_t issuer,
 				   const Yh__StepId *id)
 {

@@ -18,6 +18,10 @@ int ledger_add(struct ledger *ledger, const Yh__LedgerEntry *entry, int64_t now,
 
 /* Whether an entry is about a step. */
 bool ledger_entry_covers(const Yh__LedgerEntry *entry, uint64_t issuer, const Yh__StepId *id);
+/* Whether `scope`, which is a job or one of its steps, takes in what `entry` is about. */
+bool ledger_scope_covers(const Yh__LedgerEntry *scope, const Yh__LedgerEntry *entry);
+/* Whether both are about the same run of a job. */
+bool ledger_same_job(const Yh__LedgerEntry *a, const Yh__LedgerEntry *b);
 /* An entry about that step, a revocation if there is one; or NULL. */
 const Yh__LedgerEntry *ledger_find(const struct ledger *ledger, uint64_t issuer,
 				   const Yh__StepId *id);

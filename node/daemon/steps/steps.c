@@ -22,9 +22,7 @@ static bool has_step(const struct slot *slot)
 
 static bool is_covered(const struct slot *slot, const Yh__LedgerEntry *scope)
 {
-	Yh__StepId id = {.job = slot->step.job, .run = slot->step.run, .step = slot->step.step};
-
-	return has_step(slot) && ledger_entry_covers(scope, slot->step.issuer, &id);
+	return has_step(slot) && ledger_scope_covers(scope, &slot->step);
 }
 
 /* `group` is NULL for a job that has none yet. A vacant berth brings its own. */

@@ -180,10 +180,7 @@ void meter_report_sample(struct meter *meter, const Yh__LedgerEntry *scope, bool
 			 struct tree *tree)
 {
 	LIST_FOR_EACH(struct slot, slot, &meter->node->slots, item) {
-		const Yh__LedgerEntry *step = &slot->step;
-		Yh__StepId id = {.job = step->job, .run = step->run, .step = step->step};
-
-		if (!is_running(slot) || !ledger_entry_covers(scope, step->issuer, &id))
+		if (!is_running(slot) || !ledger_scope_covers(scope, &slot->step))
 			continue;
 		AUTO_MESSAGE Yh__Usage *usage = sample(meter, slot, find_cgroup_id(meter, slot));
 
