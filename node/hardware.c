@@ -2,27 +2,21 @@
 #include "node/hardware.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/program.h"
 #include "wire/message.h"
 
-static int start_probe(char *program, int output, pid_t *pid)
+static int start_probe(char *program, int output, pid_t *pid, struct error *error)
 {
 	/* hwloc's plugins find only devices, and take several times as long as all the rest. */
 	char *const environment[] = {"HWLOC_PLUGINS_PATH=/dev/null", NULL};
 	char *const arguments[] = {program, NULL};
-	posix_spawn_file_actions_t actions;
 
-	posix_spawn_file_actions_init(&actions);
-	posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-	int code = posix_spawn(pid, program, &actions, NULL, arguments, environment);
-
-	posix_spawn_file_actions_destroy(&actions);
-	return -code;
+	return program_start(&(struct program){arguments, environment, NULL, NULL}, output, pid,
+			     error);
 }
 
 int hardware_read(Yh__Hardware **hardware, struct error *error)
@@ -35,11 +29,11 @@ int hardware_read(Yh__Hardware **hardware, struct error *error)
 	if (pipe2(ends, O_CLOEXEC) < 0)
 		return FAIL_ERRNO(error, "cannot make a pipe");
 	AUTO_CLOSE int input = ends[0];
-	int result = start_probe(program, ends[1], &pid);
+	int result = start_probe(program, ends[1], &pid, error);
 
 	close(ends[1]);
 	if (result < 0)
-		return FAIL(error, -result, "cannot run %s: %s", program, strerror(-result));
+		return result;
 	file_read_all(input, MIB, &packed);
 	close_fd(&input);
 	waitpid(pid, NULL, 0);
