@@ -83,7 +83,7 @@ struct node {
 	uint64_t book_version;
 	struct addresses *addresses;
 
-	/* steps.c */
+	/* steps/steps.c */
 	struct slot_context slot_context;
 	struct list slots;
 	struct slot *spare;
@@ -196,12 +196,17 @@ bool enclosure_ran_out(const Yh__LedgerEntry *job);
  */
 int enclosure_survey(struct node *node, bool ends_all, struct error *error);
 
-/* steps.c: the node's supervisors. */
+/* steps/steps.c: the node's supervisors. */
 int steps_recover(struct node *node, struct error *error);
 /* Takes the stream of an opening with a credential. Call it from within its `readable`. */
 void steps_accept(struct node *node, const Yh__Opening *opening, struct stream *stream);
 /* Replaces the spare supervisor with one that has the current address book. */
 void steps_renew_spare(struct node *node);
+/* On SIGCHLD, where there are no cgroups. */
+void steps_reap_strays(struct node *node);
+void steps_release(struct node *node);
+
+/* steps/ending.c */
 /* Revokes and ends what `scope` covers. */
 void steps_revoke(struct node *node, const Yh__LedgerEntry *scope);
 /* Passes a signal to the supervisors of what `scope` covers. */
@@ -211,6 +216,3 @@ bool steps_are_clear(const struct node *node, const Yh__LedgerEntry *scope);
 /* Kills the spare supervisor, and with `all` every step. */
 void steps_kill(struct node *node, bool all);
 bool steps_are_ending(const struct node *node);
-/* On SIGCHLD, where there are no cgroups. */
-void steps_reap_strays(struct node *node);
-void steps_release(struct node *node);

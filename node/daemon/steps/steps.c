@@ -1,4 +1,4 @@
-/* The node's steps: giving each a supervisor, keeping one spare, and ending them. */
+/* The node's steps: giving each a supervisor, and keeping one spare. */
 #include <dirent.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -18,11 +18,6 @@
 static bool has_step(const struct slot *slot)
 {
 	return slot->step.has_step;
-}
-
-static bool is_covered(const struct slot *slot, const Yh__LedgerEntry *scope)
-{
-	return has_step(slot) && ledger_scope_covers(scope, &slot->step);
 }
 
 /* `group` is NULL for a job that has none yet. A vacant berth brings its own. */
@@ -304,67 +299,6 @@ void steps_accept(struct node *node, const Yh__Opening *opening, struct stream *
 	health_note_write(node, result);
 	log_error("refused a launch: %s", error.text);
 	opening_refuse(stream, error.text, false);
-}
-
-void steps_revoke(struct node *node, const Yh__LedgerEntry *scope)
-{
-	const struct node_settings *settings = &node->settings;
-	Yh__LedgerEntry revocation = *scope;
-	int64_t now = clock_wall();
-	struct error error;
-
-	if (!scope->has_step)
-		enclosure_end_job(node, scope);
-	revocation.expires = now + 2 * settings->credential_lifetime;
-	if (ledger_add(node->ledger, &revocation, now, &error) < 0)
-		log_error("%s", error.text);
-	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		/* Past KillWait, it has a while yet to deliver the last output. */
-		if (is_covered(slot, scope))
-			slot_end(slot, settings->kill_wait + settings->message_timeout);
-	}
-}
-
-void steps_signal(struct node *node, const Yh__LedgerEntry *scope, Yh__SignalOrder *signal)
-{
-	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		if (!is_covered(slot, scope) || slot->channel < 0)
-			continue;
-		int result = slot_signal(slot, signal);
-
-		if (result < 0 && result != -EPIPE)
-			log_error("cannot pass a signal to step %u.%u: %s", slot->step.job,
-				  slot->step.step, strerror(-result));
-	}
-}
-
-bool steps_are_clear(const struct node *node, const Yh__LedgerEntry *scope)
-{
-	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		if (is_covered(slot, scope) && !slot->clear)
-			return false;
-	}
-	return !node->has_strays;
-}
-
-void steps_kill(struct node *node, bool all)
-{
-	if (all)
-		enclosure_survey(node, true, NULL);
-	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		if (all || slot == node->spare)
-			slot_kill(slot);
-	}
-	node->spare = NULL;
-}
-
-bool steps_are_ending(const struct node *node)
-{
-	LIST_FOR_EACH(struct slot, slot, &node->slots, item) {
-		if (slot->ending)
-			return true;
-	}
-	return node->has_strays;
 }
 
 void steps_release(struct node *node)
