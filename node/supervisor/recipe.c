@@ -5,10 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/text/names.h"
 #include "node/binding/bindings.h"
-#include "node/images.h"
+#include "node/supervisor/command_line.h"
 #include "node/supervisor/hooks.h"
 #include "node/supervisor/plugins.h"
 #include "wire/credential.h"
@@ -17,7 +16,9 @@
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 #define FALLBACK_DIRECTORY "/tmp"
 
-enum { TASK_VARIABLES = 6, TASK_VARIABLE_SIZE = 32 };
+/* The variables that differ from task to task. Every task has those before OWN_PMI_RANK. */
+enum { OWN_PID, OWN_RANK, OWN_LOCAL_ID, OWN_PMI_RANK, OWN_PMI_FD, OWN_PMIX_RANK, TASK_VARIABLES };
+enum { TASK_VARIABLE_SIZE = 32 };
 
 struct recipes {
 	const struct step *step;
@@ -214,98 +215,26 @@ static void add_variables(struct recipe *recipe, const struct recipes *recipes, 
 	char(*own)[TASK_VARIABLE_SIZE] = (void *)(next + count + 1);
 
 	recipe->spawn.environment = recipe->variables = next;
-	recipe->spawn.pid_text = stpcpy(own[0], "SLURM_TASK_PID=");
-	snprintf(own[1], TASK_VARIABLE_SIZE, "SLURM_PROCID=%u", recipes->step->ranks[task]);
-	snprintf(own[2], TASK_VARIABLE_SIZE, "SLURM_LOCALID=%u", task);
-	snprintf(own[3], TASK_VARIABLE_SIZE, "PMI_RANK=%u", recipes->step->ranks[task]);
-	snprintf(own[4], TASK_VARIABLE_SIZE, "PMI_FD=%d", pmi_fd);
-	snprintf(own[5], TASK_VARIABLE_SIZE, "PMIX_RANK=%u", recipes->step->ranks[task]);
+	recipe->spawn.pid_text = stpcpy(own[OWN_PID], "SLURM_TASK_PID=");
+	snprintf(own[OWN_RANK], TASK_VARIABLE_SIZE, "SLURM_PROCID=%u", recipes->step->ranks[task]);
+	snprintf(own[OWN_LOCAL_ID], TASK_VARIABLE_SIZE, "SLURM_LOCALID=%u", task);
+	snprintf(own[OWN_PMI_RANK], TASK_VARIABLE_SIZE, "PMI_RANK=%u", recipes->step->ranks[task]);
+	snprintf(own[OWN_PMI_FD], TASK_VARIABLE_SIZE, "PMI_FD=%d", pmi_fd);
+	snprintf(own[OWN_PMIX_RANK], TASK_VARIABLE_SIZE, "PMIX_RANK=%u",
+		 recipes->step->ranks[task]);
 	for (size_t i = 0; i < recipes->inherited_count; i++)
 		*next++ = recipes->inherited[i];
 	for (size_t i = 0; i < gpu->count; i++)
 		*next++ = gpu->items[i];
 	for (size_t i = 0; i < node->count; i++)
 		*next++ = node->items[i];
-	for (size_t i = 0; i < (pmi_fd < 0 ? TASK_VARIABLES - 3 : TASK_VARIABLES - 1); i++)
+	for (size_t i = 0; i < (pmi_fd < 0 ? OWN_PMI_RANK : OWN_PMIX_RANK); i++)
 		*next++ = own[i];
 	for (size_t i = 0; i < pmix->count; i++)
 		*next++ = pmix->items[i];
 	if (pmix->count)
-		*next++ = own[5];
+		*next++ = own[OWN_PMIX_RANK];
 	*next = NULL;
-}
-
-/* A rank's place among those of a multi-program line, or -1. */
-static int64_t offset_in(const Yh__Launch__Program *program, uint32_t rank)
-{
-	int64_t before = 0;
-
-	for (size_t word = 0; word + 1 < program->n_ranks; word += 2) {
-		if (rank >= program->ranks[word] && rank < program->ranks[word + 1])
-			return before + rank - program->ranks[word];
-		before += program->ranks[word + 1] - program->ranks[word];
-	}
-	return -1;
-}
-
-static char *substitute(const char *word, uint32_t rank, uint32_t offset)
-{
-	struct buffer text = {0};
-
-	for (; *word; word++) {
-		if (word[0] == '%' && (word[1] == 't' || word[1] == 'o'))
-			buffer_printf(&text, "%u", *++word == 't' ? rank : offset);
-		else
-			buffer_append(&text, word, 1);
-	}
-	return buffer_take_text(&text);
-}
-
-static void add_arguments(struct strings *arguments, const struct step *step, uint32_t rank)
-{
-	const Yh__Launch *launch = step->launch;
-
-	for (size_t i = 0; i < launch->n_arguments; i++)
-		strings_add(arguments,
-			    xstrdup(!i && step->program ? step->program : launch->arguments[i]));
-	for (size_t line = 0; line < launch->n_programs; line++) {
-		const Yh__Launch__Program *program = launch->programs[line];
-		int64_t offset = offset_in(program, rank);
-
-		for (size_t i = 0; offset >= 0 && i < program->n_arguments; i++)
-			strings_add(arguments, substitute(program->arguments[i], rank, offset));
-	}
-	if (!arguments->count)
-		strings_add(arguments, xstrdup(""));
-}
-
-/* A script's first argument is its new copy. */
-static void add_stand_in(struct strings *arguments, const struct step *step, uint32_t rank)
-{
-	const Yh__Launch *launch = step->launch;
-	const char *directory = launch->restart_directory;
-
-	strings_add(arguments, file_beside_program(IMAGE_PROGRAM));
-	strings_add(arguments, xstrdup("resume"));
-	strings_add(arguments, xstrdup(step->setup->spool ?: ""));
-	strings_add(arguments, launch->restarts_script
-				       ? xasprintf("%s/" SCRIPT_IMAGE, directory)
-				       : xasprintf("%s/" TASK_IMAGE, directory, rank));
-	if (launch->restarts_script && launch->n_arguments)
-		strings_add(arguments, xstrdup(launch->arguments[0]));
-}
-
-/* By way of PATH, and then in the working directory. */
-static void add_programs(struct strings *programs, const char *name, const char *path)
-{
-	while (*name && !strchr(name, '/') && *path) {
-		size_t length = strcspn(path, ":");
-
-		strings_add(programs,
-			    xasprintf("%.*s%s%s", (int)length, path, length ? "/" : "", name));
-		path += length + (path[length] == ':');
-	}
-	strings_add(programs, xstrdup(name));
 }
 
 static void add_hooks(struct recipe *recipe, const char *kind, const char *first,
@@ -385,7 +314,8 @@ static char *const *finish_in_child(void *owner)
 		Yh__Launch launch = {.environment = edited->items, .n_environment = edited->count};
 
 		strings_release(&recipe->programs);
-		add_programs(&recipe->programs, recipe->arguments.items[0], find_path(&launch));
+		command_line_add_paths(&recipe->programs, recipe->arguments.items[0],
+				       find_path(&launch));
 		end_recipe(recipe);
 	}
 	return variables;
@@ -407,12 +337,10 @@ struct recipe *recipe_for_task(const struct recipes *recipes, uint32_t task,
 	if (step->setup->task_prolog || step->launch->task_prolog)
 		add_hooks(recipe, HOOKS_PROLOG, step->setup->task_prolog,
 			  step->launch->task_prolog);
-	if (step->launch->restart_directory)
-		add_stand_in(&recipe->arguments, step, step->ranks[task]);
-	else
-		add_arguments(&recipe->arguments, step, step->ranks[task]);
+	command_line_add_arguments(&recipe->arguments, step, step->ranks[task]);
 	if (!recipe->programs.count)
-		add_programs(&recipe->programs, recipe->arguments.items[0], recipes->path);
+		command_line_add_paths(&recipe->programs, recipe->arguments.items[0],
+				       recipes->path);
 	return end_recipe(recipe);
 }
 
