@@ -8,8 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The kernel refuses a request with anything in its unused bytes, which an initialiser may leave.
- */
+/* The kernel wants a request's unused bytes zero, which an initialiser does not promise. */
 #define CALL_ATTRIBUTES(name) \
 	union bpf_attr name;  \
 	memset(&(name), 0, sizeof(name))

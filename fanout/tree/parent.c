@@ -59,7 +59,9 @@ static void on_deadline(void *owner)
 	on_end(owner, -ETIMEDOUT);
 }
 
-/* The other end hangs up. Were we to, the word might be lost behind output, and we taken for dead.
+/*
+ * We leave the hanging up to the other end. If we closed, LEAVING might be lost behind unsent
+ * output, and we would be taken for dead.
  */
 static void leave(struct uplink *uplink)
 {

@@ -11,8 +11,7 @@ struct sender_context {
 	struct strands_context way; /* without its `changed` and owner */
 	const struct bcast_options *options;
 	const struct cargo *cargo;
-	bool is_for_step; /* so it keeps to that tree, and one node's failure is the failure of all
-			   */
+	bool is_for_step; /* so it keeps to that tree, and fails if any node does */
 	/* Called once, when every node has stored the files or never will. */
 	loop_callback *done;
 	void *owner;

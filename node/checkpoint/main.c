@@ -1,7 +1,11 @@
 /*
- * yhckpt, for yhd:      dump OWNER DIRECTORY ROLL CGROUP [SCRIPTS], or keep|discard OWNER
- * DIRECTORY, which say on stdout why they fail; and serve CGROUP, with a call as stdout for a task:
- * resume SPOOL ARCHIVE [SCRIPT] for CRIU:     with no argument, as its action script
+ * yhckpt saves and restores tasks. Its arguments depend on who starts it:
+ *
+ *   yhd      dump OWNER DIRECTORY ROLL CGROUP [SCRIPTS]   says on stdout why it fails
+ *   yhd      keep|discard OWNER DIRECTORY                 likewise
+ *   yhd      serve CGROUP                                 has a task's call as its stdout
+ *   a task   resume SPOOL ARCHIVE [SCRIPT]
+ *   CRIU     none, as its action script
  */
 #include <fcntl.h>
 #include <sodium.h>

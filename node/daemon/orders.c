@@ -97,8 +97,7 @@ static void finish(struct order *order)
 		report(order, &finding);
 	}
 	order->waiting = false;
-	/* Having answered, we may be asked to pass a launch on to a node that has just been added.
-	 */
+	/* The answer waits for new addresses: a launch for an added node may follow it. */
 	order->lacks_book = awaits_book(order);
 	if (!order->lacks_book)
 		tree_finish(order->tree, YH__ORDER_GATHER__ORDER_DONE, TREE_PROMPT);

@@ -148,8 +148,7 @@ static bool differ(const char *a, const char *b)
 	return a && b ? strcmp(a, b) != 0 : a != b;
 }
 
-/* The controller has checked the like, but a node's file may not be the same as the controller's.
- */
+/* The controller has checked its own file, but a node's may differ. */
 int settings_check_succession(const struct node_settings *old, const struct node_settings *fresh,
 			      struct error *error)
 {

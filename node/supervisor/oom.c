@@ -1,5 +1,4 @@
-/* The cgroup counts the kills. Only the kernel's log names them, and it leaves some out if pressed.
- */
+/* The cgroup counts the kills. Only the kernel's log names them, and it is rate-limited. */
 #include "node/supervisor/oom.h"
 
 #include <fcntl.h>

@@ -29,7 +29,7 @@ struct task {
 	pid_t pid; /* its own or its epilog's, while that runs */
 	struct recipe *recipe;
 	struct roll_line line;
-	bool in_epilog;
+	bool in_epilog; /* or past it */
 	bool warned;
 };
 
@@ -42,8 +42,7 @@ struct tasks {
 
 	struct task *each;
 	uint32_t spawned, exited;
-	/* Children inherit this pipe's writing end and lose it at exec: its end says all are past
-	 * it. */
+	/* Children hold this pipe's writing end until exec, so EOF says that all are past that. */
 	int barrier[2];
 	struct loop_op barrier_op;
 	struct loop_timer spawning, settling, grace, leftovers, stopping;
@@ -104,6 +103,7 @@ static void on_lasted(void *owner)
 	await_barrier(tasks);
 }
 
+/* Starts `recipe` as the task's process, in place of any that has ended. NULL starts none. */
 static pid_t follow(struct tasks *tasks, struct task *task, struct recipe *recipe)
 {
 	recipe_destroy(task->recipe);

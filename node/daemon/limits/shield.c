@@ -27,8 +27,10 @@ static void expose_tasks(const char *step)
 
 void shield_supervisor(pid_t supervisor, const char *limited)
 {
-	/* A task epilog inherits this and gives it up. Through oom_score_adj, it could take it
-	 * back. */
+	/*
+	 * A task epilog inherits the shield, and gives it up. Setting oom_score_adj would also
+	 * lower the floor to which the epilog may return, and the older oom_adj does not.
+	 */
 	int result = adjust(supervisor, "oom_adj", "-17");
 
 	if (result == 0)

@@ -72,8 +72,7 @@ static int is_current(const struct trial *trial, struct error *error)
 	return 0;
 }
 
-/* A step's links may be adopted at any age. Any other credential lets its holder in only briefly.
- */
+/* A step's credential must serve for adoptions after it has expired. yhattach's need not. */
 static int may_join(const struct trial *trial, struct error *error)
 {
 	if (trial->credential->purpose == YH__CREDENTIAL__PURPOSE__ATTACH)

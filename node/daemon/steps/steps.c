@@ -123,8 +123,10 @@ static void on_slot_changed(void *owner, struct slot *slot)
 	struct node *node = owner;
 
 	meter_review(node->meter, slot);
-	/* Not sooner: preparing would compete with the launch. Nor for a spare, which may be
-	 * broken. */
+	/*
+	 * The next spare waits until the launch is over, so as not to compete with it. A spare
+	 * that dies is not replaced, since the next might die too.
+	 */
 	if (has_step(slot) && (slot->settled || slot->gone))
 		want_spare(node, slot->gone ? 0 : SPARE_PAUSE);
 	enclosure_review(node, slot);
