@@ -1,6 +1,7 @@
 /* Starts helpers, and reaps them. */
 #include "node/daemon/helpers.h"
 
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/pidfd.h>
 #include <sys/wait.h>
@@ -61,10 +62,17 @@ static int start(struct node *node, const struct strings *arguments, char *varia
 
 	if (result < 0)
 		return result;
+	int pidfd = pidfd_open(pid, 0);
+
+	if (pidfd < 0) {
+		result = FAIL_ERRNO(error, "yhd cannot watch its helper");
+		kill(pid, SIGKILL);
+		waitpid(pid, NULL, 0);
+		return result;
+	}
 	struct helper *helper = *started = NEW(struct helper);
 
-	*helper = (struct helper){
-		.node = node, .pid = pid, .pidfd = pidfd_open(pid, 0), .answer = -1};
+	*helper = (struct helper){.node = node, .pid = pid, .pidfd = pidfd, .answer = -1};
 	list_append(&node->helpers, &helper->item);
 	node->helper_count++;
 	loop_await_readable(node->loop, &helper->exiting, helper->pidfd, on_exited, helper);
