@@ -38,9 +38,14 @@ static bool differs(const char *own, const char *first)
 static Yh__Launch__Route *route_to(Yh__Launch__Route *route, const char *text)
 {
 	yh__launch__route__init(route);
-	route->kind = strcasecmp(text, "none") == 0 ? YH__LAUNCH__ROUTE__KIND__NONE
-						    : YH__LAUNCH__ROUTE__KIND__FILES;
-	route->pattern = (char *)text;
+	if (!strcasecmp(text, "all") || !strcmp(text, "-")) {
+		route->kind = YH__LAUNCH__ROUTE__KIND__ALL;
+	} else if (!strcasecmp(text, "none")) {
+		route->kind = YH__LAUNCH__ROUTE__KIND__NONE;
+	} else {
+		route->kind = YH__LAUNCH__ROUTE__KIND__FILES;
+		route->pattern = (char *)text;
+	}
 	return route;
 }
 
