@@ -89,6 +89,7 @@ static struct order *issue_sample(struct core *core, const struct claim *claim,
 {
 	struct order *order = order_create(ORDER_SAMPLE, claim->count);
 	bool is_of_script = request->has_step && request->step == YH__STEP_NUMBER__BATCH_STEP;
+	const struct share *shares = is_of_script ? job_first_share(claim->job) : claim->shares;
 
 	order->job = claim->job->id;
 	order->run = claim->job->run;
@@ -97,8 +98,8 @@ static struct order *issue_sample(struct core *core, const struct claim *claim,
 	order->by_node = request->by_node;
 	order->with_pids = request->by_node && request->with_pids;
 	for (uint32_t i = 0; i < (is_of_script ? MIN(claim->count, 1) : claim->count); i++)
-		if (claim->shares[i].state != SHARE_FREE)
-			order->nodes[order->count++] = claim->shares[i].node;
+		if (shares[i].state != SHARE_FREE)
+			order->nodes[order->count++] = shares[i].node;
 	return order_issue(core, order);
 }
 

@@ -9,9 +9,10 @@
 #define SCRIPT YH__STEP_NUMBER__BATCH_STEP
 
 /* Whether anything that the order is for may be on the node at that place of the job's claim. */
-static bool concerns(const struct order *order, const struct job *job, uint32_t place)
+static bool concerns(const struct order *order, const struct job *job, const struct share *script,
+		     uint32_t place)
 {
-	bool has_script = job->script && place == 0;
+	bool has_script = &job->claim.shares[place] == script;
 
 	if (job->claim.shares[place].state != SHARE_IN_USE)
 		return false;
@@ -25,6 +26,7 @@ static struct order *address(struct core *core, const struct claim *claim,
 			     const struct order *content)
 {
 	const struct job *job = claim->job;
+	const struct share *script = job->script ? job_first_share(job) : NULL;
 	struct order *order = xmemdup(content, sizeof(*content));
 
 	order->kind = ORDER_SIGNAL;
@@ -34,7 +36,7 @@ static struct order *address(struct core *core, const struct claim *claim,
 	for (uint32_t i = 0; i < claim->count; i++) {
 		uint32_t node = claim->shares[i].node;
 
-		if (concerns(order, job, claim_find(&job->claim, node) - job->claim.shares))
+		if (concerns(order, job, script, claim_find(&job->claim, node) - job->claim.shares))
 			order->nodes[order->count++] = node;
 	}
 	return order_issue(core, order);

@@ -12,7 +12,7 @@
 static bool can_do_without(const struct job *job, const struct share *share)
 {
 	return job_terms(job)->no_kill && job->node_count > 1 &&
-	       !(job->script && share == job->claim.shares);
+	       !(job->script && share == job_first_share(job));
 }
 
 void job_lose_node(struct core *core, struct job *job, const struct node *node, const char *reason)

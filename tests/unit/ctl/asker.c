@@ -24,6 +24,21 @@ static bool set_field(Yh__Demand *demand, const char *name, uint32_t number)
 	return true;
 }
 
+/* Makes the job heterogeneous, with a second component of one task. */
+static void add_component(Yh__Allocate *request, char *partition)
+{
+	static Yh__Demand demand = YH__DEMAND__INIT;
+	static Yh__Component component = YH__COMPONENT__INIT, *each = &component;
+	static Yh__Components further = YH__COMPONENTS__INIT;
+
+	demand.name = "test";
+	component.demand = &demand;
+	component.partition = partition;
+	further.each = &each;
+	further.n_each = 1;
+	request->further = &further;
+}
+
 static void read_option(char *word, Yh__Allocate *request)
 {
 	Yh__Demand *demand = request->demand;
@@ -56,6 +71,8 @@ static void read_option(char *word, Yh__Allocate *request)
 		demand->name = word;
 	} else if (strcmp(name, "p") == 0) {
 		request->partition = word;
+	} else if (strcmp(name, "further") == 0) {
+		add_component(request, word);
 	} else if (strcmp(name, "step") == 0) {
 		MESSAGE_SET(request, with_step, true);
 	} else if (strcmp(name, "detached") == 0) {

@@ -77,7 +77,8 @@ const char *cluster_reconfigure(struct cluster *cluster, const char *conf);
 /*
  * These settle. `options` are as "N=2-4 n=8 c=2 per=2 mem=10 t=60 w=cn1 x=cn2 p=big X O step
  * gres=gpu:2 type=a100 batch array=0-3 d=afterok:1 nice=5 H begin=60 deadline=90 C=a&b L=x:2
- * A=physics q=high r=night contiguous share". Other counts go by their names in Demand.
+ * A=physics q=high r=night contiguous share further=small". Other counts go by their names in
+ * Demand.
  */
 struct asker *ask_job(struct cluster *cluster, const char *options);
 struct asker *ask_step(struct cluster *cluster, uint32_t job, const char *options);

@@ -301,6 +301,28 @@ static void a_requeued_job_waits_for_its_last_run_to_leave(void **state UNUSED)
 	assert_int_equal(ask_job(cluster, "batch")->job, 3);
 }
 
+static void a_heterogeneous_jobs_script_is_sought_in_its_first_component(void **state UNUSED)
+{
+	AUTO(cluster)
+	cluster = cluster_create("NodeName=cn[0-1] CPUs=1\nPartitionName=a Nodes=cn0\n"
+				 "PartitionName=b Nodes=cn1\n");
+	struct asker *asker = ask_job(cluster, "batch p=b further=a");
+	Yh__Stat stat = YH__STAT__INIT;
+
+	assert_state(cluster, asker, RUNNING);
+	struct order *order =
+		core_order_message(cluster->core, job_of(cluster, asker), "hello", asker->token);
+
+	assert_string_equal(order->names, "cn1");
+	order_destroy(order);
+	stat.job = asker->job;
+	stat.has_step = true;
+	stat.step = YH__STEP_NUMBER__BATCH_STEP;
+	assert_int_equal(core_order_sample(cluster->core, &stat, &order, NULL), 0);
+	assert_string_equal(order->names, "cn1");
+	order_destroy(order);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -309,6 +331,7 @@ int main(void)
 		cmocka_unit_test(jobs_start_by_priority_and_barred_ones_hold_nobody_back),
 		cmocka_unit_test(a_job_ends_once_it_cannot_keep_its_deadline),
 		cmocka_unit_test(a_job_starts_in_whichever_of_its_partitions_is_first_free),
+		cmocka_unit_test(a_heterogeneous_jobs_script_is_sought_in_its_first_component),
 		cmocka_unit_test(an_array_is_one_record_until_its_tasks_start),
 		cmocka_unit_test(a_throttled_array_lets_others_pass),
 		cmocka_unit_test(arrays_past_the_limits_are_refused),
