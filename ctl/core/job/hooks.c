@@ -80,7 +80,7 @@ Yh__JobLabel job_label(const struct job *job)
 	Yh__JobLabel label = YH__JOB_LABEL__INIT;
 
 	label.name = job->request->demand->name;
-	label.partition = job->request->partition;
+	label.partition = job_partition(job);
 	label.plugin_variables = job_terms(job)->plugin_variables;
 	label.n_plugin_variables = job_terms(job)->n_plugin_variables;
 	return label;

@@ -4,6 +4,7 @@
 #include "ctl/core/batch/dependency.h"
 #include "ctl/core/batch/requeue.h"
 #include "ctl/core/batch/split.h"
+#include "ctl/core/job/job.h"
 #include "tests/unit/ctl/cluster.h"
 
 #define TWO_CPUS "NodeName=cn[0-1] CPUs=1\nPartitionName=work Nodes=ALL Default=YES\n"
@@ -130,6 +131,7 @@ static void a_job_starts_in_whichever_of_its_partitions_is_first_free(void **sta
 	end(cluster, 2, 0);
 	assert_queue(cluster, "1:R 3:R");
 	assert_string_equal(job_partition(job_of(cluster, either)), "b");
+	assert_string_equal(job_label(job_of(cluster, either)).partition, "b");
 	assert_int_equal(job_of(cluster, either)->time_limit, 120);
 	assert_refused(ask_job(cluster, "p=a,c"),
 		       "Invalid partition name specified: c; yhinfo lists the partitions");
