@@ -111,7 +111,8 @@ int reservation_check_started(const struct core *core, const struct job *job,
 		return FAIL(error, EINVAL, RESERVATION_INVALID ": %s has not begun",
 			    terms->reservation);
 	for (uint32_t i = 0; reservation->nodes && i < job->claim.count; i++)
-		if (!bitmap_test(reservation->nodes, job->claim.shares[i].node))
+		if (job->claim.shares[i].state == SHARE_IN_USE &&
+		    !bitmap_test(reservation->nodes, job->claim.shares[i].node))
 			return FAIL(error, EINVAL, RESERVATION_INVALID ": %s is not in %s",
 				    core->conf->nodes[job->claim.shares[i].node].name,
 				    terms->reservation);

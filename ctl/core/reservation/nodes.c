@@ -1,5 +1,6 @@
 /* Which nodes a reservation can have. It gets them when it is made, and keeps them. */
 #include "base/text/date.h"
+#include "base/text/duration.h"
 #include "ctl/core/job/span.h"
 #include "ctl/core/reservation/reservation.h"
 #include "ctl/core/support/text.h"
@@ -19,7 +20,7 @@ static bool runs_into(const struct core *core, const struct job *job,
 {
 	return !(reservation->facts->flags & RESERVED(IGNORE_JOBS)) &&
 	       !text_equals(job_terms(job)->reservation, reservation->facts->name) &&
-	       (job->time_limit == UINT32_MAX ||
+	       (job->time_limit == DURATION_UNLIMITED ||
 		job_expected_end(core, job) > reservation->current.from);
 }
 
@@ -46,7 +47,8 @@ static struct bitmap *find_eligible(const struct core *core, const struct reserv
 			bitmap_subtract(nodes, other->nodes);
 	LIST_FOR_EACH(struct job, job, &core->running, item)
 		for (uint32_t i = 0; i < job->claim.count && runs_into(core, job, reservation); i++)
-			bitmap_clear(nodes, job->claim.shares[i].node);
+			if (job->claim.shares[i].state == SHARE_IN_USE)
+				bitmap_clear(nodes, job->claim.shares[i].node);
 	return nodes;
 }
 
@@ -125,7 +127,8 @@ int reservation_check_nodes(const struct core *core, const struct reservation *r
 				other->facts->name);
 	LIST_FOR_EACH(struct job, job, &core->running, item)
 		for (uint32_t i = 0; i < job->claim.count && runs_into(core, job, reservation); i++)
-			if (bitmap_test(reservation->nodes, job->claim.shares[i].node))
+			if (job->claim.shares[i].state == SHARE_IN_USE &&
+			    bitmap_test(reservation->nodes, job->claim.shares[i].node))
 				return FAIL(error, EBUSY,
 					    BUSY ": job %u may still be running on %s then; "
 						 "Flags=IGNORE_JOBS allows that",

@@ -1,6 +1,7 @@
 /* Reservations, as time passes. */
 #include <string.h>
 
+#include "ctl/core/manage/surrender.h"
 #include "ctl/core/reservation/reservation.h"
 #include "tests/unit/ctl/cluster.h"
 
@@ -146,6 +147,21 @@ TEST(they_keep_to_the_local_time_when_the_clocks_change)
 	tzset();
 }
 
+TEST(a_node_that_a_job_has_given_up_can_be_reserved)
+{
+	AUTO(cluster) cluster = cluster_create(FOUR);
+	AUTO(bitmap) spare = bitmap_create(cluster->conf->node_count);
+	struct job *job = core_find_job(cluster->core, ask_job(cluster, "N=4")->job);
+
+	bitmap_set_range(spare, 2, 2);
+	job_surrender(cluster->core, job, spare, "has given up some of its nodes");
+	cluster_settle(cluster);
+	assert_reserved(cluster, "a", "start=10 duration=2 users=root nodes=cn2");
+	assert_reserved(cluster, "b", "start=10 duration=2 users=root nodecnt=1");
+	assert_says(reserve(cluster, "c", "start=10 duration=2 users=root nodes=cn1"),
+		    "may still be running on cn1");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -153,6 +169,7 @@ int main(void)
 		cmocka_unit_test(its_jobs_start_with_it_past_any_queue_and_end_with_it),
 		cmocka_unit_test(only_its_users_and_accounts_may_name_it),
 		cmocka_unit_test(nodes_are_not_promised_twice),
+		cmocka_unit_test(a_node_that_a_job_has_given_up_can_be_reserved),
 		cmocka_unit_test(reserved_licenses_are_kept_from_others),
 		cmocka_unit_test(a_daily_one_comes_again_after_a_restart_and_with_other_nodes),
 		cmocka_unit_test(they_keep_to_the_local_time_when_the_clocks_change),
