@@ -482,12 +482,16 @@ static inline void plan_note_claim(struct core *core, const struct claim *claim)
 		plan_note_change(core, claim->shares[i].node);
 }
 
+/* A moment on the wall's clock, or NEVER, as a deadline on the steady one. */
+static inline int64_t core_steady_time(const struct core *core, int64_t wall)
+{
+	return wall == NEVER ? NEVER : core->now.steady + (wall - core->now.wall);
+}
+
 /* Has the scheduler try again by that moment on the wall's clock. */
 static inline void core_retry_by(struct core *core, int64_t moment)
 {
-	agenda_set(
-		&core->agenda, &core->retry_alarm,
-		MIN(alarm_time(&core->retry_alarm), core->now.steady + (moment - core->now.wall)));
+	agenda_set_by(&core->agenda, &core->retry_alarm, core_steady_time(core, moment));
 }
 
 #define FOR_EACH_QUEUE(each, core)                   \

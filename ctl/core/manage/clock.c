@@ -63,8 +63,7 @@ static int64_t next_by_wall(const struct core *core, const struct job *job)
 
 static void set_alarm(struct core *core, struct alarm *alarm, int64_t wall)
 {
-	agenda_set(&core->agenda, alarm,
-		   wall == NEVER ? NEVER : core->now.steady + (wall - core->now.wall));
+	agenda_set(&core->agenda, alarm, core_steady_time(core, wall));
 }
 
 void job_plan_clock(struct core *core, struct job *job)

@@ -14,8 +14,7 @@ void doubt_raise(struct core *core, struct node *node, enum doubt doubt)
 	/* On a whole second, so that the nodes of one incident share a wake-up. */
 	node->doubt_ends = roundup(core->now.steady + MEMORY, SECOND);
 	rangeset_add(&core->suspects, node - core->nodes);
-	if (doubt_deadline(node) < alarm_time(&core->node_alarm))
-		agenda_set(&core->agenda, &core->node_alarm, doubt_deadline(node));
+	agenda_set_by(&core->agenda, &core->node_alarm, doubt_deadline(node));
 }
 
 void doubt_drop(struct core *core, struct node *node)

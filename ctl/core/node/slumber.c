@@ -6,8 +6,8 @@
 
 void power_watch_by(struct core *core, int64_t moment)
 {
-	if (conf_saves_power(core->conf) && moment < alarm_time(&core->power_alarm))
-		agenda_set(&core->agenda, &core->power_alarm, moment);
+	if (conf_saves_power(core->conf))
+		agenda_set_by(&core->agenda, &core->power_alarm, moment);
 }
 
 void power_review(struct core *core)

@@ -42,10 +42,7 @@ static int64_t next_deadline(const struct core *core, const struct node *node)
 
 static void reconsider(struct core *core, const struct node *node)
 {
-	int64_t deadline = next_deadline(core, node);
-
-	if (deadline < alarm_time(&core->node_alarm))
-		agenda_set(&core->agenda, &core->node_alarm, deadline);
+	agenda_set_by(&core->agenda, &core->node_alarm, next_deadline(core, node));
 }
 
 static void set_down(struct core *core, struct node *node, const char *reason)

@@ -11,11 +11,7 @@
 
 static void wake_by(struct core *core, int64_t wall)
 {
-	struct alarm *alarm = &core->policy->alarm;
-
-	if (wall != NEVER)
-		agenda_set(&core->agenda, alarm,
-			   MIN(alarm_time(alarm), core->now.steady + (wall - core->now.wall)));
+	agenda_set_by(&core->agenda, &core->policy->alarm, core_steady_time(core, wall));
 }
 
 static bool has_other_hope(const struct job *job)

@@ -32,8 +32,7 @@ void job_plan_waiting(struct core *core, struct job *job)
 	for (size_t i = 0; i < ARRAY_SIZE(turns); i++)
 		if (turns[i] > now && (i == 0 || job->eligible))
 			next = MIN(next, turns[i]);
-	agenda_set(&core->agenda, &job->alarm,
-		   next == NEVER ? NEVER : core->now.steady + (next - now));
+	agenda_set(&core->agenda, &job->alarm, core_steady_time(core, next));
 }
 
 void job_announce(struct core *core, struct job *job)
@@ -60,7 +59,6 @@ void job_keep_waiting(struct core *core, struct job *job, Yh__Store__Reason reas
 	} else if (reason != YH__STORE__REASON__RESOURCES || !releasing) {
 		job_announce(core, job);
 	} else {
-		agenda_set(&core->agenda, &job->alarm,
-			   MIN(alarm_time(&job->alarm), core->now.steady + RELEASE_ALLOWANCE));
+		agenda_set_by(&core->agenda, &job->alarm, core->now.steady + RELEASE_ALLOWANCE);
 	}
 }

@@ -54,8 +54,7 @@ void reservations_watch(struct core *core)
 	core->nodes_changed = core->journal.census_dirty = true;
 	FOR_EACH_RESERVATION(each, core)
 		next = MIN(next, each->is_active ? each->current.until : each->current.from);
-	agenda_set(&core->agenda, &core->reservations->alarm,
-		   next == NEVER ? NEVER : core->now.steady + (next - core->now.wall));
+	agenda_set(&core->agenda, &core->reservations->alarm, core_steady_time(core, next));
 }
 
 void reservations_configure(struct core *core)

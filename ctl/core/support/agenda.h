@@ -43,3 +43,10 @@ static inline int64_t alarm_time(const struct alarm *alarm)
 {
 	return alarm->place ? alarm->at : NEVER;
 }
+
+/* Sets an alarm, unless it is set for sooner. */
+static inline void agenda_set_by(struct agenda *agenda, struct alarm *alarm, int64_t at)
+{
+	if (at < alarm_time(alarm))
+		agenda_set(agenda, alarm, at);
+}

@@ -211,7 +211,7 @@ static void review(struct news *news, struct trigger *trigger, bool has_news)
 	const Yh__Trigger *facts = trigger->facts;
 
 	if (facts->has_due && facts->due > core->now.wall) {
-		news->next = MIN(news->next, core->now.steady + (facts->due - core->now.wall));
+		news->next = MIN(news->next, core_steady_time(core, facts->due));
 		return;
 	}
 	if (facts->has_due)
@@ -224,8 +224,7 @@ static void review(struct news *news, struct trigger *trigger, bool has_news)
 
 static void watch_by(struct core *core, int64_t moment)
 {
-	if (moment < alarm_time(&core->triggers->alarm))
-		agenda_set(&core->agenda, &core->triggers->alarm, moment);
+	agenda_set_by(&core->agenda, &core->triggers->alarm, moment);
 }
 
 /* Whatever matters to a job's trigger changes that job's record. */
