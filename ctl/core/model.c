@@ -82,6 +82,22 @@ struct share *claim_find(const struct claim *claim, uint32_t node)
 	return low < claim->count && claim->shares[low].node == node ? &claim->shares[low] : NULL;
 }
 
+int core_find_nodes(const struct core *core, const char *expression, struct rangeset *nodes)
+{
+	AUTO(hostlist) names = NULL;
+	char name[HOST_NAME_SIZE];
+
+	if (hostlist_parse(expression, &names, NULL) < 0)
+		return -EBADMSG;
+	for (uint32_t place = 0; place < hostlist_count(names); place++) {
+		int node = conf_find_node(core->conf, hostlist_name(names, place, name));
+
+		if (node >= 0)
+			rangeset_add(nodes, node);
+	}
+	return 0;
+}
+
 uint32_t core_group_nodes(const struct core *core, uint32_t first,
 			  bool (*alike)(const struct node *a, const struct node *b), char **names)
 {

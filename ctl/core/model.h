@@ -587,6 +587,9 @@ static inline bool node_is_expected(const struct node *node)
 	       (node->power == POWER_ON ? !node->silent : node_is_wakeable(node));
 }
 
+/* Adds those of a stored expression that the configuration still has; or fails with -EBADMSG. */
+int core_find_nodes(const struct core *core, const char *expression, struct rangeset *nodes);
+
 /* The end of the run of nodes from `first` on that are `alike`, and those nodes' names. */
 uint32_t core_group_nodes(const struct core *core, uint32_t first,
 			  bool (*alike)(const struct node *a, const struct node *b), char **names);

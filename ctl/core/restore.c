@@ -298,18 +298,13 @@ static int restore_nodes(struct core *core, const Yh__Store__Nodes *stored)
 {
 	for (size_t i = 0; i < stored->n_groups; i++) {
 		const Yh__Store__Nodes__Group *group = stored->groups[i];
-		AUTO(hostlist) names = NULL;
-		char name[HOST_NAME_SIZE];
+		AUTO_RANGESET struct rangeset nodes = {0};
 
-		if (hostlist_parse(group->nodes, &names, NULL) < 0)
+		if (core_find_nodes(core, group->nodes, &nodes) < 0)
 			return -EBADMSG;
-		for (uint32_t place = 0; place < hostlist_count(names); place++) {
-			int node = conf_find_node(core->conf, hostlist_name(names, place, name));
-
-			if (node >= 0) {
-				core->nodes[node].has_aes = group->has_aes;
-				text_replace(&core->nodes[node].paths, group->paths);
-			}
+		RANGESET_FOR_EACH(node, &nodes) {
+			core->nodes[node].has_aes = group->has_aes;
+			text_replace(&core->nodes[node].paths, group->paths);
 		}
 	}
 	return 0;

@@ -4,7 +4,6 @@
 
 #include <string.h>
 
-#include "base/set/hostlist.h"
 #include "ctl/core/configure.h"
 #include "ctl/core/effects/journal.h"
 #include "ctl/core/node/node.h"
@@ -153,17 +152,12 @@ static void restore_node(const struct core *core, struct node *node, const Store
 
 static int restore_nodes(struct core *core, const StoredNodes *stored)
 {
-	AUTO(hostlist) names = NULL;
-	char name[HOST_NAME_SIZE];
+	AUTO_RANGESET struct rangeset nodes = {0};
 
-	if (stored->power > POWER_UP || hostlist_parse(stored->nodes, &names, NULL) < 0)
+	if (stored->power > POWER_UP || core_find_nodes(core, stored->nodes, &nodes) < 0)
 		return -EBADMSG;
-	for (uint32_t place = 0; place < hostlist_count(names); place++) {
-		int index = conf_find_node(core->conf, hostlist_name(names, place, name));
-
-		if (index >= 0)
-			restore_node(core, &core->nodes[index], stored);
-	}
+	RANGESET_FOR_EACH(node, &nodes)
+		restore_node(core, &core->nodes[node], stored);
 	return 0;
 }
 

@@ -88,23 +88,6 @@ void tally_save(const struct core *core, const struct tally *tally, record_sink 
 	sink(owner, tally->record.key, &record);
 }
 
-/* Those that the configuration still has. */
-static void restore_nodes(const struct core *core, struct tally *tally, const char *expression)
-{
-	AUTO(hostlist) names = NULL;
-	char name[HOST_NAME_SIZE];
-	struct error error;
-
-	if (!expression || hostlist_parse(expression, &names, &error) < 0)
-		return;
-	for (uint32_t i = 0; i < hostlist_count(names); i++) {
-		int node = conf_find_node(core->conf, hostlist_name(names, i, name));
-
-		if (node >= 0)
-			rangeset_add(&tally->nodes, node);
-	}
-}
-
 int tally_restore(struct core *core, int64_t key, const Yh__Store__Tally *stored)
 {
 	AUTO_MESSAGE Yh__Usage *usage =
@@ -123,7 +106,8 @@ int tally_restore(struct core *core, int64_t key, const Yh__Store__Tally *stored
 
 	tally->record.stored = true;
 	rangeset_add_within(&tally->nodes, &nodes, (struct range){0, core->conf->node_count});
-	restore_nodes(core, tally, stored->node_names);
+	if (stored->node_names)
+		core_find_nodes(core, stored->node_names, &tally->nodes);
 	keep(tally, usage);
 	return 0;
 }

@@ -1,5 +1,4 @@
 /* The record of the nodes' marks, by which they outlast the controller. */
-#include "base/set/hostlist.h"
 #include "ctl/core/node/node.h"
 #include "ctl/core/support/text.h"
 
@@ -98,17 +97,12 @@ static void restore_mark(struct node *node, const Entry *entry)
 int node_restore_states(struct core *core, const Yh__Store__NodeStates *stored)
 {
 	for (size_t i = 0; i < stored->n_entries; i++) {
-		AUTO(hostlist) names = NULL;
-		char name[HOST_NAME_SIZE];
+		AUTO_RANGESET struct rangeset nodes = {0};
 
-		if (hostlist_parse(stored->entries[i]->nodes, &names, NULL) < 0)
+		if (core_find_nodes(core, stored->entries[i]->nodes, &nodes) < 0)
 			return -EBADMSG;
-		for (uint32_t place = 0; place < hostlist_count(names); place++) {
-			int node = conf_find_node(core->conf, hostlist_name(names, place, name));
-
-			if (node >= 0)
-				restore_mark(&core->nodes[node], stored->entries[i]);
-		}
+		RANGESET_FOR_EACH(node, &nodes)
+			restore_mark(&core->nodes[node], stored->entries[i]);
 	}
 	return 0;
 }

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/set/hostlist.h"
 #include "wire/message.h"
 
 struct reservations *reservations_create(void)
@@ -25,22 +24,17 @@ void reservations_destroy(struct reservations *reservations)
 	free(reservations);
 }
 
-static struct bitmap *find_nodes(const struct conf *conf, const char *list)
+static struct bitmap *find_nodes(const struct core *core, const char *list)
 {
-	struct bitmap *nodes = bitmap_create(conf->node_count);
-	AUTO(hostlist) names = NULL;
-	char name[HOST_NAME_SIZE];
+	struct bitmap *nodes = bitmap_create(core->conf->node_count);
+	AUTO_RANGESET struct rangeset found = {0};
 
 	if (strcmp(list, "ALL") == 0)
-		bitmap_set_range(nodes, 0, conf->node_count);
+		bitmap_set_range(nodes, 0, core->conf->node_count);
 	else
-		hostlist_parse(list, &names, NULL);
-	for (uint32_t i = 0; names && i < hostlist_count(names); i++) {
-		int index = conf_find_node(conf, hostlist_name(names, i, name));
-
-		if (index >= 0)
-			bitmap_set(nodes, index);
-	}
+		core_find_nodes(core, list, &found);
+	RANGESET_FOR_EACH(node, &found)
+		bitmap_set(nodes, node);
 	return nodes;
 }
 
@@ -55,7 +49,7 @@ struct reservation *reservation_create(const struct core *core, const Yh__Reserv
 								    : 0;
 	reservation->current = recurrence_after(&reservation->times, core->now.wall);
 	reservation->is_active = reservation->current.from <= core->now.wall;
-	reservation->nodes = *facts->nodes ? find_nodes(core->conf, facts->nodes) : NULL;
+	reservation->nodes = *facts->nodes ? find_nodes(core, facts->nodes) : NULL;
 	license_list_parse(facts->licenses, &reservation->licenses, NULL);
 	reservation->licenses_used = xcalloc(reservation->licenses.count, sizeof(int64_t));
 	return reservation;
