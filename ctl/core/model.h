@@ -595,6 +595,12 @@ uint32_t core_group_nodes(const struct core *core, uint32_t first,
 			  bool (*alike)(const struct node *a, const struct node *b), char **names);
 bool node_has_same_traits(const struct node *a, const struct node *b);
 
+/* 1 for a job that is not heterogeneous. */
+static inline uint32_t job_component_count(const struct job *job)
+{
+	return job->components ? job->components->count : 1;
+}
+
 /* The component of that number, or for what has none the whole. */
 static inline const struct job *job_component(const struct job *job, uint32_t number)
 {

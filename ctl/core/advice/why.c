@@ -229,7 +229,7 @@ static void tell_of_queue(const struct inquiry *inquiry, struct job *trial,
 	}
 	if (rival)
 		tell_of_rivals(inquiry, ticket, rival);
-	for (uint32_t i = 0; i < (trial->components ? trial->components->count : 1); i++)
+	for (uint32_t i = 0; i < job_component_count(trial); i++)
 		if (job_component(trial, i)->queue == ticket->queue)
 			tell_of_nodes(inquiry, job_component(trial, i));
 	tell_of_liens(inquiry, ticket);

@@ -70,7 +70,7 @@ static void book(const struct bidder *bidder, struct opening *opening)
 	const struct job *job = bidder->ticket->job;
 	const struct placement *placement = bidder->placement;
 
-	for (uint32_t i = 0; i < (job->components ? job->components->count : 1); i++) {
+	for (uint32_t i = 0; i < job_component_count(job); i++) {
 		const struct selection *selection =
 			job->components ? &placement->parting.selections[i] : &placement->selection;
 

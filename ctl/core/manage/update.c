@@ -86,9 +86,8 @@ static int replace_dependency(struct core *core, struct job *job, const char *te
 			      struct error *error)
 {
 	AUTO(dependency) other = NULL;
-	int result =
-		text_check_length(text, LIMIT_TEXT, "The dependency", error)
-			?: dependency_parse(core, strcmp(text, "0") ? text : "", &other, error);
+	int result = text_check_length(text, LIMIT_TEXT, "The dependency", error)
+			     ?: dependency_parse(core, text, &other, error);
 
 	if (result < 0)
 		return result;

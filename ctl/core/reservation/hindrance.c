@@ -20,7 +20,7 @@ static struct bitmap *all_but(const struct bitmap *nodes)
 static bool fits_without(const struct core *core, const struct job *job, enum outlook outlook,
 			 const struct bitmap *nodes)
 {
-	for (uint32_t i = 0; i < (job->components ? job->components->count : 1); i++) {
+	for (uint32_t i = 0; i < job_component_count(job); i++) {
 		AUTO_SELECTION struct selection selection = {0};
 
 		if (!job_fit_without(core, job_component(job, i), outlook, nodes, &selection))

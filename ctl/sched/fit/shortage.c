@@ -35,8 +35,8 @@ static bool explain_gpus(const struct shortage *shortage, const char *holder, st
 		error_set(error,
 			  "gpu:%s%s%" PRIu64 " was asked for on at most %u node%s, and %s has at "
 			  "most %u on a node",
-			  type, colon, wanted, need->max_nodes, need->max_nodes == 1 ? "" : "s",
-			  holder, shortage->most_gpus);
+			  type, colon, wanted, need->max_nodes, plural(need->max_nodes), holder,
+			  shortage->most_gpus);
 	else
 		return false;
 	return true;
@@ -111,7 +111,7 @@ bool shortage_explain_mixture(const struct shortage *shortage, const char *holde
 
 	if (*options)
 		error_set(error, "%s has no room for %" PRIu64 " task%s of %u CPU%s with%s", holder,
-			  tasks, tasks == 1 ? "" : "s", need->cpus_per_task,
-			  need->cpus_per_task == 1 ? "" : "s", options);
+			  tasks, plural(tasks), need->cpus_per_task, plural(need->cpus_per_task),
+			  options);
 	return *options;
 }
