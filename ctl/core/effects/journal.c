@@ -41,6 +41,13 @@ void journal_delete(struct core *core, struct record *record, enum urgency urgen
 	journal->counters_dirty |= record->kind != RECORD_STEP;
 }
 
+void journal_discard(struct core *core, int64_t key, enum record_kind kind)
+{
+	struct record record = {.key = key, .kind = kind, .stored = true};
+
+	journal_delete(core, &record, CHANGES_URGENT);
+}
+
 enum urgency core_changes(const struct core *core)
 {
 	const struct journal *journal = &core->journal;

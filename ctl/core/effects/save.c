@@ -1,4 +1,4 @@
-/* Turns what the journal lists into records. restore.c does the reverse. */
+/* Turns what the journal lists into records. ctl/core/restore.c does the reverse. */
 #include "base/set/rangeset.h"
 #include "ctl/core/admin/edits.h"
 #include "ctl/core/batch/array.h"
