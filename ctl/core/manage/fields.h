@@ -38,3 +38,10 @@ change_setter change_text, change_count, change_megabytes, change_flag, change_m
 change_setter change_name, change_partition, change_directory, change_dependency, change_nodes;
 change_setter change_node_list, change_memory, change_sharing, change_throttle, change_mail_types;
 change_setter change_time_limit, change_end_time, change_nice, change_priority, change_cpus;
+
+/* shrink.c: for a started job whose draft is resized. */
+
+/* Marks the nodes to give up. The job keeps those that the draft names, or else its first. */
+int shrink_find_spare(const struct draft *draft, struct bitmap *spare, struct error *error);
+/* Puts back the size that it first asked for, for the case that it is requeued. */
+void shrink_forget_size(struct draft *draft);
