@@ -4,10 +4,10 @@
 enum {
 	/* Bytes. */
 	LIMIT_NAME = 1024, /* of a job, step, partition, host or node */
-	LIMIT_PATH = 4096,
+	LIMIT_PATH = 4096, /* also a comment or a message */
 	LIMIT_NODE_LIST = 256 * 1024,
 	LIMIT_NODE_PATHS = 512,
-	LIMIT_TEXT = 256 * 1024, /* a comment, a command line, an array's tasks, a dependency */
+	LIMIT_TEXT = 256 * 1024, /* a command line, an array's tasks, a dependency */
 
 	LIMIT_TASKS = 1 << 24,
 	LIMIT_CPUS_PER_TASK = 1 << 16,

@@ -279,7 +279,7 @@ struct job {
 	bool launched;	    /* its first node has acknowledged its script */
 	uint8_t duties;	    /* that its nodes are due: see manage/course.h */
 	bool is_pooled;	    /* its identity, terms and batch are in core.commons */
-	bool shares_demand; /* so is that, which is then only to be read */
+	bool shares_demand; /* its demand is there too, and is then only to be read */
 	bool has_licenses;  /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;

@@ -8,10 +8,10 @@ void lease_open(struct core *core, struct lease *lease, uint32_t uid, const uint
 		int64_t patience);
 /* For a request that is being made now. */
 void lease_open_for(struct core *core, struct lease *lease, const struct applicant *applicant);
-/* It need not be open. */
 /* For a batch job, which needs no holder: it keeps the token, and has the applicant told its id. */
 void lease_open_submitted(struct core *core, struct lease *lease,
 			  const struct applicant *applicant);
+/* It need not be open. */
 void lease_close(struct core *core, struct lease *lease);
 
 /* Its job or step has begun to wait, waits for something else, or has started. */

@@ -28,7 +28,7 @@ static const struct reminder {
 	{YH__TERMS__MAIL__MAIL_TIME_LIMIT, 100},
 };
 
-/* These two are in run time, or NEVER. */
+/* The run time at which that reminder is due; or NEVER if it is not wanted, or has been given. */
 static int64_t reminder_time(const struct job *job, size_t place)
 {
 	const struct reminder *reminder = &reminders[place];

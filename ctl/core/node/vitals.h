@@ -9,8 +9,7 @@ struct vitals {
 	Yh__Vitals *figures;
 };
 
-/* These copy, and pass over NULL. */
-/* Either argument of these two may be NULL. */
+/* These two copy. They do nothing if either argument is NULL, or the message is oversized. */
 void vitals_note_platform(struct vitals *vitals, const Yh__Platform *platform);
 void vitals_note_figures(struct vitals *vitals, const Yh__Vitals *figures);
 void vitals_release(struct vitals *vitals);

@@ -33,7 +33,7 @@ struct patron {
 	struct amounts held;
 	uint64_t submitted;
 	struct spending spending;
-	struct list sidings; /* see waiting.c */
+	struct list sidings; /* see sidings.c */
 };
 
 #define FOR_EACH_PATRON(patron, policy)                                       \

@@ -14,7 +14,7 @@
 void job_reconsider(struct core *core, struct job *job);
 /* Those that are queued already only get their ranks anew. */
 void tickets_enqueue(const struct core *core, struct job *job);
-/* Takes them all from their queues, and frees them. */
+/* Both take all of its tickets from their queues. The second also frees them. */
 void tickets_withdraw(struct job *job);
 void tickets_release(struct job *job);
 void ticket_withdraw(struct ticket *ticket);

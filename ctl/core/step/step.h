@@ -23,7 +23,7 @@ bool step_is_narrow(const struct step *step);
 /* Notes what one of its shares has, so that other steps shun it, or if it reserves cannot have it.
  */
 void step_borrow(const struct step *step, const struct share *share);
-/* These undo that: the reservation; the hint. */
+/* These undo that: the first ends its reservation, and the second ends the shunning. */
 void step_give_back(const struct step *step, const struct share *share);
 void step_leave_idle(const struct step *step, const struct share *share);
 
