@@ -279,7 +279,7 @@ struct job {
 	bool launched;	    /* its first node has acknowledged its script */
 	uint8_t duties;	    /* that its nodes are due: see manage/course.h */
 	bool is_pooled;	    /* its identity, terms and batch are in core.commons */
-	bool shares_demand; /* so is that, which is then only to be read */
+	bool shares_demand; /* its demand is there too, and is then only to be read */
 	bool has_licenses;  /* whichever its terms name are counted as used */
 	int64_t submitted, eligible, started, ended;
 	uint32_t wait_status;
@@ -482,12 +482,16 @@ static inline void plan_note_claim(struct core *core, const struct claim *claim)
 		plan_note_change(core, claim->shares[i].node);
 }
 
+/* A moment on the wall's clock, or NEVER, as a deadline on the steady one. */
+static inline int64_t core_steady_time(const struct core *core, int64_t wall)
+{
+	return wall == NEVER ? NEVER : core->now.steady + (wall - core->now.wall);
+}
+
 /* Has the scheduler try again by that moment on the wall's clock. */
 static inline void core_retry_by(struct core *core, int64_t moment)
 {
-	agenda_set(
-		&core->agenda, &core->retry_alarm,
-		MIN(alarm_time(&core->retry_alarm), core->now.steady + (moment - core->now.wall)));
+	agenda_set_by(&core->agenda, &core->retry_alarm, core_steady_time(core, moment));
 }
 
 #define FOR_EACH_QUEUE(each, core)                   \
@@ -583,10 +587,19 @@ static inline bool node_is_expected(const struct node *node)
 	       (node->power == POWER_ON ? !node->silent : node_is_wakeable(node));
 }
 
+/* Adds those of a stored expression that the configuration still has; or fails with -EBADMSG. */
+int core_find_nodes(const struct core *core, const char *expression, struct rangeset *nodes);
+
 /* The end of the run of nodes from `first` on that are `alike`, and those nodes' names. */
 uint32_t core_group_nodes(const struct core *core, uint32_t first,
 			  bool (*alike)(const struct node *a, const struct node *b), char **names);
 bool node_has_same_traits(const struct node *a, const struct node *b);
+
+/* 1 for a job that is not heterogeneous. */
+static inline uint32_t job_component_count(const struct job *job)
+{
+	return job->components ? job->components->count : 1;
+}
 
 /* The component of that number, or for what has none the whole. */
 static inline const struct job *job_component(const struct job *job, uint32_t number)

@@ -28,7 +28,7 @@ static const struct reminder {
 	{YH__TERMS__MAIL__MAIL_TIME_LIMIT, 100},
 };
 
-/* These two are in run time, or NEVER. */
+/* The run time at which that reminder is due; or NEVER if it is not wanted, or has been given. */
 static int64_t reminder_time(const struct job *job, size_t place)
 {
 	const struct reminder *reminder = &reminders[place];
@@ -63,8 +63,7 @@ static int64_t next_by_wall(const struct core *core, const struct job *job)
 
 static void set_alarm(struct core *core, struct alarm *alarm, int64_t wall)
 {
-	agenda_set(&core->agenda, alarm,
-		   wall == NEVER ? NEVER : core->now.steady + (wall - core->now.wall));
+	agenda_set(&core->agenda, alarm, core_steady_time(core, wall));
 }
 
 void job_plan_clock(struct core *core, struct job *job)
