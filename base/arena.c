@@ -1,7 +1,9 @@
 /* Hands out the bytes of one block after another, each as large as all before it, up to a limit. */
 #include "base/arena.h"
 
-enum { SMALLEST_BLOCK = 4 * KIB, LARGEST_BLOCK = 4 * MIB };
+#include <sys/mman.h>
+
+enum { SMALLEST_BLOCK = 4 * KIB, HUGE_PAGE = 2 * MIB };
 
 struct arena_block {
 	struct arena_block *previous;
@@ -15,12 +17,24 @@ void arena_release(struct arena *arena)
 	*arena = (struct arena){0};
 }
 
+/* Faulting small pages in would be half the cost of filling a large arena. */
+static struct arena_block *make_block(size_t size)
+{
+	void *block;
+
+	if (size < HUGE_PAGE || posix_memalign(&block, HUGE_PAGE, size) != 0)
+		return xmalloc(size);
+	madvise(block, size, MADV_HUGEPAGE);
+	return block;
+}
+
 void *arena_take(struct arena *arena, size_t size)
 {
 	size = roundup(size ?: 1, sizeof(uint64_t));
 	if (size > arena->room) {
-		size_t room = MAX(size, MIN(arena->total + SMALLEST_BLOCK, LARGEST_BLOCK));
-		struct arena_block *block = xmalloc(sizeof(*block) + room);
+		size_t room = MAX(size, MIN(arena->total + SMALLEST_BLOCK,
+					    HUGE_PAGE - sizeof(struct arena_block)));
+		struct arena_block *block = make_block(sizeof(*block) + room);
 
 		block->previous = arena->blocks;
 		*arena = (struct arena){block, (char *)block->bytes, room, arena->total + room};

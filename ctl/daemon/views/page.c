@@ -86,7 +86,7 @@ static void describe_basics(struct page *page, const struct job *job, unsigned s
 {
 	Yh__JobList__Job *row = &whole->job;
 
-	yh__job_list__job__init(row);
+	*row = (Yh__JobList__Job)YH__JOB_LIST__JOB__INIT;
 	row->id = job->id;
 	row->has_flag = shown >= YH__JOB_FLAG__JOB_COMPLETING;
 	row->flag = (Yh__JobFlag)shown;
@@ -281,10 +281,11 @@ static bool offer_row(struct page *page, const struct job *job, unsigned shown,
 		describe_tasks(page, job, &row);
 	describe_parts(page, job, &row);
 	row.job.component = (Yh__JobList__Component *)component;
-	if (is_brief(page, &row.job))
+	if (is_brief(page, &row.job)) { /* and so has nothing to free */
 		add_brief_row(page, &row.job);
-	else
-		add_whole_row(page, &row.job);
+		return true;
+	}
+	add_whole_row(page, &row.job);
 	holdings_release(&row.job);
 	rangeset_release(&row.named_tasks);
 	while (row.job.n_standings)
