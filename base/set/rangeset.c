@@ -94,6 +94,13 @@ void rangeset_subtract(struct rangeset *set, const struct rangeset *other)
 	*set = rest;
 }
 
+void rangeset_remove(struct rangeset *set, uint32_t number)
+{
+	struct range one = {number, number + 1};
+
+	rangeset_subtract(set, &(struct rangeset){.ranges = &one, .count = 1});
+}
+
 void rangeset_add_within(struct rangeset *set, const struct rangeset *other, struct range within)
 {
 	for (size_t i = first_reaching(other, within.first);

@@ -25,6 +25,7 @@ bool rangeset_add_range(struct rangeset *set, struct range range);
 bool rangeset_add_set(struct rangeset *set, const struct rangeset *other);
 bool rangeset_add_common(struct rangeset *set, const struct rangeset *a, const struct rangeset *b);
 
+void rangeset_remove(struct rangeset *set, uint32_t number);
 void rangeset_subtract(struct rangeset *set, const struct rangeset *other);
 /* Adds those of `other` that lie within a range. */
 void rangeset_add_within(struct rangeset *set, const struct rangeset *other, struct range within);

@@ -36,7 +36,7 @@ uint32_t chosen_id_take(struct core *core, const Yh__Terms *terms)
 		rangeset_add_range(&core->skipped_ids, (struct range){core->next_job, taken.end});
 		core->next_job = taken.end;
 	}
-	rangeset_subtract(&core->skipped_ids, &(struct rangeset){&taken, 1, 1});
+	rangeset_remove(&core->skipped_ids, terms->job_id);
 	core->journal.counters_dirty = true;
 	return taken.first;
 }

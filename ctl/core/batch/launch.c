@@ -7,12 +7,10 @@
 struct order *script_next_launch(struct core *core)
 {
 	while (core->scripts_due.count) {
-		struct range first = {core->scripts_due.ranges[0].first,
-				      core->scripts_due.ranges[0].first + 1};
-		const struct job *job = core_find_job(core, first.first);
+		uint32_t id = core->scripts_due.ranges[0].first;
+		const struct job *job = core_find_job(core, id);
 
-		rangeset_subtract(&core->scripts_due,
-				  &(struct rangeset){.ranges = &first, .count = 1});
+		rangeset_remove(&core->scripts_due, id);
 		if (!script_is_wanted(job))
 			continue;
 		struct order *order = NEW(struct order);

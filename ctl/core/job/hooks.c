@@ -25,13 +25,11 @@ static struct job *find_due(const struct core *core, uint32_t id)
 struct order *job_next_hook(struct core *core)
 {
 	while (core->hooks_due.count) {
-		struct range first = {core->hooks_due.ranges[0].first,
-				      core->hooks_due.ranges[0].first + 1};
-		struct job *job = find_due(core, first.first);
+		uint32_t id = core->hooks_due.ranges[0].first;
+		struct job *job = find_due(core, id);
 
 		if (!job) {
-			rangeset_subtract(&core->hooks_due,
-					  &(struct rangeset){.ranges = &first, .count = 1});
+			rangeset_remove(&core->hooks_due, id);
 			continue;
 		}
 		struct order *order = NEW(struct order);

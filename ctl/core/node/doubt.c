@@ -19,10 +19,8 @@ void doubt_raise(struct core *core, struct node *node, enum doubt doubt)
 
 void doubt_drop(struct core *core, struct node *node)
 {
-	struct range one = {node - core->nodes, node - core->nodes + 1};
-
 	if (node->doubt != DOUBT_NONE)
-		rangeset_subtract(&core->suspects, &(struct rangeset){.ranges = &one, .count = 1});
+		rangeset_remove(&core->suspects, node - core->nodes);
 	node->doubt = DOUBT_NONE;
 }
 

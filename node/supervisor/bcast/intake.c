@@ -185,7 +185,6 @@ int intake_write(struct intake *intake, struct chunk *chunk, struct error *error
 	if (!rangeset_contains(&intake->wants, chunk->entry))
 		return 0;
 	uint64_t size = intake->offer->entries[chunk->entry]->size;
-	struct range whole = {chunk->entry, chunk->entry + 1};
 
 	if (chunk->offset > size || chunk->size > size - chunk->offset)
 		return FAIL(error, EBADMSG, "a chunk lies outside its file");
@@ -196,7 +195,7 @@ int intake_write(struct intake *intake, struct chunk *chunk, struct error *error
 		result =
 			stage_write(intake->stage, chunk->entry, chunk->offset, chunk->data, error);
 	if (result > 0)
-		rangeset_subtract(&intake->wants, &(struct rangeset){.ranges = &whole, .count = 1});
+		rangeset_remove(&intake->wants, chunk->entry);
 	return MIN(result, 0);
 }
 
