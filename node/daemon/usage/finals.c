@@ -62,7 +62,7 @@ static void remember(struct finals *finals, const Yh__LedgerEntry *step, struct 
 	append(finals, final);
 }
 
-static void write_from(const struct finals *finals, size_t first)
+static int write_from(const struct finals *finals, size_t first, int fd)
 {
 	AUTO_BUFFER struct buffer frames = {0};
 
@@ -75,21 +75,27 @@ static void write_from(const struct finals *finals, size_t first)
 		MESSAGE_SET(&step, step, final->step);
 		frame_write(&frames, NULL, &step, final->usage);
 	}
-	int result = file_write_all(finals->fd, buffer_bytes(&frames));
+	return file_write_all(fd, buffer_bytes(&frames));
+}
 
+static void complain(int result)
+{
 	if (result < 0)
 		log_error("cannot keep steps' usage in SlurmdSpoolDir: %s", strerror(-result));
 }
 
-static void rewrite(struct finals *finals)
+/* On a full disk the old file stays, which is better than a part of the new. */
+static int rewrite(struct finals *finals)
 {
 	AUTO_FREE char *fresh = xasprintf("%s.new", finals->path);
+	AUTO_CLOSE int fd = open(fresh, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
+	int result = fd < 0 ? -errno : finals->count ? write_from(finals, 0, fd) : 0;
 
+	if (result < 0 || rename(fresh, finals->path) < 0)
+		return result ?: -errno;
 	close_fd(&finals->fd);
-	finals->fd = open(fresh, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600);
-	if (finals->count)
-		write_from(finals, 0);
-	rename(fresh, finals->path);
+	finals->fd = take_fd(&fd);
+	return 0;
 }
 
 struct finals *finals_open(const char *path, const struct ledger *ledger)
@@ -107,7 +113,7 @@ struct finals *finals_open(const char *path, const struct ledger *ledger)
 		if (step)
 			remember(finals, step, frame.body);
 	}
-	rewrite(finals); /* without any torn tail */
+	complain(rewrite(finals)); /* without any torn tail */
 	return finals;
 }
 
@@ -129,7 +135,7 @@ void finals_add(struct finals *finals, const Yh__LedgerEntry *step, const Yh__Us
 
 	message_pack(usage, &packed);
 	remember(finals, step, buffer_bytes(&packed));
-	write_from(finals, finals->count - 1);
+	complain(write_from(finals, finals->count - 1, finals->fd));
 }
 
 void finals_show(struct finals *finals, const Yh__LedgerEntry *scope, bool is_release,
@@ -177,5 +183,5 @@ void finals_age(struct finals *finals, uint64_t issuer, int64_t now)
 			free((void *) final.usage.data);
 	}
 	if (finals->count < count)
-		rewrite(finals);
+		complain(rewrite(finals));
 }

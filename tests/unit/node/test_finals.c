@@ -112,6 +112,18 @@ static void a_torn_tail_costs_only_its_own_step(void **state)
 	assert_int_equal(show(spool, &whole_job, false), 1 | 4);
 }
 
+static void a_full_disk_leaves_the_old_figures(void **state)
+{
+	struct spool *spool = *state;
+	AUTO_FREE char *fresh = xasprintf("%s.new", spool->path);
+
+	assert_int_equal(symlink("/dev/full", fresh), 0);
+	restart(spool);
+	assert_int_equal(unlink(fresh), 0);
+	restart(spool);
+	assert_int_equal(show(spool, &whole_job, false), 1 | 2);
+}
+
 #define SPOOL_TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -120,6 +132,7 @@ int main(void)
 		SPOOL_TEST(only_what_was_released_is_dropped),
 		SPOOL_TEST(neither_an_absence_nor_a_burst_of_orders_drops_anything),
 		SPOOL_TEST(a_torn_tail_costs_only_its_own_step),
+		SPOOL_TEST(a_full_disk_leaves_the_old_figures),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
