@@ -2,8 +2,10 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <libgen.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -201,6 +203,23 @@ void file_raise_limit(void)
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
+}
+
+int file_replace_durably(const char *path, struct bytes bytes, struct error *error)
+{
+	AUTO_FREE char *draft = xasprintf("%s.new", path);
+	AUTO_FREE char *copy = xstrdup(path);
+	AUTO_CLOSE int directory = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	AUTO_CLOSE int fd =
+		open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
+	int result = fd < 0 ? -errno : file_write_all(fd, bytes);
+
+	if (result == 0 && (fsync(fd) < 0 || rename(draft, path) < 0 || fsync(directory) < 0))
+		result = -errno;
+	if (result == 0)
+		return 0;
+	unlink(draft);
+	return FAIL(error, -result, "cannot write %s: %s", path, strerror(-result));
 }
 
 int file_write_whole(const char *path, struct bytes text, struct error *error)

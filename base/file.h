@@ -13,6 +13,8 @@ int file_read(int directory, const char *path, size_t limit, struct buffer *cont
 int file_put(int directory, const char *path, const char *text);
 /* Makes or replaces a file that a user has named. */
 int file_write_whole(const char *path, struct bytes text, struct error *error);
+/* Makes or replaces a file for its owner alone. It is on disk, whole, or the old one is. */
+int file_replace_durably(const char *path, struct bytes bytes, struct error *error);
 /* Writes everything, waiting if it has to. */
 int file_write_all(int fd, struct bytes bytes);
 /* Makes `block` the `size` bytes at `offset`. -ENODATA if the file ends before them. */

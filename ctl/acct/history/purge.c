@@ -85,19 +85,11 @@ static int write_archive(const char *directory, enum chronicle_kind kind, struct
 	strftime(day, sizeof(day), "%F", localtime_r(&now, &(struct tm){0}));
 	AUTO_FREE char *path =
 		xasprintf("%s/%s-%s-%08" PRIx32 ".annals", directory, nouns[kind], day, salt);
-	AUTO_FREE char *draft = xasprintf("%s.new", path);
-	int result = file_make_directories(directory, 0700, error);
+	int result = file_make_directories(directory, 0700, error)
+			     ?: file_replace_durably(path, bodies, error);
 
 	if (result < 0)
-		return result;
-	AUTO_CLOSE int folder = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	AUTO_CLOSE int fd = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-
-	if (fd < 0 || file_write_all(fd, bodies) < 0 || fsync(fd) < 0 || rename(draft, path) < 0 ||
-	    fsync(folder) < 0) {
-		result = FAIL_ERRNO(error, "cannot write %s, so nothing is purged", path);
-		unlink(draft);
-	}
+		error_prefix(error, "nothing is purged");
 	return result;
 }
 

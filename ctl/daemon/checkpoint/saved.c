@@ -22,20 +22,11 @@ int saved_write(const struct conf *conf, uint32_t id, const Yh__Store__SavedJob 
 {
 	AUTO_FREE char *directory = directory_of(conf);
 	AUTO_FREE char *path = xasprintf("%s/%u.ckpt", directory, id);
-	AUTO_FREE char *draft = xasprintf("%s.new", path);
 	AUTO_BUFFER struct buffer packed = {0};
-	int result = file_make_directories(directory, 0700, error);
-
-	if (result < 0)
-		return result;
-	AUTO_CLOSE int fd =
-		open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0600);
 
 	message_pack(saved, &packed);
-	if (fd < 0 || file_write_all(fd, buffer_bytes(&packed)) < 0 || fsync(fd) < 0 ||
-	    rename(draft, path) < 0)
-		return FAIL_ERRNO(error, "cannot write %s", path);
-	return 0;
+	return file_make_directories(directory, 0700, error)
+		       ?: file_replace_durably(path, buffer_bytes(&packed), error);
 }
 
 int saved_read(const struct conf *conf, uint32_t id, Yh__Store__SavedJob **saved,
