@@ -10,4 +10,5 @@ struct binding_options {
 	binding_rule cpus, memory, gpus;
 	enum hint hint;
 	Yh__Binding__Spread over_sockets, over_cores;
+	bool is_for_library; /* which must not print a list and exit, as "help" does */
 };

@@ -3,7 +3,8 @@
  *
  * A call finds its cluster as the commands do, by $SLURM_CONF, and acts as the calling user. It
  * blocks, prints nothing, and returns 0 or a negative errno. Any thread may call. A list of words
- * ends with NULL, and a list of jobs is as the commands take it: "7,8_[1-3]".
+ * ends with NULL, and a list of jobs is as the commands take it: "7,8_[1-3]". yhrm_submit changes
+ * the umask for a moment, and with --export-file or a binding option the environment too.
  */
 #ifndef YHRM_H
 #define YHRM_H

@@ -221,6 +221,7 @@ int submission_compose(struct submission *submission, struct source *source, con
 						script->label, error);
 
 	source->arguments = options_copy_words((char *[]){script->path, NULL});
+	submission->job.launch.binding.is_for_library = true;
 	command.lines = source->directives.lines;
 	command.line_count = source->directives.count;
 	if (result < 0 || (result = command_read(&command, words, error)) < 0)

@@ -84,35 +84,34 @@ static const struct option_spec step_options[] = {
 
 const struct option_group binding_group = {"Binding", step_options, OPTIONS_OBEYED};
 
-static int pass_on_cpus(void *field, const char *value, struct error *error)
+static int pass_on(const struct binding_options *options, const char *variable, const char *value,
+		   struct error *error)
 {
-	setenv("SLURM_CPU_BIND", value, true);
-	return set_cpus(field, value, error);
+	if (options->is_for_library && strcasecmp(value, "help") == 0)
+		return FAIL(error, EINVAL, "'help' is for commands");
+	setenv(variable, value, true);
+	return 0;
 }
 
-static int pass_on_memory(void *field, const char *value, struct error *error)
-{
-	setenv("SLURM_MEM_BIND", value, true);
-	return set_memory(field, value, error);
-}
+#define DEFINE_PASS_ON(member, variable)                                                 \
+	static int pass_on_##member(void *field, const char *value, struct error *error) \
+	{                                                                                \
+		struct binding_options *options = field;                                 \
+                                                                                         \
+		return pass_on(options, variable, value, error)                          \
+			       ?: set_##member(&options->member, value, error);          \
+	}
 
-static int pass_on_gpus(void *field, const char *value, struct error *error)
-{
-	setenv("SLURM_GPU_BIND", value, true);
-	return set_gpus(field, value, error);
-}
-
-static int pass_on_hint(void *field, const char *value, struct error *error)
-{
-	setenv("SLURM_HINT", value, true);
-	return set_hint(field, value, error);
-}
+DEFINE_PASS_ON(cpus, "SLURM_CPU_BIND")
+DEFINE_PASS_ON(memory, "SLURM_MEM_BIND")
+DEFINE_PASS_ON(gpus, "SLURM_GPU_BIND")
+DEFINE_PASS_ON(hint, "SLURM_HINT")
 
 static const struct option_spec job_options[] = {
-	{"cpu-bind", 0, "KIND", CPU_HELP, SETS_BINDING(pass_on_cpus, cpus)},
-	{"mem-bind", 0, "KIND", MEMORY_HELP, SETS_BINDING(pass_on_memory, memory)},
-	{"gpu-bind", 0, "KIND", GPU_HELP, SETS_BINDING(pass_on_gpus, gpus)},
-	{"hint", 0, "HINT", HINT_HELP, SETS_BINDING(pass_on_hint, hint)},
+	{"cpu-bind", 0, "KIND", CPU_HELP, .set = pass_on_cpus},
+	{"mem-bind", 0, "KIND", MEMORY_HELP, .set = pass_on_memory},
+	{"gpu-bind", 0, "KIND", GPU_HELP, .set = pass_on_gpus},
+	{"hint", 0, "HINT", HINT_HELP, .set = pass_on_hint},
 	{0},
 };
 

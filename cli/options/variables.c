@@ -8,6 +8,19 @@
 /* Setters keep pointers into these, as they do into argv. */
 static struct strings words;
 
+/* Each only once, since libyhrm comes here for every submission. */
+static char *keep(char *word)
+{
+	for (size_t i = 0; i < words.count; i++) {
+		if (strcmp(words.items[i], word) == 0) {
+			free(word);
+			return words.items[i];
+		}
+	}
+	strings_add(&words, word);
+	return word;
+}
+
 int options_scan_variables(const struct option_binding *bindings,
 			   const struct option_variable *variables, struct option_uses *uses,
 			   struct error *error)
@@ -20,9 +33,7 @@ int options_scan_variables(const struct option_binding *bindings,
 			continue;
 		char *word = variable->is_flag ? xasprintf("--%s", variable->option)
 					       : xasprintf("--%s=%s", variable->option, value);
-
-		strings_add(&words, word);
-		int result = options_scan(bindings, OPTIONS_FIRST, (char *[]){word, NULL},
+		int result = options_scan(bindings, OPTIONS_FIRST, (char *[]){keep(word), NULL},
 					  variable->name, uses, error);
 
 		if (result < 0)

@@ -1,5 +1,6 @@
 /* The getters of who a job is, and how it fares. */
 #include <grp.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -151,9 +152,26 @@ void job_get_least_time(const void *row, struct cell *cell)
 		cell_absent(cell, "N/A");
 }
 
+/* Its number, if it has no name. */
+static void name_group(gid_t gid, char *name, size_t size)
+{
+	struct group entry, *found = NULL;
+	AUTO_FREE char *members = NULL;
+	size_t room = 4 * KIB;
+
+	do
+		members = xrealloc(members, room *= 4);
+	while (getgrgid_r(gid, &entry, members, room, &found) == ERANGE);
+	if (found)
+		snprintf(name, size, "%s", found->gr_name);
+	else
+		snprintf(name, size, "%u", gid);
+}
+
 /* NSS may be slow, so each answer is kept. */
 void job_get_group(const void *row, struct cell *cell)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for libyhrm's callers */
 	static struct {
 		uint32_t gid;
 		char name[60];
@@ -161,16 +179,13 @@ void job_get_group(const void *row, struct cell *cell)
 	uint32_t gid = ORIGIN_OF(row)->gid;
 	typeof(*known) *slot = &known[gid % ARRAY_SIZE(known)];
 
+	pthread_mutex_lock(&lock);
 	if (!slot->name[0] || slot->gid != gid) {
-		const struct group *group = getgrgid(gid);
-
 		slot->gid = gid;
-		if (group)
-			snprintf(slot->name, sizeof(slot->name), "%s", group->gr_name);
-		else
-			snprintf(slot->name, sizeof(slot->name), "%u", gid);
+		name_group(gid, slot->name, sizeof(slot->name));
 	}
 	cell_text(cell, slot->name);
+	pthread_mutex_unlock(&lock);
 }
 
 void job_get_nodes_or_reason(const void *row, struct cell *cell)

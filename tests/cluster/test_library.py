@@ -85,6 +85,7 @@ def test_perl_sees_nodes_partitions_and_host_lists(perl):
         ("jobs('x')", "job id"),
         ("nodes('cn9')", "cn9 not found"),
         ("submit('true')", "#!"),
+        ("submit(qq(#!/bin/sh\\n), '--hint=help')", "is for commands"),
         ("expand('a[')", "a["),
         ("fold('a,b')", "not a host's name"),
     ],
