@@ -250,6 +250,10 @@ static int check_member(const struct cluster *cluster, const char *name, struct 
 {
 	int result = cluster_check_up(cluster, error);
 
+	if (result == 0 && strcmp(name, CLUSTER_BACKUP) == 0 &&
+	    faccessat(cluster->fd, name, F_OK, 0) < 0)
+		return FAIL(error, ENOENT,
+			    "there is no backup controller: bring the cluster up with --backup");
 	if (result < 0 || !member_is_node(name) || hostlist_find(cluster->nodes, name) >= 0)
 		return result;
 

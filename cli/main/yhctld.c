@@ -110,6 +110,10 @@ int main(int argc UNUSED, char **argv)
 	struct error error;
 
 	daemon.verbosity = command_start(&command, argv).verbosity;
+	if (settings.check && settings.init)
+		return command_finish(
+			FAIL(&error, EINVAL, "give --init first, and then --check by itself"),
+			&error);
 	if (settings.check)
 		return check(daemon.conf_path);
 	seal_init();

@@ -95,6 +95,18 @@ static int show(void *owner)
 	return command_finish(0, NULL);
 }
 
+static int show_reservations(void *owner)
+{
+	const struct table *table = owner;
+	const struct output_options *output = &table->settings->output;
+	struct error error;
+	int result = output->json ? control_show_reservations(
+					    &(struct control_settings){.json = true}, NULL, &error)
+				  : control_list_reservations(!output->no_header, &error);
+
+	return command_finish(result, &error);
+}
+
 static int run(const struct settings *settings)
 {
 	struct table table = {.settings = settings};
@@ -104,15 +116,8 @@ static int run(const struct settings *settings)
 		output_list_fields(&node_columns);
 		return command_finish(0, NULL);
 	}
-	if (settings->reservations) {
-		int result =
-			settings->output.json
-				? control_show_reservations(
-					  &(struct control_settings){.json = true}, NULL, &error)
-				: control_list_reservations(!settings->output.no_header, &error);
-
-		return command_finish(result, &error);
-	}
+	if (settings->reservations)
+		return repeat_showing(settings->interval, show_reservations, &table);
 	int result = output_choose_format(&settings->output, &node_columns, usual_format(settings),
 					  &table.format, &error)
 			     ?: node_sort_parse(&table.sort, settings->sort ?: "", &error)

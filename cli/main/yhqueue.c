@@ -132,6 +132,19 @@ static int show(struct queue_options *options)
 			      &showing);
 }
 
+static void note_typed(void *owner, const struct option_use *use)
+{
+	struct queue_options *options = owner;
+	const struct option_group *group = use->binding->group;
+	const char *name = use->option->name;
+
+	options->order_is_typed |= strcmp(name, "sort") == 0;
+	if ((group == &job_filter_group || group == &queue_choice_group || group == &output_group ||
+	     group == &queue_layout_group) &&
+	    strcmp(name, "why") != 0 && strcmp(name, "json") != 0)
+		options->table_option = name;
+}
+
 int main(int argc UNUSED, char **argv)
 {
 	struct queue_options options = {.filter.hide = true};
@@ -147,6 +160,7 @@ int main(int argc UNUSED, char **argv)
 		.variables = queue_variables,
 	};
 
+	command_survey(&command, argv, note_typed, &options);
 	command_start(&command, argv);
 
 	int code = show(&options);

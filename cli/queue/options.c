@@ -135,9 +135,13 @@ int queue_layout_choose(struct queue_layout *layout, const struct queue_options 
 
 	if (options->follow && (options->show_steps || options->interval))
 		return FAIL(error, EINVAL, "--follow goes with neither --steps nor --iterate");
-	if (options->explained.count &&
-	    (options->show_steps || options->interval || options->follow || options->show_start))
-		return FAIL(error, EINVAL, "--why is a view of its own, and takes only --json");
+	if (options->follow && options->order_is_typed)
+		return FAIL(error, EINVAL,
+			    "--follow prints rows as they come, so leave out --sort");
+	if (options->explained.count && options->table_option)
+		return FAIL(error, EINVAL,
+			    "--why is a view of its own, and takes only --json: leave out --%s",
+			    options->table_option);
 	if (options->show_start && options->show_steps)
 		return FAIL(error, EINVAL, "give only one of --start and --steps");
 	return output_choose_format(&options->output, set, usual_format(options), &layout->format,

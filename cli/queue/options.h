@@ -16,6 +16,9 @@ struct queue_options {
 	uint32_t interval;
 	bool show_steps, long_format, show_start, follow;
 	bool each_task, each_partition, in_megabytes;
+	/* Of the command line alone: a variable that does not apply is no mistake. */
+	const char *table_option; /* one that --why has no use for, or NULL */
+	bool order_is_typed;
 };
 
 void queue_options_release(struct queue_options *options);

@@ -105,6 +105,13 @@ def test_a_repeated_table_follows_the_cluster(cluster):
     wait_until(lambda: "\nSTATE\nmixed\n\n" in seen.read_text(), "a later table")
 
 
+def test_reservations_are_repeated_too(cluster):
+    cluster.start("", "exec yhinfo -T -i 1 >seen")
+    seen = cluster.work / "seen"
+
+    wait_until(lambda: seen.exists() and seen.read_text().count("No reserv") > 1, "a second table")
+
+
 @pytest.mark.parametrize(
     "arguments, complaint",
     [
@@ -113,6 +120,9 @@ def test_a_repeated_table_follows_the_cluster(cluster):
         ("yhinfo -S P,q", "there is no field 'q'"),
         ("yhinfo -O freemen", "did you mean FreeMem?"),
         ("yhinfo -i 0", "--iterate"),
+        ("yhqueue --why 1 -l", "leave out --long"),
+        ("yhqueue --follow -S i", "leave out --sort"),
+        ("yhctld --check --init", "--check by itself"),
         ("yhinfo -o %n -n 'cn[1'", "cn[1"),
     ],
 )

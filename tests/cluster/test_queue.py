@@ -92,6 +92,15 @@ def test_jobs_are_found_by_node_and_state_and_sorted_as_asked(cluster):
     assert cluster.queue("%i", "--sort=-i") == [third, second, first]
 
 
+def test_like_jobs_keep_their_own_figures_among_unlike_ones(cluster):
+    asked = [("a", 1), ("a", 2), ("a", 3), ("b", 2), ("b", 1), ("a", 4), ("a", 4)]
+    jobs = [held(cluster, f"-J {name} -N{nodes}") for name, nodes in asked]
+    rows = [f"{job}:{name}:{nodes}:PD" for job, (name, nodes) in zip(jobs, asked)]
+
+    assert cluster.queue("%i:%j:%D:%t") == rows
+    assert cluster.queue("%i", "--sort=-j,D") == [jobs[i] for i in (4, 3, 0, 1, 2, 5, 6)]
+
+
 def test_an_array_is_one_row_or_a_row_for_each_task(cluster):
     job = held(cluster, "--array=1-3,7%2")
 
@@ -110,7 +119,7 @@ def test_a_heterogeneous_job_has_a_row_for_each_component(cluster):
 
 
 def test_a_hostile_name_stays_text(cluster):
-    job = held(cluster, "--comment=\"\x1b[2J'; \\\"x\"")
+    job = held(cluster, '--comment="\x1b[2J\'; \\"x"')
 
     (listed,) = json.loads(cluster.run(f"yhqueue --json -j {job}").out)["jobs"]
 
@@ -162,9 +171,7 @@ def test_polling_a_long_queue_holds_up_neither_a_submission_nor_a_launch(new_clu
     cluster = new_cluster(nodes=1, find_leaks=False)
     array = held(cluster, "--array=1-10000")
     poll = f"squeue -h -j {array}_7 >/dev/null || exit; touch polled.$$"
-    pollers = [
-        cluster.start("", f"until [ -e enough ]; do {poll}; done") for _ in range(50)
-    ]
+    pollers = [cluster.start("", f"until [ -e enough ]; do {poll}; done") for _ in range(50)]
     cluster.shell("until [ $(ls | grep -c polled) = 50 ]; do sleep 0.1; done")
 
     assert cluster.run("srun echo launched").out == "launched\n"

@@ -63,6 +63,7 @@ def test_each_node_has_scratch_space_that_all_users_can_write(cluster):
 
 def test_stop_and_start_refuse_what_makes_no_sense(cluster):
     assert "there is no 'cn9'" in cluster.attempt("yhcluster stop cn9").complaint
+    assert "with --backup" in cluster.attempt("yhcluster stop backup").complaint
     assert "cn0 is already running" in cluster.attempt("yhcluster start cn0").complaint
 
 
