@@ -163,9 +163,13 @@ static int start_holder(const struct login *login, struct error *error)
 		return FAIL_ERRNO(error, "cannot start a process");
 	if (yhrun == 0)
 		become_yhrun(login, complaints);
-	while (!(holder = find_holder(login)) && waitpid(yhrun, NULL, WNOHANG) == 0 &&
-	       clock_monotonic() < deadline)
+	while (!(holder = find_holder(login)) && waitpid(yhrun, NULL, WNOHANG) == 0) {
+		if (clock_monotonic() >= deadline) {
+			kill(yhrun, SIGTERM);
+			break;
+		}
 		usleep(5 * MILLISECOND);
+	}
 	if (holder)
 		return holder;
 	if (pread(complaints, cause.text, sizeof(cause.text) - 1, 0) <= 0)
