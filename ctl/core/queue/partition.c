@@ -98,7 +98,8 @@ static struct bitmap *find_barred(const struct core *core, const struct job *job
 			continue;
 		barred = barred ?: bitmap_create(core->conf->node_count);
 		for (uint32_t i = 0; i < displaced->claim.count; i++)
-			bitmap_set(barred, displaced->claim.shares[i].node);
+			if (displaced->claim.shares[i].state == SHARE_IN_USE)
+				bitmap_set(barred, displaced->claim.shares[i].node);
 	}
 	return barred;
 }

@@ -261,7 +261,8 @@ static int pass_over_first_nodes(const struct core *core, struct step *step, str
 	if (relative && !step->filter.excluded)
 		step->filter.excluded = bitmap_create(core->conf->node_count);
 	for (uint32_t place = 0; relative && place < claim->count; place++) {
-		if (claim->shares[place].component == step->group) {
+		if (claim->shares[place].component == step->group &&
+		    claim->shares[place].state == SHARE_IN_USE) {
 			bitmap_set(step->filter.excluded, claim->shares[place].node);
 			relative--;
 		}
