@@ -68,9 +68,9 @@ static void report(struct draft *draft, bool with_values)
 		[KIND(USER)] = {"Adding User(s)", "Modified users...", "Deleting users..."},
 		[KIND(ASSOCIATION)] = {"Associations", "Modified account associations...",
 				       "Deleting associations..."},
-		[KIND(COORDINATOR)] = {"Adding Coordinator User(s)", NULL,
+		[KIND(COORDINATOR)] = {"Adding Coordinator User(s)", "Modified coordinators...",
 				       "Deleting coordinators..."},
-		[KIND(WCKEY)] = {"WCKeys", NULL, "Deleting wckeys..."},
+		[KIND(WCKEY)] = {"WCKeys", "Modified wckeys...", "Deleting wckeys..."},
 	};
 
 	for (size_t kind = 0; kind < ARRAY_SIZE(headings); kind++) {
