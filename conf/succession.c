@@ -1,13 +1,9 @@
 /* Which changes of slurm.conf a running cluster cannot take. */
 #include <string.h>
 
+#include "base/text/strings.h"
 #include "conf/private.h"
 #include "conf/syntax/report.h"
-
-static bool differ(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) != 0 : a != b;
-}
 
 static void refuse(const struct conf *next, const char *what, struct report *report)
 {
@@ -23,33 +19,34 @@ static void check_keys(const struct conf *old, const struct conf *next, struct r
 		bool changed;
 	} keys[] = {
 		{"SlurmctldHost",
-		 differ(old->controller_host, next->controller_host) ||
-			 differ(old->controller_address, next->controller_address)},
+		 !text_equals(old->controller_host, next->controller_host) ||
+			 !text_equals(old->controller_address, next->controller_address)},
 		{"the backup controller",
-		 differ(old->backup_host, next->backup_host) ||
-			 differ(old->backup_address, next->backup_address)},
+		 !text_equals(old->backup_host, next->backup_host) ||
+			 !text_equals(old->backup_address, next->backup_address)},
 		{"SlurmctldPort", old->controller_port != next->controller_port},
 		{"SlurmdPort", old->node_port != next->node_port},
-		{"SlurmUser", differ(old->controller_user, next->controller_user)},
+		{"SlurmUser", !text_equals(old->controller_user, next->controller_user)},
 		{"the file's owner, who stands for SlurmUser",
 		 !next->controller_user && old->owner != next->owner},
-		{"SlurmdUser", differ(old->node_user, next->node_user)},
-		{"AuthInfo's socket", differ(old->munge_socket, next->munge_socket)},
+		{"SlurmdUser", !text_equals(old->node_user, next->node_user)},
+		{"AuthInfo's socket", !text_equals(old->munge_socket, next->munge_socket)},
 		{"CommunicationParameters",
 		 old->controller_binds_address != next->controller_binds_address ||
 			 old->node_binds_address != next->node_binds_address},
 		{"MetricsPort", old->extensions.metrics_port != next->extensions.metrics_port},
 		{"MetricsAddr",
-		 differ(old->extensions.metrics_address, next->extensions.metrics_address)},
-		{"StateSaveLocation", differ(old->state_directory, next->state_directory)},
-		{"SlurmctldPidFile", differ(old->controller_pid_file, next->controller_pid_file)},
-		{"SlurmdSpoolDir", differ(old->spool_directory, next->spool_directory)},
+		 !text_equals(old->extensions.metrics_address, next->extensions.metrics_address)},
+		{"StateSaveLocation", !text_equals(old->state_directory, next->state_directory)},
+		{"SlurmctldPidFile",
+		 !text_equals(old->controller_pid_file, next->controller_pid_file)},
+		{"SlurmdSpoolDir", !text_equals(old->spool_directory, next->spool_directory)},
 		{"AccountingStorageType", was->uses_daemon != is->uses_daemon},
 		{"where yhdbd is",
-		 is->uses_daemon && (differ(was->host, is->host) ||
-				     differ(was->backup_host, is->backup_host) ||
-				     was->port != is->port || differ(was->user, is->user))},
-		{"SlurmdPidFile", differ(old->node_pid_file, next->node_pid_file)},
+		 is->uses_daemon && (!text_equals(was->host, is->host) ||
+				     !text_equals(was->backup_host, is->backup_host) ||
+				     was->port != is->port || !text_equals(was->user, is->user))},
+		{"SlurmdPidFile", !text_equals(old->node_pid_file, next->node_pid_file)},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)
@@ -82,7 +79,7 @@ static void check_nodes(const struct conf *old, const struct conf *next, struct 
 		if (old->nodes[before].port != node->port && old->node_port == next->node_port)
 			hostlist_append(ported, node->name);
 		else if (old->node_binds_address &&
-			 differ(old->nodes[before].address, node->address))
+			 !text_equals(old->nodes[before].address, node->address))
 			hostlist_append(moved, node->name);
 	}
 	refuse_nodes(next, "the Port of", ported, report);

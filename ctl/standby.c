@@ -11,7 +11,6 @@
 
 #include "base/io/signals.h"
 #include "base/log.h"
-#include "ctl/daemon/call.h"
 #include "ctl/daemon/requests/access.h"
 #include "ctl/daemon/settings.h"
 #include "ctl/store/epoch.h"
@@ -171,7 +170,7 @@ static void on_request(void *owner, struct rpc_session *session, const Yh__Reque
 
 	reply.id = request->id;
 	if (result < 0)
-		session_fail(session, request->id, result, error.text);
+		rpc_session_fail(session, request->id, result, error.text);
 	else if (result == 0)
 		rpc_session_reply(session, &reply);
 }

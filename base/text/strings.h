@@ -1,7 +1,15 @@
 /* A growing list of owned strings, in the form that exec takes. Zeroed, it is empty. */
 #pragma once
 
+#include <string.h>
+
 #include "base/util.h"
+
+/* Either may be NULL. */
+static inline bool text_equals(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) == 0 : a == b;
+}
 
 struct strings {
 	char **items; /* followed by NULL, once there are any */

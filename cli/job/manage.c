@@ -9,6 +9,7 @@
 #include "base/text/date.h"
 #include "base/text/number.h"
 #include "cli/job/id.h"
+#include "cli/job/names.h"
 #include "wire/message.h"
 
 struct petition petition_begin(Yh__ManageJobs__Action action)
@@ -34,22 +35,10 @@ void petition_release(struct petition *petition)
 /* The controller looks through an array for each target, so "7_1 7_2 7_3" goes as one. */
 static bool merge_tasks(Yh__ManageJobs__Target *last, const Yh__ManageJobs__Target *next)
 {
-	Yh__JobName *name = last->name;
-	size_t count = name->n_tasks, more = next->name->n_tasks;
-
-	if (last->has_step || next->has_step || name->id != next->name->id || !count || !more)
+	if (last->has_step || next->has_step || last->name->id != next->name->id ||
+	    !last->name->n_tasks || !next->name->n_tasks)
 		return false;
-	AUTO_RANGESET struct rangeset tasks = {0};
-	struct rangeset view;
-
-	rangeset_view(&view, name->tasks, count, TASKLIST_BOUND);
-	rangeset_add_set(&tasks, &view);
-	rangeset_view(&view, next->name->tasks, more, TASKLIST_BOUND);
-	rangeset_add_set(&tasks, &view);
-	const uint32_t *words = rangeset_words(&tasks, &name->n_tasks);
-
-	free(name->tasks);
-	name->tasks = xmemdup(words, name->n_tasks * sizeof(*words));
+	job_name_widen(last->name, next->name);
 	return true;
 }
 

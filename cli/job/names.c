@@ -64,23 +64,21 @@ static int by_id(const void *first, const void *second)
 }
 
 /* Frees both. */
-static Yh__JobName *unite(Yh__JobName *a, Yh__JobName *b)
+void job_name_widen(Yh__JobName *name, const Yh__JobName *other)
 {
 	AUTO_RANGESET struct rangeset tasks = {0};
-	Yh__JobName both = YH__JOB_NAME__INIT;
 	struct rangeset view;
 
-	if (a->n_tasks && b->n_tasks) {
-		rangeset_view(&view, a->tasks, a->n_tasks, TASKLIST_BOUND);
+	if (name->n_tasks && other->n_tasks) {
+		rangeset_view(&view, name->tasks, name->n_tasks, TASKLIST_BOUND);
 		rangeset_add_set(&tasks, &view);
-		rangeset_view(&view, b->tasks, b->n_tasks, TASKLIST_BOUND);
+		rangeset_view(&view, other->tasks, other->n_tasks, TASKLIST_BOUND);
 		rangeset_add_set(&tasks, &view);
 	}
-	both.id = a->id;
-	both.tasks = rangeset_words(&tasks, &both.n_tasks);
-	message_free(a);
-	message_free(b);
-	return message_copy(&both);
+	const uint32_t *words = rangeset_words(&tasks, &name->n_tasks);
+
+	free(name->tasks);
+	name->tasks = name->n_tasks ? xmemdup(words, name->n_tasks * sizeof(*words)) : NULL;
 }
 
 void job_names_merge(struct job_names *names)
@@ -92,10 +90,12 @@ void job_names_merge(struct job_names *names)
 		return;
 	qsort(items, names->count, sizeof(*items), by_id);
 	for (size_t i = 1; i < names->count; i++) {
-		if (items[i]->id == items[last]->id)
-			items[last] = unite(items[last], items[i]);
-		else
+		if (items[i]->id == items[last]->id) {
+			job_name_widen(items[last], items[i]);
+			message_free(items[i]);
+		} else {
 			items[++last] = items[i];
+		}
 	}
 	names->count = last + 1;
 }

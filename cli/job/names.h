@@ -22,5 +22,8 @@ int job_names_parse(void *names, const char *list, struct error *error);
 /* Sorts them by id and makes one of those that share an id, as the controller requires. */
 void job_names_merge(struct job_names *names);
 
+/* Adds the tasks of another name of the same array. One without tasks stands for them all. */
+void job_name_widen(Yh__JobName *name, const Yh__JobName *other);
+
 /* The length of a list's first item. A comma in brackets does not end it. */
 size_t job_names_measure(const char *list);

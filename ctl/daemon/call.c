@@ -118,22 +118,9 @@ void call_promise_answer(struct call *call)
 	call_reply(call, &reply);
 }
 
-void session_fail(struct rpc_session *session, uint32_t id, int result, const char *text)
-{
-	Yh__Failure failure = YH__FAILURE__INIT;
-	Yh__Reply reply = YH__REPLY__INIT;
-
-	reply.id = id;
-	failure.code = -result;
-	failure.text = (char *)text;
-	reply.body_case = YH__REPLY__BODY_FAILURE;
-	reply.failure = &failure;
-	rpc_session_reply(session, &reply);
-}
-
 void call_fail(struct call *call, int result, const char *text)
 {
-	session_fail(call->client->session, call->id, result, text);
+	rpc_session_fail(call->client->session, call->id, result, text);
 	call_destroy(call);
 }
 
@@ -181,7 +168,7 @@ void held_replies_refuse(struct list *replies, const struct rangeset *jobs, int 
 		    !rangeset_contains(jobs, reply->queued->job))
 			continue;
 		if (held->client->session)
-			session_fail(held->client->session, reply->id, result, text);
+			rpc_session_fail(held->client->session, reply->id, result, text);
 		list_remove(replies, &held->item);
 		list_append(&refused, &held->item);
 	}

@@ -75,9 +75,6 @@ void call_start_view(struct call *call);
 /* For view.send_page: it does not end the call. */
 void call_send_page(struct call *call, Yh__Reply *page, bool more);
 
-/* Refuses a request that has no call, as those to yhdbd and to a standby have none. */
-void session_fail(struct rpc_session *session, uint32_t id, int result, const char *text);
-
 /* Each empties a list of held replies. */
 void held_replies_send(struct list *replies);
 void held_replies_drop(struct list *replies);

@@ -12,7 +12,6 @@
 #include "conf/conf.h"
 #include "ctl/acct/desk.h"
 #include "ctl/core/support/text.h"
-#include "ctl/daemon/call.h"
 #include "ctl/daemon/privilege.h"
 #include "ctl/dbd/mariadb.h"
 #include "wire/message.h"
@@ -71,7 +70,7 @@ static void on_answered(void *owner, const Yh__AccountingReply *answer, int resu
 	if (session && answer)
 		rpc_session_reply(session, &reply);
 	else if (session)
-		session_fail(session, question->id, result, cause);
+		rpc_session_fail(session, question->id, result, cause);
 	caller_drop(question->caller);
 }
 
@@ -82,13 +81,14 @@ static void on_request(void *owner, struct rpc_session *session, const Yh__Reque
 	uid_t uid = rpc_session_caller(session)->uid;
 
 	if (uid != 0 && uid != dbd->uid) {
-		session_fail(
+		rpc_session_fail(
 			session, request->id, -EACCES,
 			"Access/permission denied: yhdbd serves only root and its own SlurmUser");
 		return;
 	}
 	if (request->body_case != YH__REQUEST__BODY_ACCOUNTING || !request->accounting->asker) {
-		session_fail(session, request->id, -EOPNOTSUPP, "This is yhdbd, and no controller");
+		rpc_session_fail(session, request->id, -EOPNOTSUPP,
+				 "This is yhdbd, and no controller");
 		return;
 	}
 	if (!*caller)

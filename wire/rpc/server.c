@@ -386,3 +386,16 @@ void rpc_session_reply(struct rpc_session *session, const Yh__Reply *reply)
 	frame_write(&session->stream->output, &session->seals.replies, reply, salt);
 	stream_flush(session->stream);
 }
+
+void rpc_session_fail(struct rpc_session *session, uint32_t id, int result, const char *text)
+{
+	Yh__Failure failure = YH__FAILURE__INIT;
+	Yh__Reply reply = YH__REPLY__INIT;
+
+	reply.id = id;
+	failure.code = -result;
+	failure.text = (char *)text;
+	reply.body_case = YH__REPLY__BODY_FAILURE;
+	reply.failure = &failure;
+	rpc_session_reply(session, &reply);
+}

@@ -51,3 +51,5 @@ void **rpc_session_slot(struct rpc_session *session);
 
 /* A reply must pack into RPC_REPLY_LIMIT bytes. */
 void rpc_session_reply(struct rpc_session *session, const Yh__Reply *reply);
+/* Replies with a Failure. */
+void rpc_session_fail(struct rpc_session *session, uint32_t id, int result, const char *text);

@@ -95,7 +95,7 @@ char *job_explain_excess(const struct job *job)
 {
 	struct error error = {0};
 
-	for (uint32_t i = 0; i < (job->components ? job->components->count : 1); i++) {
+	for (uint32_t i = 0; i < job_component_count(job); i++) {
 		struct job trial = *job_component(job, i);
 
 		if (apply_limits(&trial, &error))

@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-bool text_equals(const char *a, const char *b)
-{
-	return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
 bool text_replace(char **slot, const char *text)
 {
 	if (text_equals(*slot, text))

@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 #include "base/set/rangeset.h"
+#include "base/text/strings.h"
 
-bool text_equals(const char *a, const char *b);
 /* Makes *slot a copy of `text`, and returns whether that changed it. */
 bool text_replace(char **slot, const char *text);
 
