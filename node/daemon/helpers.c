@@ -65,10 +65,10 @@ static int start(struct node *node, const struct strings *arguments, char *varia
 	int pidfd = pidfd_open(pid, 0);
 
 	if (pidfd < 0) {
-		result = FAIL_ERRNO(error, "yhd cannot watch its helper");
+		error_set(error, "yhd cannot watch its helper: %m");
 		kill(pid, SIGKILL);
 		waitpid(pid, NULL, 0);
-		return result;
+		return -EAGAIN;
 	}
 	struct helper *helper = *started = NEW(struct helper);
 

@@ -12,7 +12,7 @@
 static bool concerns(const struct order *order, const struct job *job, const struct share *script,
 		     uint32_t place)
 {
-	bool has_script = &job->claim.shares[place] == script;
+	bool has_script = script && &job->claim.shares[place] == script;
 
 	if (job->claim.shares[place].state != SHARE_IN_USE)
 		return false;

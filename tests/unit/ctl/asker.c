@@ -39,6 +39,33 @@ static void add_component(Yh__Allocate *request, char *partition)
 	request->further = &further;
 }
 
+/* Returns whether there is such a term. */
+static bool set_term(const char *name, char *word, uint32_t number)
+{
+	if (strcmp(name, "d") == 0) {
+		terms.dependency = word;
+	} else if (strcmp(name, "A") == 0) {
+		terms.account = word;
+	} else if (strcmp(name, "q") == 0) {
+		terms.qos = word;
+	} else if (strcmp(name, "r") == 0) {
+		terms.reservation = word;
+	} else if (strcmp(name, "nice") == 0) {
+		MESSAGE_SET(&terms, nice, number);
+	} else if (strcmp(name, "begin") == 0) {
+		MESSAGE_SET(&terms, begin, CLUSTER_EPOCH + number * SECOND);
+	} else if (strcmp(name, "deadline") == 0) {
+		MESSAGE_SET(&terms, deadline, CLUSTER_EPOCH + number * SECOND);
+	} else if (strcmp(name, "H") == 0) {
+		MESSAGE_SET(&terms, hold, true);
+	} else if (strcmp(name, "L") == 0) {
+		terms.licenses = word;
+	} else {
+		return false;
+	}
+	return true;
+}
+
 static void read_option(char *word, Yh__Allocate *request)
 {
 	Yh__Demand *demand = request->demand;
@@ -80,26 +107,8 @@ static void read_option(char *word, Yh__Allocate *request)
 	} else if (strcmp(name, "batch") == 0 || strcmp(name, "array") == 0) {
 		request->batch = &batch;
 		batch.array = word;
-	} else if (strcmp(name, "d") == 0) {
-		terms.dependency = word;
-	} else if (strcmp(name, "A") == 0) {
-		terms.account = word;
-	} else if (strcmp(name, "q") == 0) {
-		terms.qos = word;
-	} else if (strcmp(name, "r") == 0) {
-		terms.reservation = word;
-	} else if (strcmp(name, "nice") == 0) {
-		MESSAGE_SET(&terms, nice, number);
-	} else if (strcmp(name, "begin") == 0) {
-		MESSAGE_SET(&terms, begin, CLUSTER_EPOCH + number * SECOND);
-	} else if (strcmp(name, "deadline") == 0) {
-		MESSAGE_SET(&terms, deadline, CLUSTER_EPOCH + number * SECOND);
-	} else if (strcmp(name, "H") == 0) {
-		MESSAGE_SET(&terms, hold, true);
 	} else if (strcmp(name, "C") == 0) {
 		demand->constraint = word;
-	} else if (strcmp(name, "L") == 0) {
-		terms.licenses = word;
 	} else if (strcmp(name, "contiguous") == 0) {
 		MESSAGE_SET(demand, contiguous, true);
 	} else if (strcmp(name, "share") == 0) {
@@ -108,7 +117,7 @@ static void read_option(char *word, Yh__Allocate *request)
 		demand->generics = word;
 	} else if (strcmp(name, "type") == 0) {
 		demand->gpu_type = word;
-	} else if (!set_field(demand, name, number)) {
+	} else if (!set_term(name, word, number) && !set_field(demand, name, number)) {
 		assert_string_equal(name, "");
 	}
 }
