@@ -133,6 +133,7 @@ class Cluster:
 @contextlib.contextmanager
 def started(manager: Manager, shape: Shape, directory: Path) -> Iterator[Cluster]:
     print(f"starting {manager.name} on {shape.nodes} nodes of {shape.cpus} CPUs", file=sys.stderr)
+    os.sync()  # or what an earlier row has left to write would slow this one's commits
     try:
         run(manager.up(directory, shape), ENVIRONMENT, directory.parent)
         yield Cluster(manager, shape, directory)
