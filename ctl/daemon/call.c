@@ -8,6 +8,7 @@ struct held_reply {
 	struct list_item item;
 	struct client *client;
 	Yh__Reply *reply;
+	bool is_to_report; /* of a script's end */
 };
 
 struct client *client_create(struct controller *controller, struct rpc_session *session)
@@ -131,11 +132,20 @@ void call_reply_when_committed(struct call *call, Yh__Reply *reply)
 	reply->id = call->id;
 	held->reply = message_copy(reply);
 	held->reply->remarks = take_remarks(call);
+	held->is_to_report = call->type == YH__REQUEST__BODY_REPORT_SCRIPT;
 	held->client = call->client;
 	held->client->references++;
 	list_append(&held->client->controller->held, &held->item);
 	if (!reply->more)
 		call_destroy(call);
+}
+
+bool held_replies_are_reports(const struct list *replies)
+{
+	LIST_FOR_EACH(struct held_reply, held, replies, item)
+		if (!held->is_to_report)
+			return false;
+	return !list_is_empty(replies);
 }
 
 void held_replies_drop(struct list *replies)

@@ -22,6 +22,9 @@
 
 /* How long changes that nobody waits for may look for a commit to ride with. */
 #define LAZY_DELAY (2 * SECOND)
+/* The same for those that only nodes' reports wait for, so as not to hold up the next submission.
+ */
+#define REPORT_DELAY (3 * MILLISECOND)
 #define RETRY_DELAY SECOND
 /* A buffer that a burst has made larger than this is not kept. */
 #define KEPT_CAPACITY MIB
@@ -30,7 +33,7 @@ struct committer {
 	struct controller *controller;
 	struct worker *worker;
 	struct loop_timer wake, retry;
-	int64_t wake_at, lazy_deadline;
+	int64_t wake_at, lazy_deadline, report_deadline;
 	int64_t stored_key, taken_key; /* records below these are on disk, and in the batch */
 
 	/* The batch. */
@@ -168,27 +171,50 @@ static bool is_commit_due(struct committer *committer, const struct core *core)
 	return urgency == CHANGES_URGENT || core->now.steady >= committer->lazy_deadline;
 }
 
+static void take_effects(struct committer *committer, struct core *core)
+{
+	struct notice notice;
+
+	while (core_next_notice(core, &notice))
+		notice_hold(&notice);
+	for (struct order *order; (order = core_next_order(core));) {
+		RESERVE(committer->orders, committer->order_capacity, committer->order_count + 1);
+		committer->orders[committer->order_count++] = order;
+	}
+}
+
+static bool may_await_company(struct committer *committer, struct core *core)
+{
+	const struct list *held = &committer->controller->held;
+
+	if (!held_replies_are_reports(held) || core->now.steady >= committer->report_deadline)
+		return false;
+	take_effects(committer, core);
+	if (committer->order_count || !held_replies_are_reports(held))
+		return false;
+	committer->report_deadline =
+		MIN(committer->report_deadline, core->now.steady + REPORT_DELAY);
+	return true;
+}
+
 static void take_batch(struct committer *committer)
 {
 	struct controller *controller = committer->controller;
 	struct core *core = controller->core;
-	struct notice notice;
+	bool is_due = is_commit_due(committer, core);
 
-	if (is_commit_due(committer, core)) {
+	if (is_due && may_await_company(committer, core))
+		return;
+	committer->report_deadline = NEVER;
+	if (is_due) {
 		take_changes(committer);
 		committer->lazy_deadline = NEVER;
 		committer->busy = true;
 		submit(committer);
 	}
-	/* Credentials are signed here, while the disk works. */
-	while (core_next_notice(core, &notice))
-		notice_hold(&notice);
+	take_effects(committer, core); /* credentials are signed here, while the disk works */
 	committer->replies = controller->held;
 	controller->held = (struct list){0};
-	for (struct order *order; (order = core_next_order(core));) {
-		RESERVE(committer->orders, committer->order_capacity, committer->order_count + 1);
-		committer->orders[committer->order_count++] = order;
-	}
 	if (!committer->busy)
 		let_out(committer);
 }
@@ -204,7 +230,9 @@ static void on_wake(void *owner)
 static void plan_wake(struct committer *committer)
 {
 	struct loop *loop = committer->controller->loop;
-	int64_t at = MIN(core_next_deadline(committer->controller->core), committer->lazy_deadline);
+	int64_t commit_at = committer->report_deadline == NEVER ? committer->lazy_deadline
+								: committer->report_deadline;
+	int64_t at = MIN(core_next_deadline(committer->controller->core), commit_at);
 
 	if (at == committer->wake_at)
 		return;
@@ -254,7 +282,7 @@ struct committer *committer_create(struct controller *controller)
 	committer->controller = controller;
 	committer->worker = worker_create(controller->loop);
 	committer->task = (struct worker_task){.work = commit, .done = on_committed};
-	committer->wake_at = committer->lazy_deadline = NEVER;
+	committer->wake_at = committer->lazy_deadline = committer->report_deadline = NEVER;
 	committer->stored_key = controller->core->journal.next_key;
 	controller->launcher = launcher_create(controller, committer->worker);
 	controller->checkpoints = checkpoints_create(controller, committer->worker);
