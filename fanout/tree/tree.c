@@ -34,9 +34,10 @@ static void catch_up(void *owner)
 {
 	struct tree *tree = owner;
 
+	/* Before any acknowledgement, which leaves them out: the parent must keep their records. */
+	children_tell_departures(tree);
 	downward_catch_up(tree);
 	upward_catch_up(tree);
-	children_tell_departures(tree);
 	gather_catch_up(tree);
 	if (!tree->destroyed && tree->was_full && tree->setup.handlers->room &&
 	    tree_has_room(tree)) {

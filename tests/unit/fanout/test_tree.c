@@ -1,6 +1,7 @@
 /* The tree: merging, flow control, and routing round the dead and the slow. */
 #include "tests/unit/fanout/model.h"
 #include "tests/unit/unit.h"
+#include <inttypes.h>
 
 static void assert_lost(const struct model *model, const char *expected)
 {
@@ -191,6 +192,7 @@ enum { ROUNDS = 12 };
 /* Kills and briefly pauses nodes, while records flow both ways. */
 static void run_with_faults(uint64_t seed)
 {
+	const uint64_t first_seed = seed;
 	struct model *model = model_create(2 + test_random(&seed, 40));
 
 	model->records_each = test_random(&seed, 60);
@@ -211,7 +213,9 @@ static void run_with_faults(uint64_t seed)
 	model_run(model, MODEL_PATIENCE);
 	assert_true(model_is_done(model));
 	for (uint32_t node = 0; node < model->node_count; node++) {
-		assert_int_equal(model_has_lost(model, node), model->nodes[node].dead);
+		if (model_has_lost(model, node) != model->nodes[node].dead)
+			fail_msg("with YH_FIRST_SEED=%" PRIu64 ", the root is wrong about node %u",
+				 first_seed, node);
 		if (!model->nodes[node].dead)
 			assert_served(model, node, ROUNDS);
 	}
@@ -220,10 +224,18 @@ static void run_with_faults(uint64_t seed)
 
 TEST(under_random_faults_the_living_miss_and_repeat_nothing)
 {
-	const char *wanted = getenv("YH_SEEDS");
+	uint64_t first = strtoull(getenv("YH_FIRST_SEED") ?: "0", NULL, 10);
+	uint64_t count = strtoull(getenv("YH_SEEDS") ?: "200", NULL, 10);
 
-	for (uint64_t seed = 0; seed < (wanted ? strtoull(wanted, NULL, 10) : 200); seed++)
+	for (uint64_t seed = first; seed < first + count; seed++)
 		run_with_faults(seed);
+}
+
+/* In these, a slow node is bypassed, and the ancestor that took its child dies at once. */
+TEST(a_node_that_loses_its_adopter_is_still_brought_up_to_date)
+{
+	run_with_faults(10925);
+	run_with_faults(11811);
 }
 
 int main(void)
@@ -239,6 +251,7 @@ int main(void)
 		cmocka_unit_test(a_silent_node_is_lost_within_the_patience_and_its_children_go_on),
 		cmocka_unit_test(orphans_whom_nobody_adopts_end_within_a_bound),
 		cmocka_unit_test(under_random_faults_the_living_miss_and_repeat_nothing),
+		cmocka_unit_test(a_node_that_loses_its_adopter_is_still_brought_up_to_date),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
