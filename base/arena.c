@@ -17,7 +17,7 @@ void arena_release(struct arena *arena)
 	*arena = (struct arena){0};
 }
 
-/* Faulting small pages in would be half the cost of filling a large arena. */
+/* Huge pages spare a large arena thousands of page faults. */
 static struct arena_block *make_block(size_t size)
 {
 	void *block;

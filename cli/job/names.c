@@ -63,7 +63,6 @@ static int by_id(const void *first, const void *second)
 	return (a->id > b->id) - (a->id < b->id);
 }
 
-/* Frees both. */
 void job_name_widen(Yh__JobName *name, const Yh__JobName *other)
 {
 	AUTO_RANGESET struct rangeset tasks = {0};

@@ -75,9 +75,9 @@ void call_start_view(struct call *call);
 /* For view.send_page: it does not end the call. */
 void call_send_page(struct call *call, Yh__Reply *page, bool more);
 
-/* Each empties a list of held replies. */
 /* Whether there are some, and all answer nodes that have reported a script's end. */
 bool held_replies_are_reports(const struct list *replies);
+/* Each empties a list of held replies. */
 void held_replies_send(struct list *replies);
 void held_replies_drop(struct list *replies);
 /* Sends a failure at once in place of each that gives one of those batch jobs' ids. */

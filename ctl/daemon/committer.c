@@ -22,8 +22,7 @@
 
 /* How long changes that nobody waits for may look for a commit to ride with. */
 #define LAZY_DELAY (2 * SECOND)
-/* The same for those that only nodes' reports wait for, so as not to hold up the next submission.
- */
+/* The same where only nodes' reports wait, so as not to hold up the next submission. */
 #define REPORT_DELAY (3 * MILLISECOND)
 #define RETRY_DELAY SECOND
 /* A buffer that a burst has made larger than this is not kept. */
